@@ -1,6 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# The firmware is checked against a board's own modules, in place of this computer's.
+MICROPYTHON := 1.26.0
+STUBS := .venv/stubs-$(MICROPYTHON)
+check_firmware = MYPYPATH=$(STUBS)/$1 $(BIN)/mypy --config-file hardware/mypy.ini \
+	--custom-typeshed-dir $(STUBS)/$1 --cache-dir .mypy_cache/$1
+
 .PHONY: run demo test lint trials test-vm bench drawings help
 
 run: .venv/.run ## The simulated table: in a browser, and in this terminal
@@ -13,10 +19,12 @@ demo: .venv/.run ## Watch simulated players play a whole game of each kind
 test: lint ## The linters and the quick tests
 	$(BIN)/pytest -n auto --dist loadfile -m "not trial and not vm"
 
-lint: .venv/.dev
+lint: .venv/.dev $(STUBS)/pico $(STUBS)/pico-w
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(call check_firmware,pico) --exclude wifi.py
+	$(call check_firmware,pico-w)
 	$(BIN)/lint-imports
 
 trials: .venv/.dev ## The long seeded trials, whole games in a browser, and the printed parts
@@ -46,3 +54,6 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@ .venv/.run
+
+$(STUBS)/%: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --target $@ 'micropython-rp2-rpi-$*-stubs==$(MICROPYTHON).*'

@@ -32,7 +32,8 @@ def install(
 ) -> None:
     """Make a board on USB into the table file's node NAME.
 
-    The board must run MicroPython. Its main.py is replaced.
+    The board must run MicroPython. Its main.py is replaced. The command succeeds only once the
+    board has started the firmware and said its name.
     Without --table, it reads the table file that `tableref run` would.
     """
     from firmware_host.table.loading import load_table
@@ -57,7 +58,7 @@ def install(
     if ssid is not None:
         wifi = node_install.Wifi(ssid, _password(ssid), country)
         settings = node_install.wifi_settings(name, port, key, wifi)
-    node_install.install(device, name, settings)
+    node_install.install(device, name, settings, port)
 
     click.echo(f"The board on {device} is now node {name}.")
     if ssid is not None and (port, key) != (node.port, node.key):

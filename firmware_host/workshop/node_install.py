@@ -6,18 +6,25 @@ import secrets
 import subprocess
 import sys
 import tempfile
+from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from firmware_host.bundled import bundled
+from firmware_host.devices.soft_reset import soft_reset
 from firmware_host.errors import UserError
+from firmware_host.nodes.lines import LineReader
 from firmware_host.table.nodes import Node
 from firmware_host.workshop.output import need
 
 TCP_PORT = 7420
 _OLDEST_MICROPYTHON = (1, 23)
+_OLDEST_FOR_LOCAL_NAMES = (1, 26)
+"""A Pico W answers to its `.local` name from 1.25, and 1.26 mends a crash in that."""
+_START_S = 20.0
+_TRACEBACK = re.compile(r"Traceback \(most recent call last\):\r?\n(?: .*\n)+\S.*\n")
 _RASPBERRY_PI_USB = "2e8a:"
 _PROBE = """
 import sys
@@ -72,9 +79,13 @@ def find_board() -> str:
     return boards[0]
 
 
-def install(device: str, name: str, settings: dict[str, object]) -> None:
-    """Copy the firmware and its settings to a board, and start it."""
-    _check_board(device, needs_wifi="wifi" in settings)
+def install(device: str, name: str, settings: dict[str, object], port: str) -> None:
+    """Copy the firmware and its settings to a board, and see it start.
+
+    `port` is where the table will look for the node, if the settings put it on Wi-Fi.
+    """
+    wifi = "wifi" in settings
+    _check_board(device, wifi, by_name=wifi and (urlsplit(port).hostname or "").endswith(".local"))
     # A private folder, since a command line would show the secrets to every user.
     with tempfile.TemporaryDirectory() as folder:
         settings_file = Path(folder, "node.json")
@@ -84,18 +95,40 @@ def install(device: str, name: str, settings: dict[str, object]) -> None:
         # main.py goes last, so that a first install that is cut short starts nothing.
         program = sorted(bundled("hardware/node").glob("*.py"), key=lambda p: p.name == "main.py")
         copies = [["cp", str(path), f":{path.name}", "+"] for path in [settings_file, *program]]
-        _mpremote(device, "connect", f"port:{device}", *chain(*copies), "reset")
+        _mpremote(device, "connect", f"port:{device}", *chain(*copies))
+    _see_it_start(device, name)
+    if wifi:  # Only a hard reset makes the radio forget the name that it had.
+        _mpremote(device, "connect", f"port:{device}", "reset")
 
 
-def _check_board(device: str, needs_wifi: bool) -> None:
+def _see_it_start(device: str, name: str) -> None:
+    """Wait for two announcements: the second shows that the firmware's loop is running."""
+    reader, printed, announcements = LineReader(), b"", 0
+    with suppress(OSError), closing(soft_reset(device, _START_S)) as output:
+        for data in output:
+            printed += data
+            if traceback := _TRACEBACK.search(printed.decode(errors="replace")):
+                said = "".join(c for c in traceback[0].strip() if c.isprintable() or c == "\n")
+                cure = f"Put the latest MicroPython on it, and install again. It said:\n\n{said}"
+                raise UserError(device, "the firmware did not start", cure)
+            for word, fields in reader.feed(data):
+                announcements += word == "node" and fields.get("name") == name
+            if announcements >= 2:
+                return
+    cure = "Check its cable, remove any boot.py that is on it, and install again."
+    raise UserError(device, "the firmware was copied, but the board did not announce itself", cure)
+
+
+def _check_board(device: str, needs_wifi: bool, by_name: bool) -> None:
     answer = _mpremote(device, "connect", f"port:{device}", "exec", _PROBE)
     found = re.search(r"board (\d+) (\d+) (True|False)", answer)
-    if not found or (int(found[1]), int(found[2])) < _OLDEST_MICROPYTHON:
-        cure = "Put MicroPython {}.{} or later on it.".format(*_OLDEST_MICROPYTHON)
-        raise UserError(device, "the board's MicroPython is too old", cure)
-    if needs_wifi and found[3] != "True":
+    oldest = _OLDEST_FOR_LOCAL_NAMES if by_name else _OLDEST_MICROPYTHON
+    if found and needs_wifi and found[3] != "True":
         cure = "Use a Pico W with the Pico W's MicroPython, or leave out --wifi."
         raise UserError(device, "the board has no Wi-Fi", cure)
+    if not found or (int(found[1]), int(found[2])) < oldest:
+        cause = "the board's MicroPython is too old" + " to answer to a .local name" * by_name
+        raise UserError(device, cause, "Put MicroPython {}.{} or later on it.".format(*oldest))
 
 
 def _mpremote(place: str, *arguments: str) -> str:

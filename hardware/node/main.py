@@ -7,14 +7,17 @@ from time import sleep_ms
 import machine
 import micropython
 from node import Node
-from ports import Wifi
 
 
 def main() -> None:
     with open("node.json") as file:  # noqa: PTH123 - a board has no pathlib.
         settings = json.load(file)
-    wifi = Wifi(settings["wifi"], settings["port"]) if "wifi" in settings else None
-    Node(settings["name"], settings["key"] if wifi else "", wifi).run()
+    if "wifi" in settings:
+        from wifi import Wifi
+
+        Node(settings["name"], settings["key"], Wifi(settings["wifi"], settings["port"])).run()
+    else:
+        Node(settings["name"], "", None).run()
 
 
 micropython.kbd_intr(-1)  # ports.Usb decides which Ctrl-C is meant.

@@ -2,10 +2,14 @@
 
 from time import sleep_ms
 
-from ports import Client, Port, Usb, Wifi
+from ports import Port, Usb
 from reporter import Reporter
 from sensors import TICKS, now_us
 from wire import VERSION, proves, random_hex, read_line, write_line
+
+TYPE_CHECKING = False  # A board has no `typing`, and never evaluates an annotation.
+if TYPE_CHECKING:
+    from wifi import Client, Wifi
 
 _MAX_CLIENTS = 3
 _ANNOUNCE_US = 500_000

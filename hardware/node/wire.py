@@ -40,4 +40,4 @@ def proves(proof: str, key: str, challenge: str) -> bool:
     inner = sha256(bytes(byte ^ 0x36 for byte in secret) + challenge.encode()).digest()
     wanted = hexlify(sha256(bytes(byte ^ 0x5C for byte in secret) + inner).digest())
     # Comparing hashes, the time taken says nothing of how much of a guess was right.
-    return sha256(proof.encode()).digest() == sha256(wanted).digest()
+    return bool(sha256(proof.encode()).digest() == sha256(wanted).digest())

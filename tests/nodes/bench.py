@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import select
+import shutil
 import socket
 import subprocess
 import threading
@@ -17,19 +18,36 @@ from tests.support import ROOT, free_port, require
 
 FIRMWARE = ROOT / "hardware" / "node"
 STAND_INS = Path(__file__).with_name("board")
-WIFI = {"ssid": "Home", "password": "open sesame", "hostname": "tableref-test", "bind": "127.0.0.1"}
+WIFI = {"ssid": "Home", "password": "open sesame", "hostname": "tableref-test"}
 GRAY = ((0, 0), (1, 0), (1, 1), (0, 1))
 
 
-class Pico:
-    """`usb` is the far end of its USB serial port. With a key, it is a Pico W."""
+def start_micropython(flash, stdio, *arguments, wifi, **settings):
+    """A plain Pico, or a Pico W, whose files are in the folder `flash`."""
+    return subprocess.Popen(
+        # A Pico W has about 170 kB of heap, and objects here are twice the size.
+        [require("micropython"), "-X", "heapsize=300k", *arguments],
+        cwd=flash,
+        env={"MICROPYPATH": str(STAND_INS), "BOARD": "pico_w" if wifi else "pico", **settings},
+        stdin=stdio,
+        stdout=stdio,
+        stderr=stdio,
+    )
 
-    def __init__(self, folder, name, key=None, program=FIRMWARE):
-        self.folder, self._program = folder / name, program
-        self.folder.mkdir(exist_ok=True)
+
+class Pico:
+    """`usb` is the far end of its USB serial port. With a key, it is a Pico W.
+
+    Its flash is `folder / name`, which is given the firmware unless it has been installed there.
+    """
+
+    def __init__(self, folder, name, key=None):
+        self.folder, self._wifi = folder / name, bool(key)
         self.tcp_port = free_port()
-        settings = {"key": key, "port": self.tcp_port, "wifi": WIFI} if key else {}
-        (self.folder / "node.json").write_text(json.dumps({"name": name, **settings}))
+        if not self.folder.exists():
+            shutil.copytree(FIRMWARE, self.folder)
+            settings = {"key": key, "port": self.tcp_port, "wifi": WIFI} if key else {}
+            (self.folder / "node.json").write_text(json.dumps({"name": name, **settings}))
         self.usb, self._stdio = socket.socketpair()
         self._values = {}
         self._phases = {}
@@ -38,15 +56,8 @@ class Pico:
     def power_on(self):
         (self.folder / "script").write_text("")
         self.play((0, *what, value) for what, value in list(self._values.items()))
-        self.process = subprocess.Popen(
-            # A Pico W has about 170 kB of heap, and objects here are twice the size.
-            [require("micropython"), "-X", "heapsize=300k", STAND_INS / "power_on.py"],
-            cwd=self.folder,
-            env={"MICROPYPATH": str(self._program)},
-            stdin=self._stdio,
-            stdout=self._stdio,
-            stderr=self._stdio,
-        )
+        program = STAND_INS / "power_on.py"
+        self.process = start_micropython(self.folder, self._stdio, program, wifi=self._wifi)
 
     def power_off(self):
         self.process.kill()

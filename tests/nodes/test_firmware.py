@@ -2,7 +2,8 @@
 
 import socket
 import subprocess
-from itertools import pairwise
+from contextlib import closing
+from itertools import cycle, pairwise
 from random import Random
 
 import pytest
@@ -24,6 +25,12 @@ class Terminal:
         self.stream.sendall(write_line(word, **fields))
 
     def next(self, *words):
+        return read_message(*self._line(words))
+
+    def fields(self, word):
+        return self._line([word])[1]
+
+    def _line(self, words):
         for _ in range(200):
             while not self._unread:
                 data = self.stream.recv(4096)
@@ -31,7 +38,7 @@ class Terminal:
                 self._unread += self._reader.feed(data)
             word, fields = self._unread.pop(0)
             if word in words:
-                return read_message(word, fields)
+                return word, fields
         raise AssertionError(f"no {words} line came")
 
     def states_until(self, condition):
@@ -47,8 +54,9 @@ class Terminal:
 
 
 @pytest.fixture
-def pico(tmp_path):
-    pico = Pico(tmp_path, "pico", KEY)
+def pico(request, tmp_path):
+    """A plain Pico, except in the tests that use its radio."""
+    pico = Pico(tmp_path, "pico", KEY if {"dial", "radio"} & set(request.fixturenames) else None)
     yield pico
     pico.close()
 
@@ -221,11 +229,45 @@ def test_over_wifi_it_stops_sending_to_a_silent_host_but_counts_on(pico, dial):
     assert host.next("state").counts[0] > 100
 
 
-@pytest.mark.trial
-def test_it_joins_a_network_that_appears_later(pico):
-    pico.set("wifi", 0, 0)
-    pico.reboot()
-    eventually(lambda: b"soft reb" in pico.usb.recv(4096))
-    assert b" ip=" not in pico.usb.recv(4096)
-    pico.set("wifi", 0, 1)
-    eventually(lambda: b" ip=127.0.0.1" in pico.usb.recv(4096))
+@pytest.fixture
+def radio(pico):
+    """Changes the network, and says whether the board is on it so many seconds later."""
+
+    def joined_after(seconds, network):
+        pico.set("wifi", 0, network)
+        pico.play([(0.02, "skip", 0, seconds * 1_000_000), (0.02, "pin", 1, next(levels))])
+        # Reports come from the same loop, so two of them show that it has seen the new time.
+        usb.states_until(lambda state: state.changes)
+        usb.next("state")
+        usb.send("hello")
+        return "ip" in usb.fields("node")
+
+    usb, levels = Terminal(pico.usb), cycle((0, 1))
+    usb.watch(pins="1", idle=50)
+    return joined_after
+
+
+JOINING, NO_ADDRESS, JOINED, NO_NETWORK, DRIVER_ERROR = 1, 2, 3, -2, -9
+
+
+def test_it_joins_again_after_losing_its_network(radio):
+    assert radio(60, JOINED)
+    assert not radio(1, NO_NETWORK)
+    assert not radio(5, JOINED)
+    assert radio(15, JOINED)
+
+
+@pytest.mark.parametrize("network", [JOINING, NO_ADDRESS, NO_NETWORK, DRIVER_ERROR])
+def test_a_join_that_stalls_or_fails_is_tried_again(radio, network):
+    assert not radio(20, network)
+    assert not radio(20, network)
+    assert radio(20, JOINED)
+
+
+def test_a_plain_pico_has_no_sockets(tmp_path):
+    pico = Pico(tmp_path, "pico")
+    with closing(pico):
+        (pico.folder / "ports.py").write_text("import socket")
+        pico.reboot()
+        assert pico.process.wait(60) == 1
+        assert b"ImportError: no module named 'socket'" in pico.usb.recv(65536)

@@ -3,86 +3,34 @@
 import contextlib
 import json
 import os
-import select
-import subprocess
 import sys
-import threading
-import tty
 
 import pytest
 
 from firmware_host.errors import UserError
 from firmware_host.workshop import node_install
-from tests.nodes.bench import FIRMWARE, STAND_INS
-from tests.support import TABLE, eventually, require, tableref
+from tests.nodes.bench import FIRMWARE
+from tests.nodes.prompt import PicoAtPrompt
+from tests.support import TABLE, eventually, tableref
 
 PASSWORD = "open sesame"
-
-
-class Board:
-    """MicroPython on a PC exits where a board would reset, so this starts it again."""
-
-    def __init__(self, folder):
-        self.flash = folder / "flash"
-        self.flash.mkdir()
-        (self.flash / "script").touch()
-        self.said = b""
-        self.runs_main = True
-        self._micropython = require("micropython")
-        self._usb, self._device = os.openpty()
-        self._console, self._stdio = os.openpty()
-        for end in (self._device, self._stdio):
-            tty.setraw(end)
-        os.set_blocking(self._usb, False)
-        self.port = os.ttyname(self._device)
-        self._running = True
-        self._start()
-        self._thread = threading.Thread(target=self._run)
-        self._thread.start()
-
-    def close(self):
-        self._running = False
-        self._thread.join()
-        self._process.kill()
-        self._process.wait()
-        for end in (self._usb, self._device, self._console, self._stdio):
-            os.close(end)
-
-    def _start(self, *program):
-        self._process = subprocess.Popen(
-            [self._micropython, *program],
-            cwd=self.flash,
-            env={"MICROPYPATH": f"{STAND_INS}:{self.flash}"},
-            stdin=self._stdio,
-            stdout=self._stdio,
-            stderr=self._stdio,
-        )
-
-    def _run(self):
-        while self._running:
-            ready = select.select([self._usb, self._console], [], [], 0.02)[0]
-            if self._usb in ready:
-                os.write(self._console, os.read(self._usb, 4096))
-            if self._console in ready:
-                self._say(os.read(self._console, 4096))
-            elif self._process.poll() == 0:  # A soft reset, which returns to the raw prompt.
-                self._say(b"MPY: soft reboot\r\n")
-                self._start()
-                while not os.read(self._console, 4096).endswith(b">>> "):
-                    pass
-                os.write(self._console, b"\x01")
-            elif self._process.returncode and self.runs_main:
-                self._start("-i", STAND_INS / "power_on.py")
-
-    def _say(self, data):
-        self.said += data
-        with contextlib.suppress(BlockingIOError):
-            os.write(self._usb, data)
+FAILS_AFTER_ANNOUNCING = """
+import sys, wire
+def Node(*_):
+    sys.stdout.buffer.write(wire.write_line("node v=1 name=lake boot=1"))
+    raise MemoryError
+"""
 
 
 @pytest.fixture
 def board(tmp_path):
-    with contextlib.closing(Board(tmp_path)) as board:
+    with contextlib.closing(PicoAtPrompt(tmp_path / "flash")) as board:
+        yield board
+
+
+@pytest.fixture
+def pico_w(tmp_path):
+    with contextlib.closing(PicoAtPrompt(tmp_path / "flash-w", wifi=True)) as board:
         yield board
 
 
@@ -92,14 +40,51 @@ def install(board, *arguments, table=TABLE, **options):
     )
 
 
-def test_one_command_makes_a_node_and_another_puts_it_on_wifi(board):
+def test_a_plain_pico_has_announced_itself_when_the_command_succeeds(board):
+    done = install(board, "lake")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert b"node v=1 name=lake" in board.said
+
+    secrets = os.environ | {"TABLEREF_WIFI_PASSWORD": PASSWORD}
+    assert "has no Wi-Fi" in install(board, "lake", "--wifi", "Home", env=secrets).stderr
+
+
+@pytest.mark.parametrize(
+    ("module", "source", "last_words"),
+    [
+        ("wire", "import socket", "ImportError: no module named 'socket'"),
+        ("node", "def Node(*_): raise OSError('\\x1b[2J')", "OSError: [2J"),
+        ("node", FAILS_AFTER_ANNOUNCING, "MemoryError:"),
+    ],
+    ids=["on import", "at the start", "in its loop"],
+)
+def test_firmware_that_fails_is_shown_failing(board, module, source, last_words):
+    # A folder comes before a file of the same name, so this outlasts the copying.
+    (board.flash / module).mkdir()
+    (board.flash / module / "__init__.py").write_text(source)
+    done = install(board, "lake")
+    assert (done.returncode, done.stdout) == (2, "")
+    message, _, traceback, *frames, last = done.stderr.splitlines()
+    assert f"{board.port}: the firmware did not start" in message
+    assert (traceback, last) == ("Traceback (most recent call last):", last_words)
+    assert f"{module}/__init__.py" in "".join(frames)
+
+
+def test_a_board_that_says_nothing_is_no_success(board, monkeypatch):
+    (board.flash / "node").mkdir()
+    (board.flash / "node" / "__init__.py").write_text("import time\ntime.sleep_ms(60_000)")
+    monkeypatch.setattr(node_install, "_START_S", 1)
+    with pytest.raises(UserError, match="did not announce itself"):
+        node_install.install(board.port, "lake", {}, "")
+
+
+def test_one_command_makes_a_node_and_another_puts_it_on_wifi(pico_w):
+    board = pico_w
     done = install(board, "lake")
     assert (done.returncode, done.stderr) == (0, "")
     for source in FIRMWARE.glob("*.py"):
         assert (board.flash / source.name).read_bytes() == source.read_bytes()
-    eventually(lambda: b"node v=1 name=lake" in board.said)
 
-    board.runs_main = False  # It would listen on every interface.
     secrets = os.environ | {"TABLEREF_WIFI_PASSWORD": PASSWORD}
     done = install(board, "lake", "--wifi", "Café", "--country", "gb", env=secrets)
     assert (done.returncode, done.stderr) == (0, "")
@@ -108,10 +93,11 @@ def test_one_command_makes_a_node_and_another_puts_it_on_wifi(board):
     assert (settings["wifi"], settings["port"]) == (network, 7420)
     assert f'port = "socket://tableref-lake.local:7420"\nkey = "{settings["key"]}"' in done.stdout
     assert PASSWORD not in done.stdout
+    eventually(lambda: board.hard_resets == 1)
 
 
-def test_the_table_files_key_and_port_are_used_and_not_shown(board, tmp_path):
-    board.runs_main = False
+def test_the_table_files_key_and_port_are_used_and_not_shown(pico_w, tmp_path):
+    board = pico_w
     table, key = tmp_path / "wifi.toml", "0123456789abcdef0123"
     wireless = f'port = "socket://127.0.0.1:9000"\nkey = "{key}"'
     table.write_text(TABLE.read_text().replace('port = "/dev/ttyACM0"', wireless))
@@ -162,11 +148,31 @@ def test_the_board_is_chosen_only_if_it_is_the_one_pico(monkeypatch):
             node_install.find_board()
 
 
+BY_NAME, BY_ADDRESS = "socket://tableref-lake.local:7420", "socket://127.0.0.1:7420"
+
+
 @pytest.mark.parametrize(
-    ("answer", "cause"), [("board 1 19 True", "too old"), ("board 1 29 False", "no Wi-Fi")]
+    ("answer", "port", "cause"),
+    [
+        ("board 1 19 True", BY_ADDRESS, "too old. Put MicroPython 1.23"),
+        ("board 1 25 True", BY_NAME, "too old to answer to a .local name. Put MicroPython 1.26"),
+        ("board 1 29 False", BY_NAME, "no Wi-Fi"),
+    ],
 )
-def test_an_unfit_board_is_left_as_it_was(monkeypatch, answer, cause):
+def test_an_unfit_board_is_left_as_it_was(monkeypatch, answer, port, cause):
     answers = iter([answer])
     monkeypatch.setattr(node_install, "_mpremote", lambda *_: next(answers))
     with pytest.raises(UserError, match=cause):
-        node_install.install("board", "lake", {"wifi": {}})
+        node_install.install("board", "lake", {"wifi": {}}, port)
+
+
+@pytest.mark.parametrize(
+    ("version", "settings", "port"),
+    [("1 23", {}, BY_NAME), ("1 23", {"wifi": {}}, BY_ADDRESS), ("1 26", {"wifi": {}}, BY_NAME)],
+)
+def test_only_a_local_name_needs_the_newer_micropython(monkeypatch, version, settings, port):
+    started = []
+    monkeypatch.setattr(node_install, "_mpremote", lambda *_: f"board {version} True")
+    monkeypatch.setattr(node_install, "_see_it_start", lambda *board: started.append(board))
+    node_install.install("board", "lake", settings, port)
+    assert started == [("board", "lake")]

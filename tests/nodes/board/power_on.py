@@ -3,4 +3,5 @@
 import world
 
 world.now()
+import boot  # noqa: E402, F401
 import main  # noqa: E402, F401

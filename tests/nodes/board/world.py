@@ -19,14 +19,17 @@ _start = utime.ticks_us() - (PERIOD - 2_000_000)  # The board's clock wraps two 
 
 def now():
     """Microseconds, having played all that is due."""
-    global frozen_at, _step
+    global frozen_at, _step, _start
     if frozen_at is not None:
         return frozen_at
     time = utime.ticks_us() - _start
     _step = _step or _next_step(time)
     while _step and _step[0] <= time:
         frozen_at, kind, number, value = _step
-        values["pin" if kind == "unseen" else kind][number] = value
+        if kind == "skip":
+            _start -= value
+        else:
+            values["pin" if kind == "unseen" else kind][number] = value
         if kind == "pin" and number in handlers:
             handler, pin = handlers[number]
             micropython.heap_lock()  # A hard interrupt may not allocate.
