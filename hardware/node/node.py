@@ -4,7 +4,7 @@ from time import sleep_ms
 
 from ports import Port, Usb
 from reporter import Reporter
-from sensors import TICKS, now_us
+from ticks import TICKS, now_us
 from wire import VERSION, proves, random_hex, read_line, write_line
 
 TYPE_CHECKING = False  # A board has no `typing`, and never evaluates an annotation.

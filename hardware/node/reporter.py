@@ -1,17 +1,8 @@
 """Watches what one host has asked for, and decides when to tell it what."""
 
-from sensors import (
-    CHANGES,
-    KEPT,
-    TICKS,
-    Angle,
-    Battery,
-    Board,
-    Quadrature,
-    Switches,
-    difference,
-    now_us,
-)
+from pins import Board
+from sensors import CHANGES, KEPT, Angle, Battery, Quadrature, Switches
+from ticks import TICKS, difference, now_us
 from wire import numbers
 
 _GATHER_US = 20_000
@@ -58,6 +49,7 @@ class Reporter:
     def poll(self) -> str | None:
         """The report that is due, if any. Call often: an angle sensor is read only here."""
         counts = [encoder.read() for encoder in self._encoders]
+        self._board.resume()
         now, levels, total = self._switches.snapshot()
         # Compared as a distance round the clock, so that no stall can look like the future.
         quiet = (now - self._spoke) & TICKS

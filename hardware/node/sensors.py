@@ -1,51 +1,19 @@
-"""Switches, encoders and the battery.
-
-The `_on_edge` methods are hard interrupt handlers: they run even during garbage collection, and so
-must allocate nothing. On a Pico that means keeping every integer below 2**30.
-"""
+"""Switches, encoders and the battery. The `_on_edge` methods are called by `pins.Interrupt`."""
 
 from array import array
 from time import ticks_us
 
 import micropython
 from machine import ADC, Pin, SoftI2C, disable_irq, enable_irq
+from pins import Board
+from ticks import TICKS, difference, now_us
 
-TICKS = 0x3FFFFFFF
 CHANGES = 0xFFFF
-KEPT = 256
-"""How many changes can be sent again."""
+KEPT = 1024
+"""How many changes can be sent again: room for a flick, beside 3 s of a pin at its limit."""
 
-_PINS = list(range(23)) + [26, 27, 28]  # noqa: RUF005 - MicroPython has no [*a, b].
-_BOTH_EDGES = Pin.IRQ_RISING | Pin.IRQ_FALLING
-
-
-def now_us() -> int:
-    return ticks_us() & TICKS
-
-
-def difference(new: int, old: int, mask: int) -> int:
-    """The shortest way from one reading of a wrapping counter to another."""
-    step = (new - old) & mask
-    return step - mask - 1 if step > mask >> 1 else step
-
-
-class Board:
-    """Hands out pins, and takes them all back."""
-
-    def __init__(self, pulled_down: list[int]) -> None:
-        self._pulled_down = pulled_down
-        self._taken: dict[int, Pin] = {}
-
-    def take(self, number: int) -> Pin:
-        if number not in _PINS or number in self._taken:
-            raise ValueError  # The others work the power supply and the radio.
-        pull = Pin.PULL_DOWN if number in self._pulled_down else Pin.PULL_UP
-        pin = self._taken[number] = Pin(number, Pin.IN, pull)
-        return pin
-
-    def release(self) -> None:
-        for pin in self._taken.values():
-            pin.irq(None)
+_SWITCH_GAP_US = 10_000
+_ENCODER_GAP_US = 200
 
 
 class Switches:
@@ -58,10 +26,11 @@ class Switches:
         self.total = 0
         self._state = 0
         self._numbers = {board.take(number): number for number in numbers}
+        self._idle = sum(1 << number for number in numbers if number not in board.pulled_down)
         interrupts = disable_irq()
         try:
             for pin, number in self._numbers.items():
-                pin.irq(self._on_edge, _BOTH_EDGES, hard=True)
+                board.listen(pin, self._on_edge, _SWITCH_GAP_US)
                 self._state |= pin.value() << number
         finally:
             enable_irq(interrupts)
@@ -74,7 +43,7 @@ class Switches:
         return time, state, total
 
     @micropython.native
-    def _on_edge(self, pin: Pin) -> None:
+    def _on_edge(self, pin: Pin) -> bool:
         number = self._numbers[pin]
         if pin.value() != (self._state >> number) & 1:
             self._state ^= 1 << number
@@ -83,6 +52,8 @@ class Switches:
             self.levels[slot] = self._state
             self.pins[slot] = number
             self.total = (self.total + 1) & CHANGES
+        # Paused at the other level, chatter would look like a long press.
+        return not (self._state ^ self._idle) >> number & 1
 
 
 class Quadrature:
@@ -91,10 +62,12 @@ class Quadrature:
         self._a, self._b = board.take(a), board.take(b)
         self._phase = self._read_phase()
         self._edges = self._edges_seen = self._count = 0
-        for pin in (self._a, self._b):
-            pin.irq(self._on_edge, _BOTH_EDGES, hard=True)
+        self._a_interrupt = board.listen(self._a, self._on_edge, _ENCODER_GAP_US)
+        self._b_interrupt = board.listen(self._b, self._on_edge, _ENCODER_GAP_US)
 
     def read(self) -> int | None:
+        if self._a_interrupt.paused and self._b_interrupt.paused:
+            self.lost = (self.lost + 1) & 0xFFFFFF  # With one running, `_on_edge` sees the loss.
         edges = self._edges
         self._count += difference(edges, self._edges_seen, 0xFFFFFF)
         self._edges_seen = edges
@@ -107,7 +80,7 @@ class Quadrature:
         return (b << 1) | (self._a.value() ^ b)
 
     @micropython.native
-    def _on_edge(self, _pin: Pin) -> None:
+    def _on_edge(self, _pin: Pin) -> bool:
         phase = self._read_phase()
         step = (phase - self._phase) & 3
         self._phase = phase
@@ -115,6 +88,7 @@ class Quadrature:
             self.lost = (self.lost + 2) & 0xFFFFFF
         elif step:
             self._edges = (self._edges + 2 - step) & 0xFFFFFF
+        return True
 
 
 class Angle:

@@ -77,7 +77,7 @@ class Pico:
         """Each step is (seconds after the one before, kind, pin, value): see board/world.py."""
         script = ""
         for delay, kind, number, value in steps:
-            self._values["pin" if kind == "unseen" else kind, number] = value
+            self._values[kind, number] = value
             script += f"{round(delay * 1e6)} {kind} {number} {value}\n"
         with (self.folder / "script").open("a") as file:
             file.write(script)

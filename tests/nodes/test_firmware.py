@@ -8,49 +8,13 @@ from random import Random
 
 import pytest
 
-from firmware_host.nodes.lines import LineReader, write_line
-from firmware_host.nodes.messages import TICKS, State, prove, read_message
+from firmware_host.nodes.lines import write_line
+from firmware_host.nodes.messages import TICKS, State, prove
 from firmware_host.sim.cable import mangle
 from tests.nodes.bench import FIRMWARE, Pico
 from tests.nodes.tables import KEY
+from tests.nodes.terminal import Terminal
 from tests.support import eventually, require
-
-
-class Terminal:
-    def __init__(self, stream):
-        self.stream, self._reader, self._unread = stream, LineReader(), []
-        stream.settimeout(30)
-
-    def send(self, word, **fields):
-        self.stream.sendall(write_line(word, **fields))
-
-    def next(self, *words):
-        return read_message(*self._line(words))
-
-    def fields(self, word):
-        return self._line([word])[1]
-
-    def _line(self, words):
-        for _ in range(200):
-            while not self._unread:
-                data = self.stream.recv(4096)
-                assert data, "the node hung up"
-                self._unread += self._reader.feed(data)
-            word, fields = self._unread.pop(0)
-            if word in words:
-                return word, fields
-        raise AssertionError(f"no {words} line came")
-
-    def states_until(self, condition):
-        states = [self.next("state")]
-        while not condition(states[-1]):
-            assert len(states) < 200
-            states.append(self.next("state"))
-        return states
-
-    def watch(self, session="s", **fields):
-        self.send("watch", session=session, **fields)
-        return self.states_until(lambda state: state.session == session)[-1]
 
 
 @pytest.fixture
@@ -113,9 +77,10 @@ def test_lost_changes_are_sent_again_a_few_to_a_line(pico, usb):
 
 
 def test_more_changes_than_it_can_keep_leave_a_gap_and_the_true_levels(pico, usb):
-    usb.watch(pins="1")
-    pico.play((0, "pin", 1, edge % 2) for edge in range(1001))
-    last = usb.states_until(lambda state: state.total == 1001)[-1]
+    usb.watch(pins=",".join(map(str, range(20))))
+    # As fast as the interrupts can be taken, so that no report comes between.
+    pico.play((85e-6, "pin", edge % 20, edge // 20 % 2) for edge in range(1100))
+    last = usb.states_until(lambda state: state.total == 1100)[-1]
     assert (last.pins, last.changes) == (0, [])
 
 
@@ -134,7 +99,7 @@ def test_quadrature_counts_both_ways_and_owns_up_to_missed_edges(pico, usb):
     pico.roll(4, 5, 5000, rate=5000)
     pico.roll(4, 5, -5100, rate=5000)
     assert usb.states_until(lambda state: state.counts == [-100])[-1].lost == []
-    pico.play([(0, "unseen", 4, 0), (0, "pin", 5, 0)])
+    pico.play([(0, "pin", 4, 0), (0, "pin", 5, 0)])
     assert usb.states_until(lambda state: state.lost)[-1][-3:-1] == ([-100], [2])
 
 
