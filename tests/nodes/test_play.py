@@ -14,9 +14,11 @@ from firmware_host.sensing.geometry import distance_to_beam
 from firmware_host.table.loading import parse_table
 from firmware_host.table.pins import number_of
 from tests.nodes.bench import Pico, UsbCable, WifiCable
+from tests.nodes.prompt import PicoAtPrompt
 from tests.nodes.tables import KEY, Heard
-from tests.support import TABLE, eventually
+from tests.support import ROOT, TABLE, eventually, tableref
 
+FULL_TABLE = ROOT / "wiring" / "table.toml"
 RIVER, A, B, SDA = 27, 4, 5, 6
 SNAILS = """
     [panel]
@@ -33,13 +35,13 @@ SNAILS = """
 
 
 class Rig:
-    def __init__(self, stack, folder, link, game):
+    def __init__(self, stack, folder, link, game, file=TABLE):
         self.pico = Pico(folder, "lake", KEY if link == "wifi" else None)
         stack.callback(self.pico.close)
         self.cable = WifiCable(self.pico) if link == "wifi" else UsbCable(self.pico, folder)
         stack.callback(self.cable.close)
         port = f'"{self.cable.url}"\nkey = "{KEY}"' if link == "wifi" else f'"{self.cable.path}"'
-        text = TABLE.read_text() if game == "turtle" else SNAILS
+        text = file.read_text() if game == "turtle" else SNAILS
         self.table = parse_table(text.replace('"/dev/ttyACM0"', port))
         self.heard, self.events = Heard(), []
         self._blocked = set()
@@ -125,6 +127,45 @@ def test_turns_of_turtle_splash(start):
     eventually(lambda: len(rig.said("turtle_landed")) == 2)
     assert rig.said("turtle_landed", "player", "zone") == [(1, "centre"), (2, "miss")]
     assert rig.said("ball_advanced", "player", "row", "space") == [(1, 1, 1)]
+
+
+@pytest.mark.trial
+def test_what_install_puts_on_a_plain_pico_carries_the_full_table_to_a_win(tmp_path):
+    with contextlib.closing(PicoAtPrompt(tmp_path / "lake")) as pico:
+        options = ("--table", FULL_TABLE, "--device", pico.port)
+        tableref("node", "install", "lake", *options, check=True)
+
+    turns = [(0, "top top top"), (60, "top middle"), (0, "top middle middle"), (300, "")]
+    turns += [(0, "middle middle bottom"), (-60, "bottom"), (0, "bottom bottom bottom")]
+    with contextlib.ExitStack() as stack:
+        rig = Rig(stack, tmp_path, "usb", "turtle", FULL_TABLE)
+        for turn, (place, rows) in enumerate(turns):
+            if turn:
+                rig.lift()
+                rig.end_turn()
+            rig.flick(to=place)
+            eventually(lambda turn=turn: len(rig.said("turtle_landed")) > turn)
+            for row in rows.split():
+                rig.press(row)
+        eventually(lambda: rig.said("game_over"))
+
+    assert rig.said("turtle_landed", "player", "zone") == [
+        *[(1, "centre"), (2, "edge"), (1, "centre"), (2, "miss")],
+        *[(1, "centre"), (2, "edge"), (1, "centre")],
+    ]
+    assert rig.said("game_over", "places") == [([1],)]
+    assert rig.said("fault") == []
+
+
+def test_a_chattering_beam_is_named_and_the_others_call_the_flick(start):
+    rig = start("turtle")
+    rig.pico.set("chatter", 0, 20_000)
+    eventually(lambda: rig.said("fault"))
+    rig.flick(to=0)
+    eventually(lambda: rig.said("turtle_landed"))
+    assert rig.said("turtle_landed", "zone") == [("centre",)]
+    assert rig.said("fault", "kind", "subject") == [("beam_chattering", "lake:GP0")]
+    assert len(rig.heard.fresh_starts) == 1
 
 
 def test_turns_of_the_snail_race(start):
