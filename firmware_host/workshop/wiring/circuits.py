@@ -18,6 +18,7 @@ from firmware_host.workshop.wiring.sheet import (
 )
 
 DIVIDER_KOHM = 100
+DIODE = "1N5817 Schottky diode"
 
 _BLOCK = "Power block"
 _PLUS, _MINUS = End(_BLOCK, "5 V"), End(_BLOCK, "ground")
@@ -177,12 +178,15 @@ def _snail(sheet: Sheet, board: Board, snail: Snail) -> None:
 
 
 def _battery(board: Board) -> Sheet:
-    note = "Switch off before you plug in a USB lead, or it will try to charge the cells."
+    note = (
+        "Never leave the diode out: without it, a USB lead charges the cells, which can leak or "
+        "burst. Its stripe goes towards VSYS."
+    )
     sheet = Sheet(f"battery-{board.slug}", f"Battery of the {board.title}", note)
-    cells, switch = "Two AAA cells", End("Slide switch", "leg")
-    sheet.part_notes[switch.part] = "Use the middle leg and either outer one."
-    sheet.wire(End(cells, "+"), FIVE_VOLTS, switch)
-    sheet.wire(switch, FIVE_VOLTS, _rail(board, "VSYS"))
+    cells, switched = "Two AAA cells", End("Slide switch", "an outer leg")
+    sheet.wire(End(cells, "+"), FIVE_VOLTS, End(switched.part, "middle leg"))
+    sheet.wire(switched, FIVE_VOLTS, End(DIODE, "plain end"))
+    sheet.wire(End(DIODE, "striped end"), FIVE_VOLTS, _rail(board, "VSYS"))
     sheet.wire(End(cells, "-"), GROUND, _rail(board, "GND"))
     if board.node and board.node.battery:
         gauge = "Battery gauge"
@@ -190,7 +194,7 @@ def _battery(board: Board) -> Sheet:
             f"{upper_resistor_kohm(board):g} kilohms from top to middle. {DIVIDER_KOHM} kilohms, "
             "and 100 nF too, from middle to bottom."
         )
-        sheet.wire(_rail(board, "VSYS"), FIVE_VOLTS, End(gauge, "top"))
+        sheet.wire(switched, FIVE_VOLTS, End(gauge, "top"))  # Before the diode's drop.
         sheet.wire(_rail(board, "GND"), GROUND, End(gauge, "bottom"))
         sheet.wire(_pin(board, board.node.battery), SIGNAL, End(gauge, "middle"))
     return sheet

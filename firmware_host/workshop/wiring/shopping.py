@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from firmware_host.table.schema import Lights, Table
 from firmware_host.workshop.wiring.boards import Board, boards_of, has_lights
 from firmware_host.workshop.wiring.budget import Supply, supply_of
-from firmware_host.workshop.wiring.circuits import DIVIDER_KOHM, upper_resistor_kohm
+from firmware_host.workshop.wiring.circuits import DIODE, DIVIDER_KOHM, upper_resistor_kohm
 
 _Items = Iterator[tuple[int, str]]
 
@@ -47,6 +47,7 @@ def _board(board: Board) -> _Items:
         yield 1, "Holder for two AAA cells"
         yield 2, "AAA cell (not lithium)"
         yield 1, "Slide switch"
+        yield 1, f"{DIODE}, so that USB cannot charge the cells"
     if board.node.battery:
         for kilohms in filter(None, (upper_resistor_kohm(board), DIVIDER_KOHM)):
             yield 1, f"{kilohms:g} kilohm resistor, for a battery gauge"

@@ -79,7 +79,7 @@ def test_every_pin_is_wired_at_its_place_on_its_own_board(table):
 @pytest.mark.parametrize("table", TABLES)
 def test_five_volts_reach_no_board_and_nothing_that_drives_an_input(table):
     for wire in wires(table):
-        if wire.colour == FIVE_VOLTS and "VSYS" not in (wire.left.label, wire.right.label):
+        if wire.colour == FIVE_VOLTS and wire.right.label != "VSYS":
             assert not any(word in wire.right.part for word in ("Pi", "Receiver", "snail"))
 
 
@@ -104,6 +104,22 @@ def test_the_full_tables_parts():
 def test_a_cordless_snails_parts():
     wanted = {"Pi Pico W": 1, "AS5600": 1, "AAA cell (": 2, "100 kilohm": 2, "magnet,": 2}
     assert {words: quantity(parse_table(UNUSUAL), words) for words in wanted} == wanted
+
+
+@pytest.mark.parametrize("gauge", ['battery = "red:GP28"', ""], ids=["gauge", "no gauge"])
+def test_only_a_diodes_striped_end_reaches_vsys_so_usb_cannot_charge_the_cells(gauge):
+    table = parse_table(UNUSUAL.replace('battery = "red:GP28"', gauge))
+    joints = [{wire.left[:2], wire.right[:2]} for wire in wires(table)]
+
+    def neighbours(*end):
+        return {other for joint in joints if end in joint for other in joint - {end}}
+
+    diode, switched = "1N5817 Schottky diode", ("Slide switch", "an outer leg")
+    assert neighbours('Pico W "red"', "VSYS") == {(diode, "striped end")}
+    assert neighbours(diode, "striped end") == {('Pico W "red"', "VSYS")}
+    assert neighbours(diode, "plain end") == {switched}
+    assert neighbours("Battery gauge", "top") == ({switched} if gauge else set())
+    assert quantity(table, diode) == 1
 
 
 def test_the_fuse_carries_the_load_and_the_supply_can_blow_it():
