@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from firmware_host.table.pins import PICO_PINS, Pin, node_of, number_of
+from firmware_host.table.pins import PICO_PINS, WAKE_PIN, Pin, node_of, number_of
 from firmware_host.table.problems import Caution, KeyPath, Problem
 from firmware_host.table.schema import Lights, Table
 from firmware_host.table.spelling import nearest
@@ -89,6 +89,12 @@ def _on_pi(use: _Use, table: Table) -> Iterator[Problem]:
     elif pin in _UART:
         cure = "Turn off the serial port and its console in raspi-config, or use another pin."
         yield Caution(at, f"{pin} ({by}) is shared with the Pi's UART", cure)
+    elif pin == WAKE_PIN and (pin not in table.panel.values() or pin in table.pins.active_high):
+        cause = f"{pin} ({by}) can start the Pi again after Power off, unless it is a Pi 5"
+        cure = (
+            "Swap it with a normally open button, such as `undo`, which then switches the table on."
+        )
+        yield Caution(at, cause, cure)
 
 
 def _led_pin(lights: Lights, users: dict[Pin, str]) -> Iterator[Problem]:
@@ -135,6 +141,10 @@ def _levels(table: Table) -> Iterator[Problem]:
         if pin in _FIXED_PULL_UP:
             cause = f"{pin} has a fixed pull-up resistor on the Pi, so it cannot be pulled down"
             yield Problem(at, cause, "Use another pin, or switch this one to ground.")
+        if node_of(pin):
+            cause = f"if its node is a Pico 2, {pin} can stick high when pulled down (erratum E9)"
+            cure = "Switch it to ground instead, or add 4.7 kilohms from the pin to ground."
+            yield Caution(at, cause, cure)
     for button, pin in table.panel.items():
         if (pin in high) != (pin in down):
             cause = f"the `{button}` button is pulled to its pressed level"

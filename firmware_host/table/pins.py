@@ -12,6 +12,9 @@ Pin = NewType("Pin", str)
 NODE_NAME = r"[a-z0-9][a-z0-9_-]{0,21}"
 """Short enough for a Wi-Fi node's host name, tableref-NAME."""
 
+WAKE_PIN = Pin("GPIO3")
+"""Grounding it starts a halted Pi, on every board before the Pi 5."""
+
 PICO_PINS = (*range(23), 26, 27, 28)
 
 _GPIO_AT_POSITION = {

@@ -94,6 +94,14 @@ def test_a_table_needs_pass():
         ("[lights]\ndriver = 'pwm'\npin = 4 # <", "only a Pi 5"),
         ("[[lights.segments]] # <\nname = 'players'\npixels = 3", "too few pixels"),
         ("undo = 'n:GP2'\n[nodes.n]\nport = 'socket://n:7420' # <", "has no key"),
+        ("[race]\nfinish = 3 # <", "GPIO3 (the finish beam) can start the Pi again"),
+        ("[lake]\nriver = 'BOARD5' # <", "GPIO3 (the river beam) can start the Pi again"),
+        (BEAM([0, -90], [0, 90]).replace(HERE + "\npin = 5", "\npin = 3" + HERE), "Power off"),
+        (RED("") + "a = 2\nb = 3 # <", "GPIO3 (the red snail's `b`) can start the Pi again"),
+        (
+            "undo = 'n:GP2'\n[nodes.n]\n[pins]\nactive_high = 'n:GP2'\npull_down = 'n:GP2' # <",
+            "Pico 2, n:GP2 can stick high",
+        ),
         ("[nodes.spare] # <", "nothing is wired"),
         (BEAM([0, -90], [0, 90]).replace("river = 4", ""), "no river beam"),
     ],
@@ -112,6 +120,8 @@ def test_warned(lines, cause):
         STRIP("order = 'GRBW'", 113),
         STRIP("driver = 'pwm'\npin = 18", 300),
         "undo = 10\nflag = 9\n[lights]\ndriver = 'none'",
+        "undo = 3",
+        "[race]\nfinish = 'n:GP3'\n[nodes.n]",
         "undo = 'n:GP17'\nflag = 'n:GP28'\n[nodes.n]",
         "[pins]\nactive_high = [17]\npull_down = [17]",
         "[lights]\nsegments = [{name = 'gap', pixels = 1}, {name = 'gap', pixels = 2}]",
@@ -123,6 +133,11 @@ def test_warned(lines, cause):
 )
 def test_accepted(lines):
     assert TableFile(PANEL + lines, "t.toml").warnings == []
+
+
+def test_a_normally_closed_button_would_wake_the_pi_too():
+    warnings = TableFile(PANEL + "undo = 3\n[pins]\nactive_high = [3]", "t.toml").warnings
+    assert "GPIO3 (the `undo` button) can start the Pi again" in warnings[0]
 
 
 def test_the_smallest_budget_that_is_accepted_leaves_current_for_light():

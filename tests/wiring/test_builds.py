@@ -65,6 +65,11 @@ def test_the_full_table_is_the_default_and_draws_no_warning():
     assert TableFile((WIRING / "table.toml").read_text(), "table").warnings == []
 
 
+@pytest.mark.parametrize("name", ["panel", "starter", "table"])
+def test_only_a_button_can_switch_a_build_on(name):
+    assert build(name).panel["undo"] == "GPIO3"
+
+
 def test_moving_up_to_a_bigger_build_moves_no_button():
     full = build("table").panel.items()
     assert build("starter").panel.items() <= build("panel").panel.items() == full

@@ -8,8 +8,11 @@ from firmware_host.table.schema import Table
 
 NODE = "lake"
 
-_PI_PINS = (*range(2, 7), 12, 13, *range(16, 28))
-"""Those that need no setting changed: not SPI's, the UART's or the ID chip's."""
+_PI_PINS = (2, 4, 5, 6, 12, 13, *range(16, 28))
+"""Those that need no setting changed: not SPI's, the UART's or the ID chip's.
+
+Nor GPIO3, where a beam would start the Pi again after Power off.
+"""
 
 
 def choose_pins(table: Table, beams: int) -> tuple[Pin, list[Pin]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from firmware_host.table.pins import WAKE_PIN
 from firmware_host.workshop.svg import page, text
 from firmware_host.workshop.wiring.boards import Board, has_lights
 from firmware_host.workshop.wiring.circuits import sheets_of
@@ -40,10 +41,12 @@ def pinout(board: Board) -> str:
 
 def _uses(board: Board) -> dict[int, str]:
     uses = {board.position(pin): use for pin, use in board.uses.items()}
+    if WAKE_PIN in board.buttons:
+        uses[board.position(WAKE_PIN)] += ", and power on"
     wires = (wire for sheet in sheets_of(board.table) for wire in sheet.wires)
     ends = (end for wire in wires for end in (wire.left, wire.right))
     wired = {end.label for end in ends if end.part.startswith(board.title)}
-    names = {"3V3": "3.3 V, shared", "GND": "ground, shared", "VSYS": "battery, by the switch"}
+    names = {"3V3": "3.3 V, shared", "GND": "ground, shared", "VSYS": "battery, by the diode"}
     return uses | {position: names[rail] for rail, position in board.rails.items() if rail in wired}
 
 

@@ -58,6 +58,12 @@ def test_more_beams_than_a_pico_has_pins_get_a_second_pico():
     assert len(table.lake.beams) == 30
 
 
+def test_no_new_beam_is_put_where_it_would_wake_the_pi():
+    table = parse_table(f"panel.pass = 17\nlake.beams = [{{ {ONE_BEAM} }}]")
+    river, pins = choose_pins(table, 16)
+    assert len({river, *pins} - {"GPIO3"}) == 17
+
+
 def test_more_beams_than_the_pi_has_pins_are_refused():
     with pytest.raises(UserError, match="the Pi has pins for 16 lake beams, not 17"):
         choose_pins(load_table(ROOT / "wiring/starter.toml"), 17)
