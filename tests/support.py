@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -42,6 +44,16 @@ def eventually(condition):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.005)
     return result
+
+
+@contextmanager
+def harmless(number):
+    """A signal that the product fails to catch then fails the test, and does not end pytest."""
+    before = signal.signal(number, lambda *_: None)
+    try:
+        yield
+    finally:
+        signal.signal(number, before)
 
 
 def free_port():

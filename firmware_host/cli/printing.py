@@ -1,8 +1,10 @@
 """Events as lines of text."""
 
+import io
 import json
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 from firmware_host.events import Record
 
@@ -72,3 +74,20 @@ class Printer:
         for record in records:
             sys.stdout.write(self.line(record) + "\n")
         sys.stdout.flush()
+
+
+def outlast_the_terminal() -> None:
+    """Drop what is printed once the terminal has closed, so that the daemon can stop cleanly."""
+    for name, stream in (("stdout", sys.stdout), ("stderr", sys.stderr)):
+        if stream and stream.isatty():
+            terminal = io.BufferedWriter(_Terminal(stream.fileno(), "w", closefd=False))
+            text = io.TextIOWrapper(terminal, stream.encoding, stream.errors, line_buffering=True)
+            setattr(sys, name, text)
+
+
+class _Terminal(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return len(data)

@@ -9,7 +9,7 @@ import click
 
 from firmware_host.cli import services
 from firmware_host.cli.options import Players, daemon_options
-from firmware_host.cli.printing import Printer
+from firmware_host.cli.printing import Printer, outlast_the_terminal
 from firmware_host.daemon.daemon import KERNEL_LAG_S
 from firmware_host.daemon.hardware import drive_strip, read_pins
 from firmware_host.daemon.nodes import connect_nodes
@@ -43,6 +43,7 @@ def command(
     """
     table = load_table(table_path or installed_table())
     session = Session(game, players, level, new, journal_path(state, sim=False), record)
+    outlast_the_terminal()
     asyncio.run(_run(table, session, port, Printer(as_json)))
 
 

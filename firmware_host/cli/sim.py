@@ -12,7 +12,7 @@ import click
 
 from firmware_host.cli import services
 from firmware_host.cli.options import Players, daemon_options
-from firmware_host.cli.printing import Printer
+from firmware_host.cli.printing import Printer, outlast_the_terminal
 from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.places import journal_path
 from firmware_host.daemon.serving import serve
@@ -75,6 +75,7 @@ def command(
     if automatic:
         players_of(session.preset(table).game)
     show = _Show(port, as_json, (games or 1) if automatic else None, fast)
+    outlast_the_terminal()
     asyncio.run(_simulate(table, session, show))
 
 

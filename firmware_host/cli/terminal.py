@@ -6,7 +6,7 @@ import sys
 import termios
 import tty
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -76,7 +76,7 @@ async def read_keys(on_key: Callable[[str], None]) -> None:
     loop, stdin = asyncio.get_running_loop(), sys.stdin.fileno()
     typed: asyncio.Queue[str] = asyncio.Queue()
     with _unbuffered(stdin):
-        loop.add_reader(stdin, lambda: typed.put_nowait(os.read(stdin, 64).decode(errors="ignore")))
+        loop.add_reader(stdin, lambda: typed.put_nowait(_read(stdin)))
         try:
             while keys := await typed.get():
                 # Arrows and the like arrive as an escape and some letters, which are not keys.
@@ -88,6 +88,13 @@ async def read_keys(on_key: Callable[[str], None]) -> None:
             loop.remove_reader(stdin)
 
 
+def _read(terminal: int) -> str:
+    try:
+        return os.read(terminal, 64).decode(errors="ignore")
+    except OSError:
+        return ""  # It is being closed, which is the end of input.
+
+
 @contextmanager
 def _unbuffered(terminal: int) -> Iterator[None]:
     before = termios.tcgetattr(terminal)
@@ -95,4 +102,5 @@ def _unbuffered(terminal: int) -> Iterator[None]:
     try:
         yield
     finally:
-        termios.tcsetattr(terminal, termios.TCSADRAIN, before)
+        with suppress(termios.error):  # It may have been closed.
+            termios.tcsetattr(terminal, termios.TCSADRAIN, before)

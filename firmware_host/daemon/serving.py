@@ -14,10 +14,16 @@ Service = Callable[[Daemon], AbstractAsyncContextManager[object]]
 """Something that runs beside the daemon: the LED strip, the nodes' links, the page, MQTT."""
 
 
+def stop_signals() -> list[signal.Signals]:
+    """Ctrl-C, `kill` and a closed terminal. `nohup` asks for the last to be ignored."""
+    hang_up = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
+    return [signal.SIGINT, signal.SIGTERM, *hang_up]
+
+
 async def serve(
     daemon: Daemon, services: Iterable[Service], work: Coroutine[Any, Any, None] | None = None
 ) -> None:
-    """Enter each service in turn, then wait for SIGINT, SIGTERM or the end of `work`.
+    """Enter each service in turn, then wait for a signal to stop or the end of `work`.
 
     SIGUSR1 saves the last minutes of input. So does a bug in a callback, which then ends the run:
     asyncio would log it and go on, leaving a table that looks alive and is not.
@@ -46,9 +52,7 @@ async def serve(
             loop.default_exception_handler(context)
 
     loop.set_exception_handler(on_exception)
-    loop.add_signal_handler(signal.SIGINT, stop)
-    loop.add_signal_handler(signal.SIGTERM, stop)
-    loop.add_signal_handler(signal.SIGUSR1, save)
+    _handle_signals(loop, stop, save)
     async with AsyncExitStack() as stack:
         if work:
             stack.callback(work.close)
@@ -64,6 +68,14 @@ async def serve(
             await stopped
         finally:
             daemon.close()  # While the services can still hear its last words.
+
+
+def _handle_signals(
+    loop: asyncio.AbstractEventLoop, stop: Callable[[], None], save: Callable[[], None]
+) -> None:
+    for number in stop_signals():
+        loop.add_signal_handler(number, stop)
+    loop.add_signal_handler(signal.SIGUSR1, save)
 
 
 async def _cancel(task: asyncio.Task[None]) -> None:

@@ -4,11 +4,12 @@ import pty
 import select
 import signal
 import subprocess
+import termios
 import time
 
 import pytest
 
-from tests.support import ROOT, TABLEREF, tableref
+from tests.support import ROOT, TABLEREF, eventually, tableref
 
 FAST = ("sim", "--autoplay", "--fast")
 
@@ -80,6 +81,32 @@ def test_sigusr1_saves_the_last_minutes_and_sigterm_stops_cleanly(tmp_path):
         sim.terminate()
         assert (sim.wait(60), sim.stderr.read()) == (0, "")
     assert events(tableref("replay", saved, "--json"))[0] == started
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]], ids=["lights", "events"])
+def test_closing_the_terminal_is_a_stop_and_no_crash(tmp_path, options):
+    ours, theirs = pty.openpty()
+    command = ["setsid", "--ctty", TABLEREF, "sim", "--state", tmp_path, "--port", "0", *options]
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as sim:
+        try:
+            eventually(lambda: not termios.tcgetattr(theirs)[3] & termios.ICANON)  # Reading keys.
+            os.close(ours)
+            assert sim.wait(60) == 0
+        finally:
+            sim.kill()
+    os.close(theirs)
+    assert not list(tmp_path.glob("last-minutes-*"))
+
+
+def test_under_nohup_it_plays_on(tmp_path):
+    command = ["nohup", TABLEREF, "sim", "--autoplay", "--json"]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as sim:
+        try:
+            sim.stdout.readline()
+            sim.send_signal(signal.SIGHUP)
+            assert any(b"turtle_landed" in line for line in sim.stdout)
+        finally:
+            sim.kill()
 
 
 def test_keyboard_play_shows_the_leds_in_the_terminal(tmp_path):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import socket
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -17,7 +18,7 @@ from firmware_host.devices.backends import open_inputs
 from firmware_host.devices.strip import open_strip
 from firmware_host.table.loading import parse_table
 from tests.devices import fake_pi
-from tests.support import eventually, tableref
+from tests.support import eventually, harmless, tableref
 
 pi = fake_pi.pi
 TABLE = parse_table("panel = { pass = 17, undo = 27 }\ntimings.menu_hold_s = 0.6")
@@ -61,7 +62,7 @@ async def running(pi):
             serve(daemon, [strip, partial(read_pins, inputs=inputs)], finished.wait())
         )
         await until(lambda: pi.lines.thread.callbacks)
-        expect.daemon = daemon
+        expect.daemon, expect.serving = daemon, serving
         yield expect
         finished.set()
         await serving
@@ -87,6 +88,22 @@ def test_a_press_passes_the_turn_and_a_stop_puts_the_lights_out(pi):
             await until(lambda: any(map(any, frames())))
 
     asyncio.run(play())
+    assert not any(frames()[-1])
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_every_signal_to_stop_puts_the_lights_out(pi, name):
+    frames = partial(pi.spi_frames, 3 * TABLE.lights.pixels)
+
+    async def play():
+        async with running(pi) as expect:
+            await press(pi, 17)
+            await until(lambda: any(map(any, frames())))
+            signal.raise_signal(signal.Signals[name])
+            await asyncio.wait_for(expect.serving, 60)
+
+    with harmless(signal.Signals[name]):
+        asyncio.run(play())
     assert not any(frames()[-1])
 
 

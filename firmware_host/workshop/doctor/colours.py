@@ -1,11 +1,13 @@
 """The guided test of the strip: what the builder sees says which order it takes its colours in."""
 
+import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import get_args, get_type_hints
 
 from msgspec.structs import replace
 
+from firmware_host.daemon.serving import stop_signals
 from firmware_host.devices.strip import Frame
 from firmware_host.errors import UserError
 from firmware_host.lights.limits import MA_PER_CHANNEL
@@ -46,6 +48,8 @@ def check_colours(bench: Bench, corrections: Corrections) -> Finding:
 def _look(bench: Bench, lights: Lights) -> list[str]:
     seen: list[str] = []
     with ExitStack() as stack:
+        for number in stop_signals():  # Each acts as Ctrl-C, so that the strip is put out.
+            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         with _driving():
             show = stack.enter_context(bench.open_strip(lights))
         for colour in _primaries(lights):

@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,7 +8,7 @@ from firmware_host.errors import UserError
 from firmware_host.inputs import Trouble
 from firmware_host.table.loading import parse_table
 from firmware_host.workshop.doctor.corrections import save
-from tests.support import TABLE
+from tests.support import TABLE, harmless
 from tests.workshop.doctor.workbench import Workbench
 
 TEXT = TABLE.read_text().replace('pass = "GPIO17"', 'pass = "GPIO17"  # the big green one')
@@ -234,6 +236,18 @@ def test_the_colour_order_is_worked_out_from_what_the_builder_sees(bench, order)
     bench.strip_order = order
     assert bench.test("lights") == {"lights": f"the order is {order}, not GRB"}
     assert mended(bench, "lights")
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_stop_in_the_middle_of_a_question_puts_the_strip_out(bench, name):
+    def stop(*_):
+        assert any(bench._sent)
+        signal.raise_signal(signal.Signals[name])
+
+    bench.choose = stop
+    with harmless(signal.Signals[name]), pytest.raises(KeyboardInterrupt):
+        bench.test("lights")
+    assert not any(bench._sent)
 
 
 def test_a_dark_strip_is_not_corrected(bench):
