@@ -31,6 +31,14 @@ def require(program):
     return found or missing(f"{program} is not installed")
 
 
+def sh(program, *arguments, **options):
+    """Run a program that must succeed, and give what it printed."""
+    command = [require(program), *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, f"{command}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
+    return done.stdout
+
+
 def tableref(*arguments, timeout=120, **options):
     """Run the command as a user would."""
     command = [TABLEREF, *map(str, arguments)]

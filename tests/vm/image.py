@@ -7,24 +7,16 @@ import hashlib
 import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
-from tests.support import ROOT, missing, require
+from tests.support import ROOT, missing, sh
 
 GUEST = Path(__file__).with_name("guest")
 CACHE = ROOT / "build" / "vm"
 PACKAGES = "systemd,systemd-sysv,udev,dbus,kmod,procps,python3,python3-venv"
 BOOT_MODULES = ("virtio_pci", "virtio_blk", "crc32c_generic", "ext4", "configfs")
 LATE_MODULES = ("cdc_acm", "usbserial")
-
-
-def sh(program, *arguments, **options):
-    command = [require(program), *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, f"{command}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
-    return done.stdout
 
 
 def base():
