@@ -34,6 +34,7 @@ def install(
 
     The board must run MicroPython. Its main.py is replaced. The command succeeds only once the
     board has started the firmware and said its name.
+
     Without --table, it reads the table file that `tableref run` would.
     """
     from firmware_host.table.loading import load_table

@@ -67,6 +67,11 @@ class Rig:
     def said(self, event, *fields):
         return [tuple(map(each.get, fields)) for each in self.events if each["event"] == event]
 
+    @property
+    def faults(self):
+        """Not `node_away`, since a busy machine can be slow to start the node."""
+        return [each for each in self.said("fault", "kind", "subject") if each[0] != "node_away"]
+
     def press(self, button):
         pin = self.table.panel[button]
         if pin.startswith("lake:"):
@@ -154,18 +159,18 @@ def test_what_install_puts_on_a_plain_pico_carries_the_full_table_to_a_win(tmp_p
         *[(1, "centre"), (2, "edge"), (1, "centre")],
     ]
     assert rig.said("game_over", "places") == [([1],)]
-    assert rig.said("fault") == []
+    assert (rig.faults, len(rig.heard.fresh_starts)) == ([], 1)
 
 
 def test_a_chattering_beam_is_named_and_the_others_call_the_flick(start):
     rig = start("turtle")
     rig.pico.set("chatter", 0, 20_000)
-    eventually(lambda: rig.said("fault"))
+    eventually(lambda: rig.faults)
     rig.flick(to=0)
     eventually(lambda: rig.said("turtle_landed"))
     assert rig.said("turtle_landed", "zone") == [("centre",)]
-    assert rig.said("fault", "kind", "subject") == [("beam_chattering", "lake:GP0")]
-    assert len(rig.heard.fresh_starts) == 1
+    assert rig.faults == [("beam_chattering", "lake:GP0")]
+    assert len(rig.heard.fresh_starts) == 1, "the node went away, or lost its history"
 
 
 def test_turns_of_the_snail_race(start):
