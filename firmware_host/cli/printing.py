@@ -2,6 +2,7 @@
 
 import io
 import json
+import signal
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -90,4 +91,5 @@ class _Terminal(io.FileIO):
         try:
             return super().write(data)
         except OSError:
+            signal.raise_signal(signal.SIGHUP)  # Some parents, such as make, do not pass it on.
             return len(data)

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from tests.support import ROOT, TABLEREF, eventually, tableref
+from tests.support import ROOT, TABLEREF, eventually, harmless, tableref
 
 FAST = ("sim", "--autoplay", "--fast")
 
@@ -96,6 +96,22 @@ def test_closing_the_terminal_is_a_stop_and_no_crash(tmp_path, options):
             sim.kill()
     os.close(theirs)
     assert not list(tmp_path.glob("last-minutes-*"))
+
+
+def test_a_closed_terminal_is_a_stop_even_if_no_signal_comes():
+    ours, theirs = pty.openpty()  # Not its controlling terminal, so the kernel sends it nothing.
+    command = [TABLEREF, "sim", "--autoplay", "--games", "100", "--json"]
+    with (
+        harmless(signal.SIGHUP),  # Or it would inherit a `nohup` around the tests.
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=theirs) as sim,
+    ):
+        try:
+            os.read(ours, 1)
+            os.close(ours)
+            assert sim.wait(60) == 0
+        finally:
+            sim.kill()
+    os.close(theirs)
 
 
 def test_under_nohup_it_plays_on(tmp_path):
