@@ -43,6 +43,10 @@ class Landed(Move, frozen=True):
     sure: bool
     glimpsed: bool = False
     """The beams saw so little that it may have been no flick at all."""
+    river_only: bool = False
+    """Only the river beam saw it, so it may have been a sleeve, or a turtle carried back."""
+    soon_after: bool = False
+    """It set off within a few seconds of a `river_only` call."""
 
 
 class FlickLost(Move, frozen=True):
@@ -57,6 +61,19 @@ class ShellMoved(Move, frozen=True):
     """The length of this movement in turns, negative backwards."""
     angle: float
     """Turns past the last line-up reached: a little below 0 when only just lined up."""
+
+
+class ShellPushed(Move, frozen=True):
+    """A shell has gone half a turn since it last stood still. This comes once for each push."""
+
+    colour: str
+    forward: bool
+
+
+class CountLost(Move, frozen=True):
+    """This shell may have turned unseen, because its node restarted or a wire failed."""
+
+    colour: str
 
 
 class EncodersChanged(Move, frozen=True):

@@ -80,6 +80,8 @@ class Refusal(Struct, frozen=True):
     about: tuple[str, ...] = ()
     hint: Scene | None = None
     """Its `ring` and `rows` are shown for a moment, in place of the usual gentle "no"."""
+    state: Any = None
+    """The state to go on from, if the move must be remembered all the same. It is no step."""
 
 
 GAME_IS_OVER = Refusal("game_over", "The game is over.")
@@ -117,6 +119,10 @@ class Game(ABC, Generic[S]):
     def landing(self, state: S) -> Zone | None:
         """The zone that stands for this turn's flick, so that the lake learns from corrections."""
         return None
+
+    def fits(self, state: S) -> bool:
+        """Whether a stored state could be this game's. One that could not is not resumed."""
+        return True
 
     def restore(self, earlier: S, now: S) -> S:
         """Go back to `earlier`, keeping from `now` whatever cannot be taken back.

@@ -14,8 +14,19 @@ from firmware_host.referee.actions import NewGame
 from firmware_host.sensing.slide.learnt import Learnt
 from firmware_host.table.schema import Board
 
+MOST_STEPS = 1000
+"""How far back `undo` reaches. A game at `lights` level never ends, so there must be a limit."""
 
-class Step(Struct, frozen=True):
+
+class Replaced(Struct, frozen=True):
+    """The game that a new one took the place of."""
+
+    setup: Setup
+    angles: dict[str, float]
+    """Where its shells stood, before the new game took them to be lined up."""
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
     """One step that `undo` can take back."""
 
     state: Any
@@ -23,6 +34,8 @@ class Step(Struct, frozen=True):
     seq: int
     """Its first event's number, which also names the step."""
     events: int
+    replaced: Replaced | None = None
+    """Given if the step began a game. Then `state` and the earlier steps are the old game's."""
 
 
 class Saved(Struct, frozen=True):
@@ -39,7 +52,7 @@ class Change(Struct, frozen=True):
     saved: Saved
     pushed: tuple[Step, ...] = ()
     dropped: tuple[int, ...] = ()
-    """Steps that can no longer be undone. A `game_started` event drops them all."""
+    """Steps that can no longer be undone. A `game_started` that pushes none drops them all."""
     learnt: Learnt | None = None
 
 

@@ -27,5 +27,8 @@ class TurtleSplash(Game[TurtleState]):
     def landing(self, state: TurtleState) -> Zone | None:
         return state.landing.zone if state.landing else None
 
+    def fits(self, state: TurtleState) -> bool:
+        return state.fits(len(self.setup.players))
+
     def restore(self, earlier: TurtleState, now: TurtleState) -> TurtleState:
         return rules.at_rest(earlier)

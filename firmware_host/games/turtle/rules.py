@@ -45,6 +45,7 @@ _Outcome = Outcome[TurtleState]
 
 _CALLS = dict(zip(NUMBER_BUTTONS, ZONES, strict=False))
 _NO_FLIPS_LEFT = Refusal("no_flips_left", "All of this turn's tiles have been flipped.")
+_SECOND_FLICK = Refusal("second_flick", "The first flick stands.")
 _TOO_FEW_FLIPS = Refusal("too_few_flips", "More tiles than that have been flipped already.")
 
 
@@ -90,25 +91,34 @@ def _press(setup: Setup, state: TurtleState, button: Button) -> _Outcome | Refus
 
 
 def _lake_call(setup: Setup, state: TurtleState, call: Landed) -> _Outcome | Refusal:
-    landing = Landing(call.zone, call.sure, call.glimpsed)
+    landing = Landing(call.zone, call.sure, call.glimpsed, call.river_only)
     if call.glimpsed and (setup.auto_pass or state.played):
         return Outcome(at_rest(state), step=False)
+    if _gives_way(setup, state, call):
+        return _land(state, landing)
     if setup.auto_pass and state.played:
         passed = _pass(setup, state)
         landed = _land(passed.state, landing)
         assert isinstance(landed, Outcome)  # A fresh turn has no flips to contradict it.
         return Outcome(landed.state, passed.events + landed.events)
-    if state.landing and (state.flipped or not state.landing.glimpsed):
-        return Refusal("second_flick", "The first flick stands.")
-    return _land(state, landing)
+    return _SECOND_FLICK if state.landing else _land(state, landing)
+
+
+def _gives_way(setup: Setup, state: TurtleState, call: Landed) -> bool:
+    """Whether this turn's landing is a doubtful one, which the new call should replace."""
+    if not state.landing or state.flipped or call.river_only:
+        return False
+    if state.landing.river_only:
+        return call.soon_after or not setup.auto_pass
+    return state.landing.glimpsed
 
 
 def _land(state: TurtleState, landing: Landing) -> _Outcome | Refusal:
     flips = state.flips_for(landing.zone)
     if flips < len(state.flipped):
         return _TOO_FEW_FLIPS
-    state = replace(at_rest(state), landing=landing)
-    return Outcome(state, (TurtleLanded(state.player, landing.zone, landing.sure, flips),))
+    landed = TurtleLanded(state.player, landing.zone, landing.sure, flips)
+    return Outcome(replace(at_rest(state), landing=landing), (landed,), landing != state.landing)
 
 
 def _flip(setup: Setup, state: TurtleState, animal: str) -> _Outcome | Refusal:
@@ -117,14 +127,18 @@ def _flip(setup: Setup, state: TurtleState, animal: str) -> _Outcome | Refusal:
         return NOT_AT_THIS_LEVEL
     if board is None:
         return Refusal("boards_unknown", "The table file has no boards, so use the row buttons.")
-    if not any(animal in row for row in board):
+    row = next((number for number, row in enumerate(board, 1) if animal in row), None)
+    if row is None:
         return Refusal("no_such_animal", "That animal is not on the boards.", (animal,))
     if animal in state.flipped:
         return Refusal("already_flipped", "That tile is face up already.", (animal,))
     if len(state.flipped) >= state.flips:
         return _NO_FLIPS_LEFT
     state = replace(state, flipped=(*state.flipped, animal))
-    return _match(setup, state, [TileFlipped(state.player, animal)])
+    flipped = TileFlipped(state.player, animal)
+    if animal != _wanted(setup, state, row):
+        return Outcome(state, (flipped,))
+    return _match(setup, state, row, [flipped])
 
 
 def _found(setup: Setup, state: TurtleState, row: int) -> _Outcome | Refusal:
@@ -139,15 +153,14 @@ def _found(setup: Setup, state: TurtleState, row: int) -> _Outcome | Refusal:
             return _NO_FLIPS_LEFT
         state = replace(state, flipped=(*state.flipped, animal))
     state, event = _advance(state, row)
-    return _match(setup, state, [event])
+    return _match(setup, state, row, [event])
 
 
-def _match(setup: Setup, state: TurtleState, events: list[Event]) -> _Outcome:
-    """Move every ball as far as the face-up tiles take it, whichever order they came in."""
-    for row in range(1, ROWS + 1):
-        while (animal := _wanted(setup, state, row)) and animal in state.flipped:
-            state, event = _advance(state, row)
-            events.append(event)
+def _match(setup: Setup, state: TurtleState, row: int, events: list[Event]) -> _Outcome:
+    """Move a row's ball as far as the face-up tiles take it, whichever order they came in."""
+    while (animal := _wanted(setup, state, row)) and animal in state.flipped:
+        state, event = _advance(state, row)
+        events.append(event)
     if _has_won(state, state.player):
         state = replace(at_rest(state), rings=put(state.rings, state.player, False), over=True)
         events.append(GameOver((state.player,)))
@@ -188,13 +201,15 @@ def _turn_of(state: TurtleState, player: int) -> TurtleState:
     return TurtleState(player=player, turn=state.turn + 1, balls=state.balls, rings=state.rings)
 
 
-def _correct(setup: Setup, state: TurtleState, move: Correction) -> _Outcome | Refusal:
+def _correct(setup: Setup, before: TurtleState, move: Correction) -> _Outcome | Refusal | None:
     if move.player not in setup.seats:
         return NO_SUCH_PLAYER
+    state = before
     then: tuple[Event, ...] = ()
     match move:
         case SetTurn(player):
-            state, then = _turn_of(state, player), (TurnStarted(player),)
+            if player != state.player or state.played or state.advanced:
+                state, then = _turn_of(state, player), (TurnStarted(player),)
         case _ if setup.level == "lights":
             return NOT_AT_THIS_LEVEL
         case SetRing(player, held):
@@ -202,8 +217,29 @@ def _correct(setup: Setup, state: TurtleState, move: Correction) -> _Outcome | R
             if len(state.flipped) > state.flips:
                 return _TOO_FEW_FLIPS
         case SetBall(player, row, space):
+            if player == state.player:
+                state = _amend_turn(setup, state, row, space)
             state = _with_ball(state, player, row, space)
             if _has_won(state, player):
                 state = replace(_turn_of(state, player), over=True)
                 then = (GameOver((player,)),)
-    return Outcome(state, (StateCorrected(move.player, state), *then))
+    return None if state == before else Outcome(state, (StateCorrected(move.player, state), *then))
+
+
+def _amend_turn(setup: Setup, state: TurtleState, row: int, space: int) -> TurtleState:
+    """Make this turn's record agree with a ball that is being moved to `space`.
+
+    Spaces gained count as progress. Spaces that were gained in this turn and are now given up do
+    not, and the flips that they used come back.
+    """
+    board, was = setup.player(state.player).board, state.balls[state.player - 1][row - 1]
+    began = was - state.advanced.count(row)
+    others = tuple(each for each in state.advanced if each != row)
+    if space >= was:
+        return replace(state, advanced=state.advanced + (row,) * (space - was))
+    advanced = others + (row,) * max(0, space - began)
+    if board is None:  # Then each flip that the table knows of is a space advanced.
+        return replace(state, advanced=advanced, flipped=state.flipped[: len(advanced)])
+    unfound = board[row - 1][max(space, began) : was]
+    flipped = tuple(animal for animal in state.flipped if animal not in unfound)
+    return replace(state, advanced=advanced, flipped=flipped)

@@ -14,10 +14,12 @@ SPACES = 4
 
 
 class Landing(Struct, frozen=True, omit_defaults=True):
+    """A call that is `glimpsed` or `river_only` may be no flick's, and gives way to a plain one."""
+
     zone: Zone
     sure: bool
     glimpsed: bool = False
-    """It may have been no flick, so it gives way to one that surely is."""
+    river_only: bool = False
 
 
 class TurtleState(GameState, frozen=True, kw_only=True):
@@ -50,6 +52,16 @@ class TurtleState(GameState, frozen=True, kw_only=True):
     def flips(self) -> int:
         """The flips that this turn has or, with no landing known, the most that it could have."""
         return self.flips_for(self.landing.zone if self.landing else "centre")
+
+    def fits(self, players: int) -> bool:
+        """Whether everything is in range, for this many players."""
+        return (
+            len(self.balls) == len(self.rings) == players
+            and all(len(rows) == ROWS for rows in self.balls)
+            and all(0 <= space <= SPACES for rows in self.balls for space in rows)
+            and all(1 <= row <= ROWS for row in self.advanced)
+            and len(self.flipped) <= self.flips
+        )
 
 
 class Flipped(Action, frozen=True, tag="flip"):
