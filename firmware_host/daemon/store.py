@@ -128,7 +128,7 @@ def write(db: sqlite3.Connection, changes: Sequence[tuple[float, Change]]) -> No
             db.execute(
                 "INSERT INTO events VALUES (?,?,?,?)", (record["seq"], wall, move, _text(record))
             )
-            _note_result(db, wall, record, change.saved)
+            _note_result(db, wall, record, change)
             move = None
         db.executemany(
             "REPLACE INTO steps VALUES (?,?)", [(s.seq, _text(s)) for s in change.pushed]
@@ -151,16 +151,19 @@ def prune(db: sqlite3.Connection, keep: int) -> None:
     db.execute(older, (last - keep + 1,))
 
 
-def _note_result(db: sqlite3.Connection, wall: float, record: Record, saved: Saved) -> None:
+def _note_result(db: sqlite3.Connection, wall: float, record: Record, change: Change) -> None:
     latest = "UPDATE games SET places = ? WHERE seq = (SELECT max(seq) FROM games)"
     match record["event"]:
         case "game_started":
-            db.execute(
-                "INSERT INTO games VALUES (?,?,?,NULL)", (record["seq"], wall, _text(saved.setup))
-            )
-            forget_steps(db)
+            row = record["seq"], wall, _text(change.saved.setup)
+            db.execute("INSERT INTO games VALUES (?,?,?,NULL)", row)
+            if not change.pushed:
+                forget_steps(db)
         case "game_over":
             db.execute(latest, (_text(record["places"]),))
+        case "move_undone" if change.records[0]["event"] == "game_resumed":
+            # A new game was taken back. The game that it replaced keeps its result.
+            db.executemany("DELETE FROM games WHERE seq = ?", [(n,) for n in record["undone"]])
         case "move_undone":
             db.execute(latest, (None,))
 
