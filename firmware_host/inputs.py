@@ -33,6 +33,8 @@ class NodeReport(_Input, frozen=True, tag="report"):
     """Net edges that each snail's encoder has moved since the last report, by colour."""
     lost: dict[str, int] = {}
     """Edges that the node knows it has missed since the last report, by colour."""
+    restarted: bool = False
+    """The node has restarted since its last report, and saw nothing while it was down."""
 
 
 class NodeAway(_Input, frozen=True, tag="away"):

@@ -74,6 +74,7 @@ class CountLost(Move, frozen=True):
     """This shell may have turned unseen, because its node restarted or a wire failed."""
 
     colour: str
+    in_mid_push: bool = False
 
 
 class EncodersChanged(Move, frozen=True):

@@ -14,6 +14,7 @@ _BEAT_S = 0.5
 """Half a pulse. Pulses step, not fade, so a waiting table wakes only twice a second."""
 _PARTY_BEAT_S = 0.25
 _PARTY_S = 10.0
+_COUNTING_S = 3.0
 _CONFETTI = tuple(map(Lamp, ("red", "gold", "green", "cyan", "purple", "pink")))
 _DIM = 0.1
 _PULSE_LOW = 0.2
@@ -45,8 +46,7 @@ class Painter:
         ring, status = self._ring(scene, now), _status(faults)
         if pixels_round := self._pixels.get("ring"):
             ring = fitted(ring, pixels_round)
-            # A pixel more would be miscounted, so a fault waits while there is something to count.
-            if status and "status" not in self._pixels and not any(scene.count):
+            if status and "status" not in self._pixels and self._counted(scene, now):
                 ring = with_status(ring, status, pixels_round)
         lamps = {
             "ring": ring,
@@ -77,6 +77,13 @@ class Painter:
         winner = scene.ring[0] if scene.ring else None
         ring = tuple(lamp for confetti in _CONFETTI for lamp in (winner, winner, confetti, None))
         return ring[-beat % len(ring) :] + ring[: -beat % len(ring)]
+
+    def _counted(self, scene: Scene, now: float) -> bool:
+        """Whether there has been time to count the ring, so that a pixel more will not mislead."""
+        if any(scene.count) and now < (due := self._since + _COUNTING_S):
+            self._wake(due)
+            return False
+        return True
 
     def _pass(self, scene: Scene, now: float) -> Lamps:
         if scene.pass_after is None:

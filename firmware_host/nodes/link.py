@@ -51,6 +51,7 @@ class Link:
         self._history: History | None = None
         self._until = self._news_until = self._reported = 0.0
         self._asking_since: float | None = None
+        self._restarted = False
 
     @property
     def missing(self) -> bool:
@@ -87,6 +88,7 @@ class Link:
 
     def _hear_state(self, state: State, now: float) -> bytes:
         if state.boot != self._boot:
+            self._restarted = self._boot is not None
             self._boot, self._history = state.boot, None
             self._clock = NodeClock(state.ticks, now)
             for odometer in self._odometers:
@@ -131,8 +133,10 @@ class Link:
             self._news_until = self._until
         awaited = self._until - self._news_until < self._watch.awaited_s
         if awaited or now - self._reported >= _IDLE_REPORT_S:
-            self._reported = now
-            self._submit(NodeReport(now, self.name, self._until, edges, levels, counts, lost))
+            self._reported, restarted, self._restarted = now, self._restarted, False
+            self._submit(
+                NodeReport(now, self.name, self._until, edges, levels, counts, lost, restarted)
+            )
 
     def _check_health(self, state: State, now: float) -> None:
         self._set_trouble("node_unusable", self.name, None, now)

@@ -6,10 +6,18 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from firmware_host.events import Event, GameOver, MoveUndone, StateCorrected, record
-from firmware_host.games import Game, GameState, Outcome, Refusal
+from firmware_host.events import (
+    Event,
+    GameOver,
+    GameResumed,
+    GameStarted,
+    MoveUndone,
+    StateCorrected,
+    record,
+)
+from firmware_host.games import Game, GameState, Outcome, Refusal, Setup
 from firmware_host.moves import Move
-from firmware_host.referee.memory import Change, Saved, Step
+from firmware_host.referee.memory import MOST_STEPS, Change, Replaced, Saved, Step
 
 _NOTHING_TO_UNDO = Refusal("nothing_to_undo", "There is nothing to take back.")
 
@@ -28,26 +36,49 @@ class Match:
         self.steps: list[Step] = []
         self.changes: list[Callable[[], Change]] = []
         """Written out only when they are collected, so that the lights can go first."""
+        self.auto_pass = False
+        """Play as if the game had been set up with `auto_pass`."""
         self._angles = angles
         self._short_memory = short_memory
         self._ending: tuple[Event, ...] = ()
-        self._undone: tuple[Step, GameState] | None = None
+        self._undone: tuple[Step, Setup, GameState] | None = None
 
     @property
     def saved(self) -> Saved:
         return Saved(self.game.setup, self.state, self._angles())
 
-    def begin(self, game: Game[Any], move: Move, opening: Event) -> None:
+    @property
+    def replaced(self) -> Replaced | None:
+        """The game that `undo` would now bring back, if it would bring one back."""
+        return self.steps[-1].replaced if self.steps else None
+
+    def begin(self, game: Game[Any], move: Move, replaced: Replaced | None = None) -> None:
+        """Start a game. With `replaced`, that is a step, and `undo` returns to the present game."""
         outcome = game.start()
-        self.game, self.state, self.steps = game, outcome.state, []
-        self.note(move, (opening, *outcome.events))
+        events = (GameStarted(*_introduce(game.setup)), *outcome.events)
+        if not replaced:
+            self.game, self.state, self.steps, self._undone = game, outcome.state, [], None
+            self.note(move, events)
+            return
+        # One game that was played is kept to go back to, with any that were only started since.
+        began = max((n for n, step in enumerate(self.steps) if step.replaced), default=-1)
+        stale = 0 if self.replaced else began + 1
+        step = Step(self.state, self.seq + 1, len(events), replaced)
+        self.game, self.state = game, outcome.state
+        self._push(move, events, step, stale)
 
     def resume(self, game: Game[Any], state: Any, steps: Iterable[Step]) -> None:
         state = msgspec.convert(state, game.state_type)
         self.game, self.state, self.steps = game, game.restore(state, state), list(steps)
 
+    def announce_resumed(self) -> None:
+        self.note(None, [self._resumed])
+
     def play(self, move: Move) -> Outcome[Any] | Refusal | None:
-        outcome = self.game.play(self.state, move)
+        game = self.game
+        if self.auto_pass:
+            game = type(game)(replace(game.setup, auto_pass=True))
+        outcome = game.play(self.state, move)
         if isinstance(outcome, Outcome):
             before, self.state = self.state, outcome.state
             if outcome.step:
@@ -56,24 +87,35 @@ class Match:
                 self._push(move, events, Step(before, self.seq + 1, len(events)))
             elif outcome.events:
                 self.note(move, outcome.events)
+        elif outcome and outcome.state is not None:
+            self.state = outcome.state
         return outcome
 
-    def undo(self, move: Move) -> Refusal | None:
+    def undo(self, move: Move, game: Game[Any] | None = None) -> Refusal | None:
+        """Take back the last step. `game` is the `replaced` one, if there is one."""
         if not self.steps:
             return _NOTHING_TO_UNDO
         step = self.steps.pop()
-        self._undone = step, self.state
-        self.state = self.game.restore(
-            msgspec.convert(step.state, self.game.state_type), self.state
-        )
+        self._undone = step, self.game.setup, self.state
+        if game:
+            self.resume(game, step.state, self.steps)
+        else:
+            earlier = msgspec.convert(step.state, self.game.state_type)
+            self.state = self.game.restore(earlier, self.state)
         undone = tuple(range(step.seq, step.seq + step.events))
-        self.note(move, (MoveUndone(self.state.player, undone, self.state),), dropped=[step.seq])
+        events = (MoveUndone(self.state.player, undone, self.state),)
+        self.note(move, (self._resumed, *events) if game else events, dropped=[step.seq])
         return None
 
+    @property
+    def taken_back(self) -> Setup | None:
+        """The new game that the last `undo` took back, unless a step has followed."""
+        return self._undone[1] if self._undone and self._undone[0].replaced else None
+
     def redo(self, move: Move) -> None:
-        """Cancel the last undo, unless a step has followed it."""
+        """Cancel the last undo within this game, unless a step has followed it."""
         if self._undone:
-            step, state = self._undone
+            step, _, state = self._undone
             ending = self._ending if state.over else ()
             self.state = self.game.restore(state, self.state)
             corrected = StateCorrected(self.state.player, self.state)
@@ -97,15 +139,26 @@ class Match:
 
         self.changes.append(change)
 
-    def _push(self, move: Move, events: Sequence[Event], step: Step) -> None:
+    @property
+    def _resumed(self) -> GameResumed:
+        return GameResumed(*_introduce(self.game.setup), self.state.player, self.state)
+
+    def _push(self, move: Move, events: Sequence[Event], step: Step, stale: int = 0) -> None:
+        """Add a step, and drop the `stale` oldest ones and any more that are out of reach."""
         self.steps.append(step)
         self._undone = None
         self._ending = tuple(event for event in events if isinstance(event, GameOver))
-        dropped = []
-        while self._short_memory and self._turn_of(self.steps[0]) < self.state.turn - 1:
-            dropped.append(self.steps.pop(0).seq)
+        stale = max(stale, len(self.steps) - MOST_STEPS)
+        while self._short_memory and self._turn_of(self.steps[stale]) < self.state.turn - 1:
+            stale += 1
+        dropped = [each.seq for each in self.steps[:stale]]
+        del self.steps[:stale]
         self.note(move, events, [step], dropped)
 
     def _turn_of(self, step: Step) -> int:
         state: GameState = msgspec.convert(step.state, self.game.state_type)
         return state.turn
+
+
+def _introduce(setup: Setup) -> tuple[str, str, int, tuple[str, ...], tuple[str, ...]]:
+    return setup.game, setup.level, len(setup.players), setup.names, setup.colours

@@ -8,13 +8,15 @@ from typing import Any, Literal, NamedTuple
 
 from firmware_host.games import GameType, Lamp, Scene, Setup
 from firmware_host.games.scene import Lamps, dots, first, only
-from firmware_host.moves import NUMBER_BUTTONS, Action, Move, Pressed, ShellMoved
+from firmware_host.moves import NUMBER_BUTTONS, Action, Flicked, Move, Pressed, ShellMoved
 from firmware_host.referee.actions import Entrant, NewGame, PowerOff, ZeroShell
 from firmware_host.table import Table
 
 _Page = Literal["what", "level", "players", "first", "sure"]
 _NEW_GAME_PAGES: tuple[_Page, ...] = ("level", "players", "first")
 _A_ROLL = 1 / 4
+_A_PUSH = 3 / 2
+"""Turns that nobody needs to line a shell up. A snail that goes so far is being raced."""
 
 
 class Leave(Action, frozen=True, tag="leave_menu"):
@@ -42,6 +44,7 @@ class Menu:
         }
         self._travel: dict[str, float] = {}
         self._rolled: list[str] = []
+        self._pushed: dict[str, ShellMoved] = {}
 
     def play(self, move: Move) -> Action | None:
         """Returns what was asked for, once the menu is done."""
@@ -58,6 +61,17 @@ class Menu:
             case ShellMoved() if self._page == "players":
                 self._roll(move)
         return None
+
+    def interrupted_by(self, move: Move) -> Move | None:
+        """The move that the game should hear instead, if this one shows that play goes on."""
+        if isinstance(move, ShellMoved) and self._page != "players":
+            if earlier := self._pushed.get(move.colour):
+                lines, travel = earlier.lines + move.lines, earlier.travel + move.travel
+                move = ShellMoved(move.colour, lines, travel, move.angle)
+            self._pushed[move.colour] = move
+            return move if move.travel >= _A_PUSH else None
+        playing = isinstance(move, Flicked | Action) and not isinstance(move, Pressed)
+        return move if playing else None
 
     def show(self) -> Scene:
         choice = self._choices[self._number - 1]
@@ -124,6 +138,7 @@ class Menu:
 
     def _confirm(self) -> Action | None:
         answer = self._answers[self._page]
+        self._pushed.clear()
         if self._page == "what" and answer == PowerOff():
             self._page = "sure"
         elif isinstance(answer, Action):

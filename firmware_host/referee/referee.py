@@ -8,23 +8,21 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from firmware_host.errors import UserError
 from firmware_host.events import (
     Fault,
     GameAbandoned,
-    GameResumed,
-    GameStarted,
     LakeForgotten,
     MoveRefused,
     PoweringOff,
     ShellsZeroed,
 )
-from firmware_host.games import GameType, Outcome, Refusal, Scene, Setup, all_games, find_game
+from firmware_host.games import GameType, Outcome, Refusal, Scene, all_games
 from firmware_host.games.game import NOT_IN_THIS_GAME
 from firmware_host.inputs import Edge, Input, NodeAway, NodeReport, Tap, Trouble
 from firmware_host.moves import (
     Action,
     Button,
+    CountLost,
     EncodersChanged,
     Flicked,
     FlickLost,
@@ -38,7 +36,8 @@ from firmware_host.referee.display import Display
 from firmware_host.referee.match import Match
 from firmware_host.referee.memory import Change, Start
 from firmware_host.referee.menu import Leave, Menu
-from firmware_host.sensing.buttons import ChordHeld
+from firmware_host.referee.starter import Starter
+from firmware_host.sensing.buttons import STUCK, ChordHeld
 from firmware_host.sensing.senses import Senses
 from firmware_host.sensing.sensor import Signal
 from firmware_host.sensing.shell import ShellRested
@@ -52,18 +51,22 @@ class Referee:
     def __init__(self, table: Table, start: Start, games: Iterable[GameType] = ()) -> None:
         self.table = table
         self.faults = {(fault.kind, fault.subject): fault for fault in start.faults or ()}
-        angles = start.saved.angles if start.saved else {}
-        self.senses = Senses(table, start.nodes, angles, start.faults or (), start.learnt)
-        self.match = Match(start.t, start.seq, self._angles, short_memory=table.kiosk.enabled)
+        self.senses = Senses(table, start.nodes, start.faults or (), start.learnt)
+        self.match = Match(start.t, start.seq, self.senses.angles, short_memory=table.kiosk.enabled)
         self._display = Display(
             table, start.t if start.stirred is None else start.stirred, start.idle
         )
         self._start = replace(start, saved=None, steps=())
         self._games = tuple(games)
+        self._starter = Starter(table, self._games, self.match, self.senses)
         self._last_effect: Button | None = None
+        self._flagged = False
+        """Somebody has reported a finish by hand in this turn."""
 
         if start.saved:
-            self._resume(start)
+            self._starter.resume(start.saved, start.steps)
+            if start.faults is None:
+                self.match.announce_resumed()
         elif refusal := self._new_game(start.preset):
             raise ValueError(refusal.message)
         signals = self.senses.start(start.t, start.levels)
@@ -189,7 +192,7 @@ class Referee:
                 self.match.note(move, [LakeForgotten()])
             case PowerOff():
                 self.match.note(move, [PoweringOff()])
-            case _ if self.menu and not isinstance(move, EncodersChanged):
+            case _ if self.menu and not isinstance(move, EncodersChanged | CountLost):
                 return self._in_menu(self.menu, move)
             case _:
                 return self._play(move)
@@ -197,18 +200,41 @@ class Referee:
 
     def _play(self, move: Move) -> Refusal | None:
         button = move.button if isinstance(move, Pressed) else None
-        result = self.match.undo(move) if button == "undo" else self.match.play(move)
-        stepped = (
-            result is None if button == "undo" else isinstance(result, Outcome) and result.step
-        )
-        if stepped or isinstance(move, Landed):
-            self.senses.lake.review(self.match.game.landing(self.match.state) if stepped else None)
-        if isinstance(result, Refusal):
-            return result
-        if stepped:
-            self._last_effect = button
-            self._display.forgive()
+        if button == "undo":
+            return self._undo(move)
+        # A table that cannot be told to pass must pass by itself.
+        self.match.auto_pass = (STUCK, self.table.panel.get("pass")) in self.faults
+        before, result = self.match.state, self.match.play(move)
+        if isinstance(result, Outcome) and result.step:
+            self._stepped(button)
+            self._flagged |= button == "flag"
+            if result.state.over or result.state.turn != before.turn:
+                self._end_turn()
+        elif isinstance(move, Landed):
+            self.senses.lake.review(None)
+        if button == "pass":
+            self._handle(self.senses.passed())
+        return result if isinstance(result, Refusal) else None
+
+    def _undo(self, move: Move) -> Refusal | None:
+        if replaced := self.match.replaced:
+            self._starter.bring_back(replaced, move)
+        elif refusal := self.match.undo(move):
+            return refusal
+        self._flagged = False
+        self._stepped("undo")
         return None
+
+    def _stepped(self, button: Button | None) -> None:
+        self.senses.lake.review(self.match.game.landing(self.match.state))
+        self._last_effect = button
+        self._display.forgive()
+
+    def _end_turn(self) -> None:
+        game, state = self.match.game, self.match.state
+        flicking = any(game.play(state, move) for move in (Flicked(), Landed("miss", sure=True)))
+        flagged, self._flagged = self._flagged, False
+        self._handle(self.senses.turn_ended(self.now, flicking, flagged))
 
     def _refuse(self, move: Move | None, refusal: Refusal) -> None:
         player = self.match.state.player
@@ -229,29 +255,11 @@ class Referee:
         setup = set_up(self.table, self.boards, ask, self._start.seed + self.match.seq)
         if isinstance(setup, Refusal):
             return setup
-        try:
-            game = find_game(ask.game, self._games)
-        except UserError as error:
-            return Refusal("bad_setup", error.cure)
-        setup = replace(setup, game=game.name)
-        for shell in self.senses.shells.values() if lined_up else ():
-            shell.zero()
+        if refusal := self._starter.begin(setup, ask, lined_up):
+            return refusal
         self._display.back_to_the_game()
-        self._last_effect = None
-        self.senses.lake.review(None)
-        self.match.begin(game(setup), ask, GameStarted(*_introduce(setup)))
-        self._show_shells()
+        self._last_effect, self._flagged = None, False
         return None
-
-    def _resume(self, start: Start) -> None:
-        assert start.saved
-        setup = start.saved.setup
-        game = find_game(setup.game, self._games)
-        self.match.resume(game(setup), start.saved.state, start.steps)
-        self._show_shells()
-        if start.faults is None:
-            state = self.match.state
-            self.match.note(None, [GameResumed(*_introduce(setup), state.player, state)])
 
     def _zero(self, move: Move, colour: str | None) -> Refusal | None:
         shells = [shell for shell in self.senses.shells.values() if colour in (None, shell.colour)]
@@ -259,18 +267,9 @@ class Referee:
             return Refusal("no_encoder", "The table cannot see that snail's shell.")
         for shell in shells:
             shell.zero()
-        self._show_shells()
+        self._starter.show_shells()
         self.match.note(move, [ShellsZeroed(tuple(shell.colour for shell in shells))])
         return None
-
-    def _show_shells(self) -> None:
-        """Tell the game which shells can be seen, and where they stand."""
-        self.match.play(self.senses.encoders)
-        for colour, angle in self._angles().items():
-            self.match.play(ShellMoved(colour, 0, 0.0, angle))
-
-    def _angles(self) -> dict[str, float]:
-        return {colour: shell.angle for colour, shell in self.senses.shells.items()}
 
     def _toggle_menu(self, move: Move, cancels: Button | None) -> None:
         if self.menu:
@@ -279,19 +278,21 @@ class Referee:
         if cancels == self._last_effect == "pass":
             self.match.undo(move)
         elif cancels == self._last_effect == "undo":
-            self.match.redo(move)
+            if setup := self.match.taken_back:
+                self._starter.begin(setup, move)
+            else:
+                self.match.redo(move)
         self.match.play(FlickLost())
         self._display.menu = Menu(self.table, self.games(), self.match.game.setup)
         self._last_effect = None
 
     def _in_menu(self, menu: Menu, move: Move) -> Refusal | None:
+        if play := menu.interrupted_by(move):
+            self._display.back_to_the_game()
+            return self._play(play)
         if isinstance(move, ShellMoved):
             self.match.play(replace(move, lines=0, travel=0.0))
         if (asked := menu.play(move)) is None:
             return None
         self._display.back_to_the_game()
         return None if isinstance(asked, Leave) else self._route(asked)
-
-
-def _introduce(setup: Setup) -> tuple[str, str, int, tuple[str, ...], tuple[str, ...]]:
-    return setup.game, setup.level, len(setup.players), setup.names, setup.colours

@@ -1,11 +1,15 @@
 """Contacts to presses: debouncing, the doubled `pass`, and the chord that opens the menu."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
+from firmware_host.events import Fault
 from firmware_host.moves import Button, Move, Pressed
+from firmware_host.sensing.health import is_known
 from firmware_host.sensing.sensor import NEVER, Sensor, Signals
 from firmware_host.table.schema import Timings
 
+STUCK = "button_stuck"
+_STUCK_S = 30.0
 _CHORD: frozenset[Button] = frozenset({"undo", "pass"})
 _TOGETHER_S = 0.15
 """How long `undo` or `pass` waits for the other, in case two hands are going for the menu."""
@@ -22,31 +26,51 @@ class ChordHeld(Move, frozen=True):
 
 
 class Debouncer(Sensor):
-    """A contact has changed once its new level has lasted. One found held counts for nothing."""
+    """Reports a contact's change once its new level has lasted, and names one that stays down.
 
-    def __init__(self, button: Button, pin: str, timings: Timings) -> None:
+    One that is found held counts for nothing.
+    """
+
+    def __init__(
+        self, button: Button, pin: str, timings: Timings, known: Collection[Fault]
+    ) -> None:
         super().__init__((pin,))
         self._button = button
         self._pin = pin
         self._timings = timings
         self._down = False
+        self._stuck = is_known(known, STUCK, pin)
+        self._changes_at = self._sticks_at = NEVER
 
     def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
-        self._down = active[self._pin]
-        return ()
+        return self._become(t, active[self._pin])
 
     def edge(self, t: float, pin: str, active: bool) -> Signals:
         wait = self._timings.press_s if active else self._timings.release_s
-        self.deadline = NEVER if active == self._down else t + wait
+        self._changes_at = NEVER if active == self._down else t + wait
+        self.deadline = min(self._changes_at, self._sticks_at)
         return ()
 
     def expire(self, t: float) -> Signals:
-        self._down, self.deadline = not self._down, NEVER
-        return (Contact(self._button, self._down),)
+        if self._changes_at <= t:
+            return (Contact(self._button, not self._down), *self._become(t, not self._down))
+        self._stuck, self._sticks_at, self.deadline = True, NEVER, self._changes_at
+        advice = "is stuck down. Free it, or check its wires for a short"
+        return (Contact(self._button, down=False), self._fault(advice))
 
     def interrupt(self) -> Signals:
         super().interrupt()
         return (Contact(self._button, down=False),)
+
+    def _become(self, t: float, down: bool) -> Signals:
+        freed = self._stuck and not down
+        self._down, self._stuck, self._changes_at = down, self._stuck and down, NEVER
+        self.deadline = self._sticks_at = t + _STUCK_S if down and not self._stuck else NEVER
+        return (self._fault("is free again"),) if freed else ()
+
+    def _fault(self, words: str) -> Fault:
+        message = f"The {self._button} button ({self._pin}) {words}."
+        return Fault(STUCK, self._pin, self._stuck, message)
 
 
 class Panel:

@@ -28,7 +28,7 @@ class Flight:
     def __init__(self, lake: LakeMap, layout: Layout, t: float, blocked: int) -> None:
         self.layout = layout
         self.before = blocked
-        self.still_since = t
+        self.began = self.still_since = t
         self.on_river = False
         """The river beam saw it."""
         self.from_river = False

@@ -8,7 +8,12 @@ from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
 
 _SPIKE_S = 0.002
 """The beams take up to this long to respond, so anything shorter is electrical."""
+_BRIEF_S = 0.1
+_LONG_S = 0.5
+"""A longer break is no sign of a loose wire, and nor is one that follows another so closely."""
 _STUCK_S = 60.0
+SNAIL_S = 0.03
+"""The least time that a snail takes to pass through a beam."""
 _ROLLING_S = 0.3
 _ABOUT_TO_ROLL_S = 0.15
 """A nose that starts a hair from the finish breaks the beam before the shell's first count."""
@@ -23,37 +28,55 @@ class Restored(Move, frozen=True):
 
 
 class Gate(Sensor):
-    """Reports each break of a healthy beam."""
+    """Reports each break of a healthy beam that lasts at least `shortest_s`."""
 
-    def __init__(self, health: BeamHealth) -> None:
+    def __init__(self, health: BeamHealth, shortest_s: float) -> None:
         super().__init__((health.pin,))
+        self.blocked = False
+        self.since = 0.0
+        """When the beam last changed."""
         self._health = health
-        self._blocked = False
-        self._since = 0.0
+        self._shortest_s = max(_SPIKE_S, shortest_s)
+        self._cleared = -NEVER
         self._reported = False
 
     def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
-        self._blocked, self._since, self._reported = active[self._health.pin], t, False
-        return self._settle([*self._health.sync(self._blocked)])
+        self.blocked, self.since, self._reported = active[self._health.pin], t, False
+        return self._settle([*self._health.sync(self.blocked)])
 
     def edge(self, t: float, pin: str, active: bool) -> Signals:
-        if active == self._blocked:
+        if active == self.blocked:
             return ()
         signals: list[Signal] = [Restored()] if self._reported else []
-        self._blocked, self._since, self._reported = active, t, False
-        return self._settle([*signals, *self._health.edge(t)])
+        signals += self._health.edge(t)
+        if not active:
+            lasted, alone = t - self.since, self.since - self._cleared >= _LONG_S
+            if alone and _SPIKE_S <= lasted < _LONG_S:
+                signals += self._health.broke(2 if lasted <= _BRIEF_S else 1)
+            self._cleared = t
+        self.blocked, self.since, self._reported = active, t, False
+        return self._settle(signals)
 
     def expire(self, t: float) -> Signals:
         if self._health.ailment:
-            return self._settle([*self._health.expire(t), *self._health.sync(self._blocked)])
+            return self._settle([*self._health.expire(t), *self._health.sync(self.blocked)])
         if self._reported:
             return self._settle([*self._health.report("beam_stuck")])
         self._reported = True
-        return self._settle([Broken(self._since)])
+        return self._settle([Broken(self.since)])
+
+    def explain(self) -> Signals:
+        """Allow for the breaks that come with a flick or a turn."""
+        faults = self._health.explain()
+        return self._settle([*faults, *self._health.sync(self.blocked)]) if faults else ()
+
+    def missed(self) -> Signals:
+        """Name the beam, which something has gone through unseen."""
+        return () if self._health.ailment else self._settle([*self._health.report("beam_silent")])
 
     def _settle(self, signals: Signals) -> Signals:
-        if self._blocked and not self._health.ailment:
-            self.deadline = self._since + (_STUCK_S if self._reported else _SPIKE_S)
+        if self.blocked and not self._health.ailment:
+            self.deadline = self.since + (_STUCK_S if self._reported else self._shortest_s)
         else:
             self.deadline = self._health.deadline
         return signals

@@ -85,6 +85,9 @@ class LakeMap:
         """Where the turtle can be. Building error is allowed for only if nowhere fits without."""
         return self._fit(blocked, ignored, self._exact) or self._fit(blocked, ignored, self._slack)
 
+    def could_touch_the_lake(self, blocked: int, ignored: int) -> bool:
+        return bool(self.places(blocked, ignored) & self._discs[2])
+
     def crossed(self, blocked: int, among: int) -> int:
         """Which of `among` a turtle from the river must have broken, to be blocking these beams."""
         places = self._fit(blocked, ~blocked, self._slack)

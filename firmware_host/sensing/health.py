@@ -9,13 +9,14 @@ from typing import Literal
 from firmware_host.events import Fault
 from firmware_host.sensing.sensor import NEVER
 
-Ailment = Literal["beam_blocked", "beam_stuck", "beam_silent", "beam_chattering"]
+Ailment = Literal["beam_blocked", "beam_stuck", "beam_silent", "beam_chattering", "beam_loose"]
 
 _MESSAGES: dict[Ailment, str] = {
     "beam_blocked": "was blocked at the start. Clear its path, or check its emitter",
     "beam_stuck": "stays blocked. Clear its path, or check its emitter and its aim",
-    "beam_silent": "misses what its neighbours see. Check its signal wire and its tubes",
+    "beam_silent": "misses what goes through it. Check its signal wire and its tubes",
     "beam_chattering": "is flickering. Check for a loose wire, poor aim or sunlight",
+    "beam_loose": "keeps breaking when nothing is played. Check for a loose wire",
 }
 _BLOCKED = ("beam_blocked", "beam_stuck")
 _STRIKES: dict[Ailment, int] = {"beam_stuck": 2, "beam_silent": 3}
@@ -27,6 +28,13 @@ _CROWD = 3
 _CROWD_EDGES = 240
 """More restless beams than `_CROWD` are first taken for a hand that is swishing the water."""
 _CALM_S = 3.0
+_LOOSE = 12
+"""The weight of unexplained breaks at which a wire is named. It is trusted again at none."""
+_EXPLAINED = 3
+
+
+def is_known(faults: Collection[Fault], kind: str, subject: str) -> bool:
+    return any((fault.kind, fault.subject) == (kind, subject) for fault in faults)
 
 
 class BeamHealth:
@@ -35,12 +43,13 @@ class BeamHealth:
     def __init__(self, pin: str, name: str, known: Collection[Fault] = ()) -> None:
         self.pin = pin
         self.ailment: Ailment | None = next(
-            (kind for kind in _MESSAGES for f in known if (f.kind, f.subject) == (kind, pin)), None
+            (kind for kind in _MESSAGES if is_known(known, kind, pin)), None
         )
         self._name = name
         self._last_edge = 0.0
         self._run = 0
         self._strikes = 0
+        self._unexplained = _LOOSE if self.ailment == "beam_loose" else 0
 
     @property
     def deadline(self) -> float:
@@ -56,7 +65,17 @@ class BeamHealth:
         self._last_edge, self._strikes = t, 0
         if self.ailment == "beam_chattering" or self._chatters(t, among):
             return self.report("beam_chattering")
-        return self.report(None)
+        return [] if self.ailment == "beam_loose" else self.report(None)
+
+    def broke(self, weight: int) -> list[Fault]:
+        """Count a brief break against the wire, until play explains it."""
+        self._unexplained = min(_LOOSE, self._unexplained + weight)
+        return self.report("beam_loose") if self._unexplained == _LOOSE and not self.ailment else []
+
+    def explain(self) -> list[Fault]:
+        """Allow for the breaks of some real play."""
+        self._unexplained = max(0, self._unexplained - _EXPLAINED)
+        return self.report(None) if self.ailment == "beam_loose" and not self._unexplained else []
 
     def expire(self, t: float) -> list[Fault]:
         return self.report(None) if self.deadline <= t else []

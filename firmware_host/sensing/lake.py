@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from firmware_host.events import Fault
 from firmware_host.moves import Flicked, FlickLost, Landed, Sliding, Zone
+from firmware_host.sensing.blindness import Blindness
 from firmware_host.sensing.flight import Flight
 from firmware_host.sensing.gate import Broken, Restored
 from firmware_host.sensing.geometry import SURE, Verdict, map_of
@@ -25,6 +26,8 @@ _MARGIN_S = 0.07
 """A call waits this long after the turtle should have stopped, in case it has not."""
 _STOPPED_ON_THE_RIVER = Verdict("miss", 0.9)
 """It is unsure, since a turtle can touch the lake just short of the first beam."""
+_SOON_S = 4.0
+"""A flick this soon after a call that only the river beam made is probably the same player's."""
 
 
 class LakeJudge(Sensor):
@@ -42,6 +45,8 @@ class LakeJudge(Sensor):
         self._lake, self._timings = table.lake, table.timings
         self._flight: Flight | None = None
         self._call_at = NEVER
+        self._river_called = -NEVER
+        self._blindness = Blindness(known)
 
     @property
     def blocked(self) -> int:
@@ -70,7 +75,7 @@ class LakeJudge(Sensor):
         if active == bool(self.blocked >> index & 1):
             return ()
         before = self.blocked & ~self.ignored
-        signals: list[Signal] = [*self.beams.edge(t, index)]
+        signals: list[Signal] = [*self._blindness.see(), *self.beams.edge(t, index)]
         if not self.ignored >> index & 1:
             if active and not self._flight:
                 self._flight = Flight(self.map, self.layout, t, before)
@@ -105,6 +110,16 @@ class LakeJudge(Sensor):
                 self.learnt = learning.from_people(self.layout, self.learnt)
             elif zone != call.standing:
                 self.learnt = replace(self.learnt, last=replace(call, standing=zone))
+
+    def turn_ended(self, lasted_s: float) -> Signals:
+        """Weigh a turn of a game that is played with flicks."""
+        in_use = self.ignored != self.map.every_beam
+        return self._blindness.turn_ended(lasted_s) if in_use else ()
+
+    def explain_river(self) -> Signals:
+        """Allow for the river beam's breaks in a turn."""
+        signals = self._river.gate.explain() if self._river else ()
+        return self._plan(signals) if signals else ()
 
     def forget(self) -> None:
         self.learnt = recall(self._lake, None)
@@ -143,6 +158,7 @@ class LakeJudge(Sensor):
             followed = self._call_at < NEVER and (flight.touched or self._river.quick)
             return [] if followed else self._give_up()
         flight.announced = flight.on_river = True
+        self._blindness.flicked(self._river.lasted)
         self._await_rest(flight)
         return [Flicked()]
 
@@ -200,7 +216,7 @@ class LakeJudge(Sensor):
         call = learning.call_of(flight.layout, ending, pattern)
         doubted = flight.unmoved or (glimpsed and (flight.at_once or not self.learnt.in_play))
         sure = call.chances[call.zone] >= SURE and not doubted
-        signals = self._land(call, Landed(call.zone, sure, glimpsed))
+        signals = self._land(flight, call, Landed(call.zone, sure, glimpsed))
         self.learnt = calibrated(self._lake, self.learnt, ending)
         return [*signals, *faults]
 
@@ -219,7 +235,9 @@ class LakeJudge(Sensor):
         if not verdict:
             return signals + self._give_up()
         call = Call(verdict.zone, verdict.zone, {verdict.zone: verdict.chance})
-        signals += self._land(call, Landed(verdict.zone, verdict.sure))
+        landed = Landed(verdict.zone, verdict.sure, river_only=not flight.touched)
+        signals += self._land(flight, call, landed)
+        self._river_called = t if landed.river_only else self._river_called
         return [*signals, *self.beams.strike(flight.silent(ignored), "beam_silent")]
 
     def _weigh(self, flight: Flight) -> list[Fault]:
@@ -229,12 +247,15 @@ class LakeJudge(Sensor):
         flight.weighed = True
         return self.beams.stayed_blocked(flight.unmoved, flight.touched)
 
-    def _land(self, call: Call, landed: Landed) -> list[Signal]:
+    def _land(self, flight: Flight, call: Call, landed: Landed) -> list[Signal]:
+        landed = replace(landed, soon_after=flight.began - self._river_called <= _SOON_S)
         self.review(None)
         unseen = not self.blocked & ~self.ignored
         self.learnt = learning.after_call(self.learnt, call, landed.glimpsed, unseen)
         self._flight, self._call_at = None, NEVER
-        return [Flicked(), landed] if landed.glimpsed else [landed]
+        if landed.glimpsed:
+            return [Flicked(), landed]
+        return [landed, *(self.explain_river() if flight.touched else ())]
 
     def _give_up(self) -> list[Signal]:
         flight, self._flight, self._call_at = self._flight, None, NEVER

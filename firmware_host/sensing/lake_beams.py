@@ -23,6 +23,8 @@ class LakeBeams:
         self._map = lake
         self._dead = 0
         """Beams that have stayed blocked while something else came into the lake."""
+        self._found_blocked = 0
+        """Beams that have been blocked from the start, by what was taken for a turtle."""
         self._stuck_at = self._calm_at = NEVER
 
     @property
@@ -31,11 +33,14 @@ class LakeBeams:
 
     def sync(self, active: Mapping[str, bool]) -> list[Fault]:
         self.blocked = sum(1 << index for pin, index in self.index.items() if active[pin])
-        return self._review([f for beam in self._health for f in beam.sync(active[beam.pin])])
+        faults = self._review([f for b in self._health if not active[b.pin] for f in b.sync(False)])
+        self._found_blocked = self.blocked & ~self.ignored if self._could_be_left_over() else 0
+        return faults + self._name_blocked(self.blocked & ~self._found_blocked)
 
     def edge(self, t: float, index: int) -> list[Fault]:
         self.blocked ^= 1 << index
         self._dead &= self.blocked
+        self._found_blocked &= self.blocked
         faults = self._health[index].edge(t, among=self._health)
         if faults or self.ignored >> index & 1:
             self._review(faults)
@@ -59,10 +64,20 @@ class LakeBeams:
             self._dead |= beams
         elif beams.bit_count() > 1:
             return []  # The last player's turtle is in the lake, and something brushed the river.
-        return self.strike(beams & ~self.ignored, "beam_stuck")
+        faults = self._name_blocked(beams & self._found_blocked) if touched else []
+        return faults + self.strike(beams & ~self.ignored, "beam_stuck")
 
     def strike(self, beams: int, ailment: Ailment) -> list[Fault]:
         return self._review([f for n in beams_in(beams) for f in self._health[n].strike(ailment)])
+
+    def _could_be_left_over(self) -> bool:
+        """Whether the blocked beams could be a turtle that was left there."""
+        if (self.blocked & ~self.ignored).bit_count() > 1:
+            return self._map.judge(self.blocked, self.ignored) is not None
+        return self._map.could_touch_the_lake(self.blocked, self.ignored)
+
+    def _name_blocked(self, beams: int) -> list[Fault]:
+        return self._review([f for n in beams_in(beams) for f in self._health[n].sync(True)])
 
     def _name_obstacle(self) -> list[Fault]:
         """A turtle may lie in the lake all night. A pattern that is no turtle should not."""

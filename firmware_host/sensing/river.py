@@ -11,6 +11,8 @@ from firmware_host.table.pins import Pin
 
 _FINGER_S = 0.1
 """Breaks this close together are one: a hand's fingers, or a finger that follows through."""
+_FASTEST_MM_S = 5000
+"""No flick is faster, so a break too short for a turtle at this speed is a blip in the wire."""
 
 
 class RiverBeam:
@@ -21,9 +23,11 @@ class RiverBeam:
 
     def __init__(self, table: Table, pin: Pin, known: Collection[Fault]) -> None:
         self.health = BeamHealth(pin, table.switches[pin], known)
-        self.gate = Gate(self.health)
+        self.gate = Gate(self.health, table.lake.turtle_diameter_mm / _FASTEST_MM_S)
         self.quick = False
         """The latest break that was no hand's was surely a flick."""
+        self.lasted = 0.0
+        """How long the latest break was."""
         self.cleared = -NEVER
         self._timings = table.timings
         self._broke = self._flicked = -NEVER
@@ -37,8 +41,8 @@ class RiverBeam:
     def restored(self, t: float) -> bool:
         """Returns whether the break was short enough for a turtle."""
         self.cleared = t
-        lasted = round(t - self._broke, 6)  # So that a limit is the same at any time of day.
-        if lasted >= self._timings.hand_s:
+        self.lasted = round(t - self._broke, 6)  # So that a limit is the same at any time of day.
+        if self.lasted >= self._timings.hand_s:
             return False
-        self._flicked, self.quick = self._broke, lasted <= self._timings.flick_s
+        self._flicked, self.quick = self._broke, self.lasted <= self._timings.flick_s
         return True

@@ -6,10 +6,12 @@ from firmware_host.events import Fault
 from firmware_host.inputs import Edge, NodeReport
 from firmware_host.moves import Button, EncodersChanged, ShellMoved
 from firmware_host.sensing.buttons import Contact, Debouncer, Panel
+from firmware_host.sensing.channels import Channels
 from firmware_host.sensing.feed import NodeFeed
-from firmware_host.sensing.gate import Broken, FinishLine, Gate, Restored
+from firmware_host.sensing.gate import SNAIL_S, Broken, FinishLine, Gate, Restored
 from firmware_host.sensing.health import BeamHealth
 from firmware_host.sensing.lake import LakeJudge
+from firmware_host.sensing.restarts import Restarts
 from firmware_host.sensing.sensor import Sensor, Signal, Signals
 from firmware_host.sensing.shell import Encoder, Shell
 from firmware_host.sensing.slide.learnt import Learnt
@@ -29,22 +31,23 @@ class Senses:
         self,
         table: Table,
         nodes: Mapping[str, float | None],
-        angles: Mapping[str, float],
         faults: Collection[Fault] = (),
         learnt: Learnt | None = None,
     ) -> None:
         self.levels: dict[str, int] = {pin: table.idle_level(pin) for pin in table.switches}
         self.nodes = dict(nodes)
         self.lake = LakeJudge(table, faults, learnt)
-        self.shells = {
-            snail.colour: Shell(snail, angles.get(snail.colour, 0.0))
-            for snail in table.race.snails
-            if snail.pins
-        }
+        self.shells = {snail.colour: Shell(snail) for snail in table.race.snails if snail.pins}
         self._table = table
         self._idle = dict(self.levels)
         self._panel = Panel(table.timings)
         self._finish = FinishLine()
+        self._finish_beam = None
+        if pin := table.race.finish:
+            self._finish_beam = Gate(BeamHealth(pin, table.switches[pin], faults), SNAIL_S)
+        self._channels = {s.colour: Channels(s, faults) for s in table.race.snails if s.a}
+        self._restarts = Restarts(table, self.shells, faults)
+        self._turn_began = 0.0
         self._local: list[Sensor] = []
         self._feeds: list[NodeFeed] = []
         self._routes: dict[str, Sensor | NodeFeed] = {}
@@ -74,8 +77,12 @@ class Senses:
         """Whether a move is under way, which a fresh start from the levels would lose."""
         return self.lake.in_flight or self._panel.busy
 
+    def angles(self) -> dict[str, float]:
+        return {colour: shell.angle for colour, shell in self.shells.items()}
+
     def start(self, t: float, levels: Mapping[str, int]) -> list[Signal]:
         self.levels |= levels
+        self._turn_began = t
         signals = [s for sensor in self._local for s in sensor.sync(t, self._active(sensor))]
         for feed in self._feeds:
             if (until := self._horizon(feed)) is not None:
@@ -86,7 +93,7 @@ class Senses:
         return self._refine(edge.t, self._route(edge))
 
     def report(self, report: NodeReport) -> list[Signal]:
-        signals: list[Signal] = []
+        signals = self._restarts.report(report, self._turn_began)
         returned = self.nodes.get(report.node) is None
         self.nodes[report.node] = report.until
         self.levels |= report.levels or {}
@@ -103,7 +110,9 @@ class Senses:
         for colour, shell in self.shells.items():
             shell.lost += report.lost.get(colour, 0)
             if counts := report.counts.get(colour):
-                signals.append(shell.move(report.t, counts))
+                signals += shell.move(report.t, counts)
+                if channels := self._channels.get(colour):
+                    signals += channels.moved(report.t, counts)
         return self._refine(report.t, signals)
 
     def away(self, t: float, node: str) -> list[Signal]:
@@ -116,6 +125,26 @@ class Senses:
         """A press on the page, where `pass` is as easily doubled as on the panel."""
         return [*self._hurry_lake(t), *self._panel.press(t, button)]
 
+    def turn_ended(self, t: float, flicking: bool, flagged: bool) -> list[Signal]:
+        """Find the faults that only a whole turn can show.
+
+        `flicking` is whether the game is played with flicks, and `flagged` whether a finish had to
+        be reported by hand.
+        """
+        began, self._turn_began = self._turn_began, t
+        signals = self._restarts.turn_ended()
+        if flicking:
+            signals += self.lake.turn_ended(t - began)
+        if flagged and (beam := self._finish_beam) and beam.since <= began and not beam.blocked:
+            rolled = any(shell.moved_at >= began for shell in self.shells.values())
+            signals += beam.missed() if rolled else ()
+        return signals
+
+    def passed(self) -> list[Signal]:
+        """Note a press of `pass`: people are playing, and may have brushed the gates."""
+        finish = self._finish_beam.explain() if self._finish_beam else ()
+        return [*self.lake.explain_river(), *finish]
+
     def expire(self, t: float) -> list[Signal]:
         """Fire the timer that is due at `deadline`."""
         due = min(self._timers, key=lambda timer: timer.deadline)
@@ -125,12 +154,13 @@ class Senses:
         table = self._table
         yield self.lake
         for button, pin in table.panel.items():
-            yield Debouncer(button, pin, table.timings)
-        if finish := table.race.finish:
-            yield Gate(BeamHealth(finish, table.switches[finish], faults))
+            yield Debouncer(button, pin, table.timings, faults)
+        if self._finish_beam:
+            yield self._finish_beam
         for snail in table.race.snails:
             if snail.a and snail.b and snail.node not in self.nodes:
-                yield Encoder(snail.a, snail.b, self.shells[snail.colour])
+                colour = snail.colour
+                yield Encoder(snail.a, snail.b, self.shells[colour], self._channels[colour])
 
     def _route(self, edge: Edge) -> Signals:
         route = self._routes.get(edge.pin)

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from firmware_host.moves import LINED_UP, Move, ShellMoved
+from firmware_host.moves import LINED_UP, Move, ShellMoved, ShellPushed
+from firmware_host.sensing.channels import Channels
 from firmware_host.sensing.quadrature import Quadrature
 from firmware_host.sensing.sensor import NEVER, Sensor, Signals
 from firmware_host.table.schema import Snail
@@ -12,7 +13,8 @@ _WOBBLE = LINED_UP / 2
 
 It is never less than one count, which is what a bouncing contact gives.
 """
-_REST_S = 0.25
+_REST_S = 0.4
+"""A shell that has stood still for this long has ended its push."""
 
 
 class ShellRested(Move, frozen=True):
@@ -22,14 +24,17 @@ class ShellRested(Move, frozen=True):
 class Shell:
     """Follows one shell for as long as the table runs, whoever's turn it is."""
 
-    def __init__(self, snail: Snail, angle: float = 0.0) -> None:
+    def __init__(self, snail: Snail) -> None:
         self.colour = snail.colour
         self.net = 0
         self.lost = 0
         self.deadline = NEVER
+        self.moved_at = -NEVER
+        self._push: int | None = 0
+        """Counts since the shell last stood still. None once the push has been reported."""
         self._turn = snail.counts_per_turn
         self._sign = -1 if snail.reverse else 1
-        self._past_line = round(angle * self._turn)
+        self._past_line = 0
         # Counts are whole, so the margins only have to clear rounding in these products.
         self._arrive = self._turn * (1 - LINED_UP) - 1e-6
         self._leave = -self._turn * LINED_UP - max(1, self._turn * _WOBBLE) - 1e-6
@@ -38,13 +43,37 @@ class Shell:
     def angle(self) -> float:
         return self._past_line / self._turn
 
+    @property
+    def standing(self) -> ShellMoved:
+        """A move that says where the shell is, and scores nothing."""
+        return ShellMoved(self.colour, 0, 0.0, self.angle)
+
     def zero(self) -> None:
         self._past_line = 0
 
-    def move(self, t: float, counts: int) -> ShellMoved:
+    def turn_by(self, angle: float) -> None:
+        """Take the shell to be this much further round than was thought. It scores nothing."""
+        self._advance(round(angle * self._turn))
+
+    def move(self, t: float, counts: int) -> list[Move]:
         counts *= self._sign
         self.net += counts
-        self.deadline = t + _REST_S
+        self.moved_at, self.deadline = t, t + _REST_S
+        lines = self._advance(counts)
+        moves: list[Move] = [ShellMoved(self.colour, lines, counts / self._turn, self.angle)]
+        if self._push is not None:
+            self._push += counts
+            if 2 * abs(self._push) >= self._turn:
+                moves.append(ShellPushed(self.colour, forward=self._push > 0))
+                self._push = None
+        return moves
+
+    def expire(self, t: float) -> list[Move]:
+        self.deadline, self._push = NEVER, 0
+        return [ShellRested()]
+
+    def _advance(self, counts: int) -> int:
+        """Returns the line-ups reached, or a negative number for those rolled back off."""
         past = self._past_line + counts
         lines = 0
         if past >= self._arrive:
@@ -52,20 +81,17 @@ class Shell:
         elif past < self._leave:
             lines = int((past - self._leave) // self._turn)
         self._past_line = past - lines * self._turn
-        return ShellMoved(self.colour, lines, counts / self._turn, self.angle)
-
-    def expire(self, t: float) -> list[Move]:
-        self.deadline = NEVER
-        return [ShellRested()]
+        return lines
 
 
 class Encoder(Sensor):
     """A shell's quadrature pins, where the host sees each edge. A node counts for itself."""
 
-    def __init__(self, a: str, b: str, shell: Shell) -> None:
+    def __init__(self, a: str, b: str, shell: Shell, channels: Channels) -> None:
         super().__init__((a, b))
         self._a, self._b = a, b
         self._shell = shell
+        self._channels = channels
         self._decoder = Quadrature()
 
     def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
@@ -75,4 +101,7 @@ class Encoder(Sensor):
     def edge(self, t: float, pin: str, active: bool) -> Signals:
         counts, lost = self._decoder.edge(t, pin == self._b, active)
         self._shell.lost += lost
-        return (self._shell.move(t, counts),) if counts else ()
+        if not counts:
+            return ()
+        other = self._a if pin == self._b else self._b
+        return [*self._shell.move(t, counts), *self._channels.moved(t, counts, other)]

@@ -1,25 +1,30 @@
 """Whatever happens at the table, in whatever order."""
 
+from itertools import permutations
+
 import msgspec
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import asdict
 
-from firmware_host.events import GameAbandoned
 from firmware_host.games import Outcome, Refusal, find_game
 from firmware_host.games.corrections import SetTurn
-from firmware_host.games.snails.state import TRINKETS, Push, SetTrinket
+from firmware_host.games.snails.state import TRINKETS, Rolled, SetTrinket
 from firmware_host.games.turtle.boards import ANIMALS, BOARDS
 from firmware_host.games.turtle.state import Flipped, SetBall, SetRing
 from firmware_host.moves import (
     BUTTONS,
     ZONES,
+    CountLost,
+    EncodersChanged,
     FinishCrossed,
     Flicked,
     FlickLost,
     Landed,
     Pressed,
     ShellMoved,
+    ShellPushed,
 )
 from firmware_host.referee.actions import NewGame, entrants, set_up
 from firmware_host.referee.match import Match
@@ -47,7 +52,9 @@ MOVES = {
         presses,
         runs("top", "middle", "bottom", "pass"),
         runs(*("top", "middle", "bottom", "pass") * 4),
-        st.builds(Landed, st.sampled_from(ZONES), st.booleans()).map(lambda m: [Flicked(), m]),
+        st.builds(Landed, st.sampled_from(ZONES), *[st.booleans()] * 4).map(
+            lambda landed: [Flicked(), landed]
+        ),
         singly(
             st.sampled_from([Flicked(), FlickLost(), Landed("edge", True)]),
             st.builds(Flipped, st.sampled_from(ANIMALS)),
@@ -64,6 +71,8 @@ MOVES = {
                 ShellMoved, colours, st.integers(-2, 2), st.floats(-2, 2), st.floats(-0.1, 0.9)
             ),
             st.builds(FinishCrossed, colours),
+            st.builds(ShellPushed, colours, st.booleans()),
+            st.builds(CountLost, colours, st.booleans()),
             st.builds(SetTrinket, seats, st.sampled_from(TRINKETS), st.booleans()),
             st.builds(SetTurn, seats),
         ),
@@ -81,14 +90,18 @@ def begin(data, game):
     )
     setup = set_up(FILE, data.draw(st.sampled_from([BOARDS, ()])), ask, seed=1)
     match = Match(0, 0, dict, short_memory=False)
-    match.begin(find_game(game)(setup), ask, GameAbandoned())
+    match.begin(find_game(game)(setup), ask)
     moves = data.draw(st.lists(MOVES[game], min_size=10, max_size=40))
     return match, [move for run in moves for move in run]
 
 
+def without(state, *fields):
+    return {key: value for key, value in asdict(state).items() if key not in fields}
+
+
 def check_turtle(setup, state):
     assert all(0 <= space <= 4 for rows in state.balls for space in rows)
-    assert len(state.flipped) <= state.flips <= 4
+    assert state.over or len(state.flipped) <= state.flips <= 4
     winners = [seat for seat in setup.seats if state.balls[seat - 1] == (4, 4, 4)]
     assert winners == ([state.player] if state.over else [])
     if setup.level == "lights":
@@ -114,7 +127,9 @@ def test_any_moves_leave_a_legal_state_that_can_be_shown_and_stored(game, check,
         before = match.state
         result = match.undo(move) if move == UNDO else match.play(move)
         state = match.state
-        assert state == before or not isinstance(result, Refusal)
+        if isinstance(result, Refusal):
+            assert without(state, "crossing", "at_start") == without(before, "crossing", "at_start")
+        assert match.game.fits(state)
         assert state.player in match.game.setup.seats
         check(match.game.setup, state)
         assert match.game.show(state).caption
@@ -126,16 +141,44 @@ def test_any_moves_leave_a_legal_state_that_can_be_shown_and_stored(game, check,
 @given(st.data())
 def test_a_step_and_then_undo_changes_nothing(game, data):
     match, moves = begin(data, game)
-    # What the table is only noticing is not part of the game: a turtle in flight, a shell's angle.
-    passing = {"turtle": {"flying": False}, "snails": {"angles": (), "next_push": Push()}}[game]
+    # What the table is only noticing is not part of the game: a turtle in flight, a shell's rolling.
+    passing = ("flying", "angles", "next_push", "strays", "taken_back")
     for move in (move for move in moves if move != UNDO):
         before, steps = match.state, list(match.steps)
         result = match.play(move)
         if isinstance(result, Outcome) and result.step:
             match.undo(UNDO)
             assert match.steps == steps
-            assert msgspec.structs.replace(match.state, **passing) == msgspec.structs.replace(
-                before, **passing
-            )
+            assert without(match.state, *passing) == without(before, *passing)
             match.state = before
             match.play(move)
+
+
+@settings(max_examples=300)
+@given(st.data())
+def test_within_a_turn_the_order_of_reports_does_not_change_the_result(data):
+    """The push is one report, since a snail cannot roll its turns in another order."""
+    players, finished = data.draw(st.sampled_from([(2, 0), (2, 1), (3, 1)]))
+    setup = set_up(FILE, (), NewGame("snails", "referee", entrants(players), first=players), 1)
+    earlier = [*map(Pressed, ("top", "middle", "bottom", "flag")[: 4 * finished]), Pressed("pass")]
+    earlier += [EncodersChanged(FILE.colours), ShellMoved("red", 1, 1.0, 0.0), Pressed("pass")]
+    earlier += [Pressed("pass")] * (players - finished - 1)
+    rows = data.draw(st.permutations([Pressed(row) for row in ("top", "middle", "bottom")]))
+    held, touched = sorted(data.draw(st.tuples(st.integers(0, 3), st.integers(2, 3))))
+    turns, dice = data.draw(st.integers(0, 4)), data.draw(st.sampled_from([None, 0, 1, 2, 3, 4]))
+    push = [ShellMoved("red", turns, turns + 0.3, 0.3), FinishCrossed("red")]
+    reports = [[row] for row in rows[held:touched]]
+    reports += [data.draw(st.sampled_from([push, push[:1], [Pressed("flag")]]))]
+    reports += [] if dice is None else [[Rolled(("red",) * dice + ("blue",) * (4 - dice))]]
+    assume(not (finished == players - 1 and dice == 0))  # The race may end before the dice come.
+
+    def podium(order):
+        match = Match(0, 0, dict, short_memory=False)
+        match.begin(find_game("snails")(setup), UNDO)
+        for move in (*earlier, *rows[:held], *(m for report in order for m in report)):
+            match.play(move)
+        assert match.state.player == 1
+        match.play(Pressed("pass"))
+        return match.state.podium
+
+    assert len({podium(order) for order in permutations(reports)}) == 1

@@ -6,6 +6,8 @@ import pytest
 from tests.support import ROOT, tableref
 
 SEEDS = ROOT / "seeds"
+PUBLIC_STATE = ("player", "turn", "over", "balls", "rings", "landing", "flipped")
+PUBLIC_STATE += ("trinkets", "podium", "dice", "faces", "lines")
 
 
 @pytest.mark.parametrize(
@@ -19,9 +21,15 @@ def test_every_rule_and_ruling_has_its_test(rules, tests):
 
 
 def lasting(line):
-    """A better judge may call the same zone sooner, and be more or less sure of it."""
+    """What a later release must keep. Sensors may speak a moment sooner or later, a better judge
+    may be more or less sure, and a state has fields that are the referee's own."""
     event = json.loads(line)
-    return event | {"t": None, "sure": None} if event["event"] == "turtle_landed" else event
+    if event["event"] in ("turtle_landed", "snail_finished", "game_over", "move_refused"):
+        return event | {"t": None, "sure": None}
+    if state := event.get("state"):
+        state["lines"] = state.get("push", {}).get("lines")
+        event["state"] = {field: state.get(field) for field in PUBLIC_STATE}
+    return event
 
 
 @pytest.mark.parametrize("game", ["turtle-splash", "vroom-vroom"])

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from firmware_host.table.schema import Snail
@@ -285,3 +287,167 @@ def test_v25_an_adult_corrects_trinkets_and_the_turn(race):
     assert (race.state.trinkets, race.state.player) == (((), ("key",)), 2)
     race.press("undo", "undo", "undo")
     assert (race.state.trinkets, race.state.player) == ((("key",), ()), 1)
+
+
+def test_v26_the_wrong_snail_is_refused_once_for_each_push(race):
+    race.roll("blue", 0.45, rest=2)
+    assert refusals(race) == []
+    race.roll("blue", 2, rest=0.1)
+    assert {lamp.removeprefix("dim ") for lamp in race.lit("ring")} == {"red"}
+    race.advance(2)
+    race.roll("green", 0.5)
+    race.roll("blue", 1)
+    assert race.pick("move_refused", "reason", "about") == [
+        ("wrong_snail", [colour]) for colour in ("blue", "green", "blue")
+    ]
+    assert race.events("shell_turned") == []
+
+
+def test_v26_putting_it_back_is_not_refused_and_costs_nothing(race):
+    race.roll("blue", 2)
+    race.roll("blue", -2)
+    race.press("pass", "one")
+    race.roll("blue", 1)
+    race.press("pass")
+    assert (refusals(race), results(race)[-1]) == (["wrong_snail"], (2, 1, "exact"))
+
+
+@pytest.mark.parametrize("knocks", [[-0.2], [-1.3], [-0.2, 0.2], [-0.2, 0.2, -0.2], [2, -0.2]])
+@pytest.mark.parametrize("turns_without_moving", [0, 1])
+def test_v27_a_line_that_was_knocked_back_over_does_not_count_again(
+    race, knocks, turns_without_moving
+):
+    for knock in knocks:
+        race.roll("blue", knock)
+    race.press(*["pass", "pass"] * turns_without_moving, "pass", "two")
+    race.roll("blue", 2 - sum(knock for knock in knocks if knock != 2))
+    race.press("pass")
+    assert results(race)[-1] == (2, 2, "exact")
+
+
+def test_v27_backing_up_a_turn_too_many_after_the_pass_costs_nothing(race):
+    race.press("one")
+    race.roll("red", 2)
+    race.press("pass")
+    race.roll("red", -1)
+    race.press("pass", "one")
+    race.roll("red", 1)
+    race.press("pass")
+    assert (refusals(race), results(race)[-1]) == ([], (1, 1, "exact"))
+
+
+@pytest.mark.parametrize("when", [0, 1])
+def test_v27_a_shell_that_is_re_zeroed_has_nothing_to_make_up(race, when):
+    race.roll("blue", -0.2)
+    race.press(*["pass"] * when)
+    race.tap("zero_shell", colour="blue")
+    race.press(*["pass"] * (1 - when))
+    race.roll("blue", 1)
+    assert race.state.turns == 1
+
+
+@pytest.mark.parametrize("extra", [1, 2, 4, 5])
+def test_v28_undo_once_too_often_or_more_loses_no_count(race, extra):
+    for colour, button, turns in [("red", "one", 1), ("blue", "two", 2), ("red", "three", 3)]:
+        race.press(button)
+        race.roll(colour, turns)
+        race.press("pass")
+    race.press(*["undo"] * (1 + extra))
+    race.press(*["one", "pass", "two", "pass", "three", "pass"][-1 - extra :])
+    assert set(results(race)) == {(1, 1, "exact"), (2, 2, "exact"), (1, 3, "exact")}
+
+
+def test_v28_a_snail_that_is_rolled_back_after_the_undo_starts_afresh(race):
+    race.press("pass")
+    race.roll("blue", 2)
+    race.press("undo")
+    race.roll("blue", -2)
+    race.press("pass")
+    assert (race.state.player, race.state.turns) == (2, 0)
+
+
+@pytest.mark.parametrize("alone", [False, True])
+@pytest.mark.parametrize("before", [0, 0.6, 2])
+def test_v29_a_push_that_goes_on_past_an_early_pass_comes_back_with_undo(race, before, alone):
+    race.press("pass", *[*ALL_THREE, "flag"] * alone, "pass", "three")
+    race.roll("red", before)
+    race.press("pass")
+    race.roll("red", 3 - before)
+    race.press("undo", "pass")
+    assert results(race)[-1] == (1, 3, "exact")
+
+
+def test_v29_a_turn_that_was_complete_gains_nothing(race):
+    race.press("one")
+    race.roll("red", 1)
+    race.press("pass")
+    race.roll("red", 2)
+    race.press("undo")
+    assert race.state.turns == 1
+
+
+@pytest.mark.parametrize("first_turn", [False, True])
+@pytest.mark.parametrize(
+    ("dice", "run_up", "finishes"), [("one", 0, True), ("three", 2, True), ("two", 2, False)]
+)
+def test_v30_the_order_of_a_turns_reports_does_not_matter(play, dice, run_up, finishes, first_turn):
+    for order in permutations([dice, "bottom", "cross"]):
+        race = play("snails")
+        if not first_turn:
+            race.roll("red", 1)
+            race.press("pass", "pass")
+        race.press("top", "middle")
+        for report in order:
+            if report == "cross":
+                race.roll("red", run_up)
+                race.cross_finish("red")
+            else:
+                race.press(report)
+        assert race.pick("snail_finished", "player") == [1] * finishes, order
+        race.close()
+
+
+def test_v30_a_corrected_dice_count_gives_a_finish_or_takes_it_away(race):
+    race.press("one", *ALL_THREE)
+    race.roll("red", 2)
+    race.cross_finish("red")
+    race.press("undo", "bottom", "three")
+    assert race.state.podium == (1,)
+    race.press("two")
+    assert race.pick("state_corrected", "state")[-1]["podium"] == []
+
+
+@pytest.mark.parametrize("last", [False, True])
+def test_v30_with_no_dice_count_a_far_crossing_is_cheered_at_once_and_counts_at_pass(race, last):
+    race.press("pass", *[*ALL_THREE, "flag"] * last, "pass", *ALL_THREE)
+    race.roll("red", 2)
+    race.cross_finish("red")
+    assert (race.daemon.referee.scene().party, 1 in race.state.podium) == (True, False)
+    race.press("pass")
+    assert (race.state.podium[-1], race.state.over) == (1, last)
+
+
+def test_v30_a_crossing_that_was_backed_over_or_was_the_start_is_forgotten(race):
+    race.cross_finish("red")
+    race.roll("red", 2)
+    race.press("three", *ALL_THREE, "pass", "top", "middle")
+    race.cross_finish("blue")
+    race.roll("blue", -1)
+    race.press("bottom", "pass")
+    assert race.events("snail_finished") == []
+
+
+def test_v30_a_flag_that_was_a_slip_goes_with_the_finish_that_it_made(race):
+    race.press("flag", *ALL_THREE)
+    assert race.state.podium == (1,)
+    race.press("undo", "bottom", "pass")
+    assert (race.state.podium, race.state.trinkets[0]) == ((), ("key", "button", "gem"))
+
+
+def test_v31_a_report_that_changes_nothing_is_no_step(race):
+    race.press("pass")
+    race.tap("set_turn", player=2)
+    race.press("two", "two")
+    race.tap("set_trinket", player=1, trinket="gem", held=False)
+    race.press("undo", "undo")
+    assert (race.state.player, race.events("state_corrected")) == (1, [])

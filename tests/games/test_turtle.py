@@ -154,7 +154,7 @@ def test_t18_through_the_centre_and_out_is_a_miss(play):
 
 def test_t19_the_first_flick_stands(play):
     table = play()
-    table.flick("miss")
+    table.flick((400, 0))
     table.flick("centre")
     assert table.pick("turtle_landed", "zone") == ["miss"]
     assert refusals(table) == ["second_flick"]
@@ -203,7 +203,7 @@ def test_t22_after_undoing_a_landing_only_a_new_flick_counts(play):
 
 def test_t23_auto_pass_gives_the_next_flick_to_the_next_player(play):
     table = play(play={"auto_pass": True})
-    table.flick("miss")
+    table.flick((400, 0))
     table.flick("centre")
     assert table.pick("turtle_landed", "player", "zone") == [(1, "miss"), (2, "centre")]
     assert table.pick("swim_ring_given", "player") == [1]
@@ -246,3 +246,84 @@ def test_t26_pass_calls_a_turtle_that_has_just_stopped(cardboard):
     table.press("pass", hold=0.02)
     order = [each["event"] for each in table.events()][2:]
     assert order == ["turtle_landed", "swim_ring_given", "turn_ended", "turn_started"]
+
+
+def brush_the_river(table, then_wait=3):
+    table.pulse(table.table.lake.river, 0.12)
+    table.advance(then_wait)
+
+
+def calls(table):
+    return table.pick("turtle_landed", "player", "zone", "sure")
+
+
+def test_t27_a_miss_that_only_the_river_saw_gives_way_to_a_real_landing(play):
+    table = play()
+    brush_the_river(table, then_wait=60)
+    table.flick("centre")
+    table.flick("edge")
+    assert calls(table) == [(1, "miss", False), (1, "centre", True)]
+    assert refusals(table) == ["second_flick"]
+
+
+@pytest.mark.parametrize("pressed", ["top", "one"])
+def test_t27_it_stands_once_people_have_played_on_from_it(play, pressed):
+    table = play()
+    brush_the_river(table)
+    table.press(pressed)
+    table.flick("centre")
+    assert (table.state.landing.zone, refusals(table)) == ("miss", ["second_flick"])
+
+
+@pytest.mark.parametrize(("wait", "flicker"), [(3, 1), (7, 2)])
+def test_t27_with_auto_pass_it_gives_way_only_for_a_few_seconds(play, wait, flicker):
+    table = play(play={"auto_pass": True})
+    brush_the_river(table, wait)
+    table.flick("centre")
+    assert calls(table) == [(1, "miss", False), (flicker, "centre", True)]
+
+
+@pytest.fixture(params=["known", "unknown"])
+def boards(request, play, monkeypatch):
+    """A table that knows the boards, and one that does not."""
+    if request.param == "unknown":
+        monkeypatch.setattr("firmware_host.sim.world.BOARDS", ())
+    table = play(turtle={"boards": ()})
+    assert bool(table.daemon.referee.boards) == (request.param == "known")
+    return table
+
+
+def test_t28_a_ball_that_is_put_back_stays_back_and_frees_its_flip(boards):
+    boards.press("two", "top")
+    boards.tap("set_ball", player=1, row=1, space=0)
+    boards.press("middle")
+    assert boards.state.balls[0] == (0, 1, 0)
+    boards.press("bottom", "top")
+    assert (boards.state.balls[0], refusals(boards)) == ((0, 1, 1), ["no_flips_left"])
+
+
+def test_t28_a_face_up_tile_does_not_move_a_corrected_ball(play):
+    table = play()
+    flip(table, "frog")
+    table.tap("set_ball", player=1, row=1, space=1)
+    flip(table, "elephant", "owl")
+    assert table.state.balls[0] == (1, 1, 0)
+
+
+@pytest.mark.parametrize(("found", "space", "rings"), [(["top"], 0, [1]), ([], 1, [])])
+def test_t28_the_swim_ring_follows_the_correction(boards, found, space, rings):
+    boards.press("two", *found)
+    boards.tap("set_ball", player=1, row=1, space=space)
+    boards.press("pass")
+    assert boards.pick("swim_ring_given", "player") == rings
+
+
+def test_t29_a_correction_that_changes_nothing_is_no_step(play):
+    table = play()
+    table.press("pass")
+    table.tap("set_turn", player=2)
+    table.press("two", "two")
+    table.tap("set_ball", player=2, row=1, space=0)
+    table.tap("set_ring", player=1, held=False)
+    table.press("undo", "undo")
+    assert (table.state.player, table.events("state_corrected")) == (1, [])

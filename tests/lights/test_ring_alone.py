@@ -68,10 +68,24 @@ def test_no_arc_of_the_menu_or_of_the_trinkets_is_lost(count):
     assert sum(colour != DARK for colour, _ in groupby(frame)) == count
 
 
-def test_a_fault_takes_the_last_pixel_except_while_there_are_spots_to_count():
-    def changed(scene):
-        well, faulty = (Painter(TABLE.lights).paint(scene, kinds, 0) for kinds in ((), ["disk"]))
+def test_a_fault_takes_the_last_pixel_once_there_has_been_time_to_count_the_spots():
+    def changed(scene, after):
+        def frame(kinds):
+            painter = Painter(TABLE.lights)
+            painter.paint(scene, kinds, 0)
+            return painter.paint(scene, kinds, after)
+
+        well, faulty = frame(()), frame(["disk"])
         return [pixel for pixel in range(12) if well[pixel] != faulty[pixel]]
 
-    assert changed(Scene(ring=(Lamp("blue"),))) == [11]
-    assert changed(Scene(ring=(Lamp("blue"),), count=(Lamp("white"), None))) == []
+    counting = Scene(ring=(Lamp("blue"),), count=(Lamp("white"), None))
+    assert changed(Scene(ring=(Lamp("blue"),)), after=0) == [11]
+    assert (changed(counting, after=2), changed(counting, after=4)) == ([], [11])
+
+
+def test_a_race_in_which_the_table_rolls_shows_its_faults_too(play):
+    race = play("snails", file=ROOT / "wiring" / "cardboard.toml", play={"dice": "table"})
+    race.press("two")
+    race.daemon.trouble("battery_low", "red", "Low.")
+    race.advance(4)
+    assert "yellow" in race.lit("ring")[-1]

@@ -87,3 +87,25 @@ def test_a_game_that_cannot_be_set_up_is_refused(play, wrong):
     table.tap("new_game", **{"game": "snails", "level": "lights", "players": [{}, {}]} | wrong)
     assert table.pick("move_refused", "reason") == ["bad_setup"]
     assert started(table) == []
+
+
+@pytest.mark.parametrize("pressed", [(), ("pass", "pass")])
+def test_a_flick_closes_the_menu_and_counts(table, pressed):
+    table.press(*pressed)
+    for _ in range(4):
+        table.flick("centre")
+        table.press("pass")
+    assert (started(table), table.pick("turtle_landed", "player")) == ([], [1, 2, 1, 2])
+
+
+def test_a_real_push_closes_the_menu_and_counts(play):
+    race = play("snails")
+    race.open_menu()
+    race.roll("red", 2)
+    race.press("two", "pass")
+    assert race.pick("turn_ended", "turns", "verdict") == [(2, "exact")]
+
+
+def test_a_correction_on_the_page_closes_the_menu_and_counts(table):
+    table.tap("set_ball", player=2, row=1, space=3)
+    assert (table.daemon.referee.menu, table.state.balls[1]) == (None, (3, 0, 0))

@@ -4,8 +4,11 @@ import random
 
 import pytest
 
+from firmware_host.sensing.geometry import distance_to_beam
 from firmware_host.sensing.zones import zone_at
+from firmware_host.table import load_table
 from tests.sensing.test_lake import LAKE, anywhere, pattern
+from tests.support import CARDBOARD, TABLE
 
 MIDDLE = "lake:GP2"
 
@@ -24,6 +27,8 @@ def take_turn(table, rest):
 
 def test_a_beam_blocked_at_the_start_is_named_shown_left_out_and_taken_back(play, caplog):
     table = play(jammed={MIDDLE: True})
+    assert faults(table) == []  # A turtle in the centre would block it too.
+    assert take_turn(table, (72, 20))
     assert faults(table) == [("beam_blocked", MIDDLE, True)]
     assert "Lake beam 3 (lake:GP2) was blocked" in caplog.text
     assert "orange" in table.lit("status")[0]
@@ -33,6 +38,26 @@ def test_a_beam_blocked_at_the_start_is_named_shown_left_out_and_taken_back(play
     table.advance(1)
     assert faults(table)[1:] == [("beam_blocked", MIDDLE, False)]
     assert table.lit("status") == [None]
+
+
+def test_beams_that_no_turtle_could_block_are_named_at_the_start(play):
+    pins = [beam.pin for beam in LAKE.beams]
+    table = play(jammed=dict.fromkeys(pins, True))
+    assert faults(table) == [("beam_blocked", pin, True) for pin in pins]
+
+
+@pytest.mark.parametrize("file", [TABLE, CARDBOARD])
+@pytest.mark.parametrize("rest", [(0, 0), (60, 20), (-78, 0), (10, -85)])
+def test_a_turtle_left_in_the_lake_at_the_start_is_no_fault(play, file, rest):
+    lake = load_table(file).lake
+    pins = [b.pin for b in lake.beams if distance_to_beam(b, rest) < lake.turtle_diameter_mm / 2]
+    table = play(file=file, jammed=dict.fromkeys(pins, True))
+    table.advance(120)
+    for pin in pins:
+        table.world.wiring.mend(pin)
+    table.advance(2)
+    table.flick("centre")
+    assert (faults(table), table.pick("turtle_landed", "zone")) == ([], ["centre"])
 
 
 def test_a_beam_that_sticks_in_mid_game_is_named_after_two_flicks(play):

@@ -47,8 +47,8 @@ def test_both_channels_at_once_keep_the_direction(direction, at, swapped):
 def test_counts_in_batches_reach_the_same_line_ups_as_counts_one_by_one(per_turn, batches):
     whole, single = (Shell(Snail("red", counts_per_turn=per_turn)) for _ in range(2))
     for counts in batches:
-        lines = sum(single.move(0, 1 if counts > 0 else -1).lines for _ in range(abs(counts)))
-        assert (whole.move(0, counts).lines, whole.angle) == (lines, single.angle)
+        lines = sum(single.move(0, 1 if counts > 0 else -1)[0].lines for _ in range(abs(counts)))
+        assert (whole.move(0, counts)[0].lines, whole.angle) == (lines, single.angle)
 
 
 def test_a_reversed_encoder_counts_forward(play):

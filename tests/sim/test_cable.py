@@ -176,3 +176,43 @@ def test_a_recording_of_a_bad_link_replays_to_the_same_events(sim_table, tmp_pat
     )
     assert {"node_away", "battery_low"} <= set(race.pick("fault", "kind"))
     assert KEY not in recording.read_text()
+
+
+@pytest.mark.parametrize("colour", ["red", "blue"])
+def test_a_reboot_in_mid_push_is_named_and_costs_that_turns_verdict_alone(race, colour):
+    race.press(*["pass"] * (colour == "blue"), "two")
+    race.roll(colour, 0.7, rest=0)
+    cable(race, colour).unplug()
+    race.roll(colour, 1.3, rest=2)
+    cable(race, colour).reboot()
+    cable(race, colour).replug()
+    race.advance(3)
+    assert race.pick("fault", "kind", "subject", "active").count(("node_restarted", colour, True))
+    assert "orange" in status(race)
+    race.press("pass", "pass", "two")
+    race.roll(colour, 2)
+    race.press("pass")
+    assert race.pick("turn_ended", "verdict")[-3:] == [None, "exact", "exact"]
+    assert not race.daemon.referee.faults
+
+
+@pytest.mark.parametrize(("unseen", "verdict"), [(0, "exact"), (1, None)])
+def test_after_a_reboot_before_the_push_only_a_right_count_is_believed(race, unseen, verdict):
+    race.press("two")
+    cable(race, "red").unplug()
+    race.roll("red", unseen)
+    cable(race, "red").reboot()
+    cable(race, "red").replug()
+    race.advance(3)
+    race.roll("red", 2 - unseen)
+    race.press("pass")
+    assert race.pick("turn_ended", "verdict") == [verdict]
+
+
+def test_a_dead_channel_on_a_node_is_named_by_its_snail(race):
+    race.world.wiring.jam("red:GP5", False)
+    race.press("two")
+    race.roll("red", 4)
+    race.press("pass")
+    assert race.pick("fault", "kind", "subject") == [("encoder_silent", "red")]
+    assert race.pick("turn_ended", "verdict") == [None]

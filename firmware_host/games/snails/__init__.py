@@ -24,5 +24,9 @@ class VroomVroom(Game[RaceState]):
     def show(self, state: RaceState) -> Scene:
         return lights.show(self.setup, state)
 
+    def fits(self, state: RaceState) -> bool:
+        rolls = bool(self.setup.dice_faces) or not self.setup.table_rolls
+        return rolls and state.fits(len(self.setup.players))
+
     def restore(self, earlier: RaceState, now: RaceState) -> RaceState:
         return rules.restore(earlier, now)

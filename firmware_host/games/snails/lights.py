@@ -23,8 +23,8 @@ def show(setup: Setup, state: RaceState) -> Scene:
         return _podium(setup, state)
     player = setup.player(state.player)
     seat = only(state.player, 4, Lamp(player.colour))
-    if state.player in state.podium:
-        place = state.podium.index(state.player) + 1
+    if state.player in state.podium or state.is_home:
+        place = (*state.podium, state.player).index(state.player) + 1
         caption = f"{player.name} finishes in place {place}!"
         count = only(place, DICE, Lamp("gold"))
         return Scene(caption, (Lamp(player.colour),), seat, count=count, pass_after=3, party=True)
@@ -50,6 +50,11 @@ def missing(state: RaceState) -> Scene:
     wanted = {each: Lamp(_TRINKET_COLOURS[each], "pulse") for each in state.missing}
     rows = tuple(wanted.get(each) for each in TRINKETS)
     return Scene(ring=dots(tuple(wanted.values())), rows=rows)
+
+
+def whose_turn(colour: str) -> Scene:
+    """The whole ring pulses in the colour of the snail that should be moving."""
+    return Scene(ring=(Lamp(colour, "pulse"),))
 
 
 def put_back(trinket: Trinket) -> Scene:

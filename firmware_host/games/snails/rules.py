@@ -4,7 +4,7 @@ import random
 
 from msgspec.structs import replace
 
-from firmware_host.events import Event, GameOver, StateCorrected, TurnEnded, TurnStarted
+from firmware_host.events import Event, StateCorrected, TurnEnded, TurnStarted
 from firmware_host.games.corrections import Correction, SetTurn
 from firmware_host.games.game import (
     GAME_IS_OVER,
@@ -15,7 +15,7 @@ from firmware_host.games.game import (
     Setup,
     put,
 )
-from firmware_host.games.snails import lights
+from firmware_host.games.snails import finish, lights, pushes
 from firmware_host.games.snails.state import (
     DICE,
     RAINBOW,
@@ -26,7 +26,6 @@ from firmware_host.games.snails.state import (
     Rolled,
     SetTrinket,
     ShellTurned,
-    SnailFinished,
     Trinket,
     TrinketCollected,
 )
@@ -35,11 +34,13 @@ from firmware_host.moves import (
     ROW_BUTTONS,
     Action,
     Button,
+    CountLost,
     EncodersChanged,
     FinishCrossed,
     Move,
     Pressed,
     ShellMoved,
+    ShellPushed,
 )
 
 _Outcome = Outcome[RaceState]
@@ -63,20 +64,31 @@ def start(setup: Setup) -> _Outcome:
 
 
 def restore(earlier: RaceState, now: RaceState) -> RaceState:
-    """Shells never rewind. Within a turn the count stays; an earlier turn gets its own back."""
-    push = now.push if now.turn == earlier.turn else earlier.push
-    return replace(earlier, angles=now.angles, counted=now.counted, push=push, next_push=Push())
+    return replace(pushes.restored(earlier, now), crossing=finish.crossing_after_undo(earlier, now))
 
 
 def play(setup: Setup, state: RaceState, move: Move) -> _Outcome | Refusal | None:
+    if isinstance(move, Action):
+        return GAME_IS_OVER if state.over else _act(setup, state, move)
+    active = setup.player(state.player).colour
     match move:
-        case ShellMoved():
+        case ShellMoved(colour) if colour in setup.colours:
             return _roll(setup, state, move)
+        case ShellPushed(colour) if colour != active and not state.over:
+            return _wrong_snail(setup, state, move)
+        case CountLost(colour, in_mid_push) if colour == active and state.push.lost != "probably":
+            push = replace(state.push, lost="probably" if in_mid_push else "perhaps")
+            return Outcome(replace(state, push=push), step=False)
         case EncodersChanged(colours):
             counted = tuple(player.colour in colours for player in setup.players)
             return Outcome(replace(state, counted=counted), step=False)
-        case Action() if state.over:
-            return GAME_IS_OVER
+        case FinishCrossed(colour) if colour == active and state.player not in state.podium:
+            return finish.cross(setup, state) if setup.level == "referee" else None
+    return None
+
+
+def _act(setup: Setup, state: RaceState, action: Action) -> _Outcome | Refusal | None:
+    match action:
         case Pressed(button):
             return _press(setup, state, button)
         case Rolled(faces) if set(faces) <= set(setup.dice_faces):
@@ -84,9 +96,7 @@ def play(setup: Setup, state: RaceState, move: Move) -> _Outcome | Refusal | Non
         case Rolled():
             return Refusal("no_such_face", "The dice have no such face.")
         case Correction():
-            return _correct(setup, state, move)
-        case FinishCrossed(colour) if colour == setup.player(state.player).colour:
-            return _cross(setup, state)
+            return _correct(setup, state, action)
     return None
 
 
@@ -94,60 +104,70 @@ def _press(setup: Setup, state: RaceState, button: Button) -> _Outcome | Refusal
     if button == "pass":
         return _pass(setup, state)
     if button in NUMBER_BUTTONS:
-        return _count(state, NUMBER_BUTTONS.index(button) + 1)
+        return _count(setup, state, NUMBER_BUTTONS.index(button) + 1)
     if setup.level == "lights":
         return NOT_AT_THIS_LEVEL
     if state.player in state.podium:
         return _FINISHED
     if button in ROW_BUTTONS:
-        return _touch(state, TRINKETS[ROW_BUTTONS.index(button)])
-    return _finish(setup, state)
+        return _touch(setup, state, TRINKETS[ROW_BUTTONS.index(button)])
+    return finish.flag(setup, state)
 
 
-def _count(state: RaceState, turns: int, faces: tuple[str, ...] = ()) -> _Outcome:
+def _count(setup: Setup, state: RaceState, turns: int, faces: tuple[str, ...] = ()) -> _Outcome:
     counted = DiceCounted(state.player, turns, faces)
-    return Outcome(replace(state, dice=turns, faces=faces), (counted,))
+    if turns == state.dice and faces in ((), state.faces):
+        return Outcome(state, (counted,), step=False)
+    return finish.settle(setup, replace(state, dice=turns, faces=faces), counted)
 
 
 def _count_faces(setup: Setup, state: RaceState, faces: tuple[str, ...]) -> _Outcome:
     colour = setup.player(state.player).colour
-    return _count(state, sum(face in (colour, RAINBOW) for face in faces), faces)
+    return _count(setup, state, sum(face in (colour, RAINBOW) for face in faces), faces)
 
 
-def _roll(setup: Setup, state: RaceState, move: ShellMoved) -> _Outcome | None:
-    seat = next((n for n in setup.seats if setup.player(n).colour == move.colour), None)
-    if seat is None:
-        return None
+def _roll(setup: Setup, state: RaceState, move: ShellMoved) -> _Outcome:
+    seat = setup.colours.index(move.colour) + 1
+    if not move.travel and move.angle != state.angles[seat - 1]:
+        state = pushes.realigned(state, seat)
     state = replace(state, angles=put(state.angles, seat, move.angle))
     if seat == state.player:  # Even once it has finished, because that may be undone.
-        return _push(state, _further(state.push, move))
+        return _push(state, move)
+    state = pushes.strayed(state, seat, move)
     if setup.auto_pass and not state.over and seat == _following(setup, state):
-        push = _further(state.next_push, move)
+        push = pushes.further(state.next_push, move)
         if push.travel >= _A_REAL_PUSH:
-            passed = _pass(setup, state)
+            # What looked like straying was the start of its turn.
+            passed = _pass(setup, pushes.strayed(state, seat, Push(-push.lines, -push.travel)))
             pushed = _push(passed.state, push)
             return Outcome(pushed.state, passed.events + pushed.events)
         state = replace(state, next_push=push)
     return Outcome(state, step=False)
 
 
-def _further(push: Push, move: ShellMoved) -> Push:
-    return Push(push.lines + move.lines, push.travel + move.travel)
-
-
-def _push(state: RaceState, push: Push) -> _Outcome:
-    pushed = replace(state, push=push, next_push=Push())
+def _push(state: RaceState, by: Push | ShellMoved) -> _Outcome:
+    pushed = finish.follow(replace(state, push=pushes.further(state.push, by), next_push=Push()))
     if pushed.turns == state.turns or state.over:
         return Outcome(pushed, step=False)
     return Outcome(pushed, (ShellTurned(pushed.player, pushed.turns),), step=False)
 
 
-def _touch(state: RaceState, trinket: Trinket) -> _Outcome | Refusal:
+def _wrong_snail(setup: Setup, state: RaceState, move: ShellPushed) -> Refusal | None:
+    if move.colour in setup.colours:
+        astray = state.strays[setup.colours.index(move.colour)].travel
+        if (astray if move.forward else -astray) < _A_REAL_PUSH:
+            return None  # It is being put back where it was.
+    player = setup.player(state.player)
+    message = f"It is {player.name}'s turn, with the {player.colour} snail."
+    return Refusal("wrong_snail", message, (move.colour,), lights.whose_turn(player.colour))
+
+
+def _touch(setup: Setup, state: RaceState, trinket: Trinket) -> _Outcome | Refusal:
     if trinket not in state.missing:
         message = f"You have a {trinket}. Put this one back, just behind your snail."
         return Refusal("duplicate_trinket", message, (trinket,), lights.put_back(trinket))
     state = _with_trinket(state, state.player, trinket, held=True)
-    return Outcome(state, (TrinketCollected(state.player, trinket),))
+    return finish.settle(setup, state, TrinketCollected(state.player, trinket))
 
 
 def _with_trinket(state: RaceState, player: int, trinket: Trinket, held: bool) -> RaceState:
@@ -156,38 +176,16 @@ def _with_trinket(state: RaceState, player: int, trinket: Trinket, held: bool) -
     return replace(state, trinkets=put(state.trinkets, player, card))
 
 
-def _cross(setup: Setup, state: RaceState) -> _Outcome | Refusal | None:
-    """The finish beam broke under the active snail."""
-    if setup.level == "lights" or state.player in state.podium:
-        return None
-    if state.at_start[state.player - 1] and state.missing == TRINKETS:
-        return Outcome(_leave_start(state), step=False)
-    if not state.missing and state.verdict(DICE if state.dice is None else state.dice) == "over":
-        return Refusal("past_dice_count", "That is further than the dice allow. Back up.")
-    return _finish(setup, state)
-
-
-def _leave_start(state: RaceState) -> RaceState:
-    return replace(state, at_start=put(state.at_start, state.player, False))
-
-
-def _finish(setup: Setup, state: RaceState) -> _Outcome | Refusal:
-    if state.missing:
-        message = f"Race on: you still need a {' and a '.join(state.missing)}."
-        return Refusal("missing_trinkets", message, state.missing, lights.missing(state))
-    podium = (*state.podium, state.player)
-    over = len(podium) == len(setup.players)
-    finished = SnailFinished(state.player, len(podium))
-    events = (finished, GameOver(podium)) if over else (finished,)
-    return Outcome(replace(state, podium=podium, over=over), events)
-
-
 def _pass(setup: Setup, state: RaceState) -> _Outcome:
+    settled = finish.settle(setup, state, final=True)
+    if (state := settled.state).over:
+        return settled
     verdict = state.verdict(state.dice or 0) if setup.level == "referee" else None
     if state.turns > 0:  # It is away now, even if the start has no beam to say so.
-        state = _leave_start(state)
+        state = finish.leave_start(state)
+    ended = TurnEnded(state.player, state.turns, verdict)
     begun = _begin_turn(setup, state, _following(setup, state))
-    return Outcome(begun.state, (TurnEnded(state.player, state.turns, verdict), *begun.events))
+    return Outcome(begun.state, (*settled.events, ended, *begun.events))
 
 
 def _following(setup: Setup, state: RaceState) -> int:
@@ -198,36 +196,34 @@ def _following(setup: Setup, state: RaceState) -> int:
 
 
 def _begin_turn(setup: Setup, state: RaceState, player: int) -> _Outcome:
-    state = replace(
-        state,
-        player=player,
-        turn=state.turn + 1,
-        dice=None,
-        faces=(),
-        push=Push(),
-        next_push=Push(),
-    )
+    state = pushes.handed_to(state, player)
+    state = replace(state, turn=state.turn + 1, dice=None, faces=(), crossing=None)
+    events = (TurnStarted(player), *[ShellTurned(player, state.turns)] * bool(state.turns))
     if not setup.table_rolls:
-        return Outcome(state, (TurnStarted(player),))
+        return Outcome(state, events)
     # Of random's methods, only random() is promised to repeat on every version of Python.
     chance, sides = random.Random(f"{setup.seed}/{state.turn}"), setup.dice_faces
     faces = tuple(sides[int(chance.random() * len(sides))] for _ in range(DICE))
     rolled = _count_faces(setup, state, faces)
-    return Outcome(rolled.state, (TurnStarted(player), *rolled.events))
+    return Outcome(rolled.state, events + rolled.events)
 
 
-def _correct(setup: Setup, state: RaceState, move: Correction) -> _Outcome | Refusal:
+def _correct(setup: Setup, before: RaceState, move: Correction) -> _Outcome | Refusal | None:
     if move.player not in setup.seats:
         return NO_SUCH_PLAYER
-    if move.player in state.podium:
+    if move.player in before.podium:
         return _FINISHED
+    state = before
     then: tuple[Event, ...] = ()
     match move:
         case SetTurn(player):
-            begun = _begin_turn(setup, state, player)
-            state, then = begun.state, begun.events
+            counted = state.dice is not None and not setup.table_rolls
+            if player != state.player or counted or state.push.travel or state.crossing:
+                begun = _begin_turn(setup, state, player)
+                state, then = begun.state, begun.events
         case _ if setup.level == "lights":
             return NOT_AT_THIS_LEVEL
         case SetTrinket(player, trinket, held):
-            state = _with_trinket(state, player, trinket, held)
-    return Outcome(state, (StateCorrected(move.player, state), *then))
+            settled = finish.settle(setup, _with_trinket(state, player, trinket, held))
+            state, then = settled.state, settled.events
+    return None if state == before else Outcome(state, (StateCorrected(move.player, state), *then))

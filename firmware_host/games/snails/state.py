@@ -24,6 +24,28 @@ class Push(Struct, frozen=True):
 
     lines: int = 0
     travel: float = 0.0
+    lost: Literal["perhaps", "probably"] | None = None
+    """Whether some of it went unseen."""
+
+
+class Stray(Struct, frozen=True, omit_defaults=True):
+    """How far a waiting snail has gone since its last turn."""
+
+    lines: int = 0
+    travel: float = 0.0
+    back: bool = False
+    """It was rolling backwards at the last line that it passed."""
+
+
+class Crossing(Struct, frozen=True):
+    """The active snail's crossing of the finish line."""
+
+    seen: Literal["beam", "start", "flag"]
+    """`start` is the beam too, at a time when the snail may only have been setting off."""
+    needs: int = 0
+    """The least dice count that reaches the line."""
+    travel: float = 0.0
+    """How far into the push it came."""
 
 
 class RaceState(GameState, frozen=True, kw_only=True):
@@ -41,6 +63,10 @@ class RaceState(GameState, frozen=True, kw_only=True):
     push: Push = Push()
     next_push: Push = Push()
     """The next player's snail, since this one last moved. Only `auto_pass` looks at it."""
+    crossing: Crossing | None = None
+    strays: tuple[Stray, ...] = (Stray(),) * 4
+    taken_back: tuple[tuple[int, Push], ...] = ()
+    """The player and push of each turn that `undo` has left, earliest first."""
 
     @property
     def turns(self) -> int:
@@ -54,13 +80,35 @@ class RaceState(GameState, frozen=True, kw_only=True):
     def missing(self) -> tuple[Trinket, ...]:
         return tuple(each for each in TRINKETS if each not in self.trinkets[self.player - 1])
 
+    @property
+    def is_home(self) -> bool:
+        """Whether the active snail is over the line with its trinkets, and within its dice."""
+        dice = DICE if self.dice is None else self.dice
+        return bool(self.crossing and self.crossing.needs <= dice and not self.missing)
+
+    def fits(self, players: int) -> bool:
+        """Whether everything is in range, for this many players."""
+        lengths = {*map(len, (self.trinkets, self.angles, self.counted, self.at_start))}
+        racing = set(range(1, players + 1)) - set(self.podium)
+        return (
+            lengths == {players}
+            and len(self.strays) >= players
+            and len(racing) == players - len(self.podium)
+            and self.over == (not racing)
+            and all(-1 <= angle <= 1 for angle in self.angles)
+            and 0 <= (self.dice or 0) <= DICE
+        )
+
     def verdict(self, target: int) -> Verdict | None:
         """Where the active snail stands against a dice count, if the table can tell."""
         if not self.counted[self.player - 1]:
             return None
         if self.player in self.podium:
             return "exact"
-        if self.push.lines == target and abs(self.angle) <= _ON_THE_LINE:
+        exact = self.push.lines == target and abs(self.angle) <= _ON_THE_LINE
+        if self.push.lost:  # A count that comes out right shows that nothing was lost after all.
+            return "exact" if exact and target and self.push.lost == "perhaps" else None
+        if exact:
             return "exact"
         if target > 0:
             return "short" if self.push.lines + self.angle < target else "over"

@@ -60,7 +60,7 @@ class TurtleState(GameState, frozen=True, kw_only=True):
             and all(len(rows) == ROWS for rows in self.balls)
             and all(0 <= space <= SPACES for rows in self.balls for space in rows)
             and all(1 <= row <= ROWS for row in self.advanced)
-            and len(self.flipped) <= self.flips
+            and len(self.flipped) <= len(ZONES) + 1
         )
 
 

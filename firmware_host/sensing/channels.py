@@ -1,0 +1,46 @@
+"""Finds a quadrature encoder with one dead channel: its count only rocks between two values."""
+
+from collections.abc import Collection
+
+from firmware_host.events import Fault
+from firmware_host.moves import CountLost
+from firmware_host.sensing.sensor import NEVER, Signals
+from firmware_host.table.schema import Snail
+
+_KIND = "encoder_silent"
+_DOUBT_TURNS = 0.5
+_DEAD_TURNS = 1.5
+"""A shell that trembles on an edge looks the same, so it takes this much rolling to name a wire."""
+_FASTEST_TURNS_S = 10
+"""Edges that come faster than this are a contact's bounce."""
+
+
+class Channels:
+    """Watches one snail's counts."""
+
+    def __init__(self, snail: Snail, known: Collection[Fault]) -> None:
+        self._colour = snail.colour
+        self._edges_a_turn = max(8, snail.counts_per_turn / 2)
+        subjects = (*snail.pins, snail.colour)
+        self._dead = next(
+            (f.subject for f in known if f.kind == _KIND and f.subject in subjects), ""
+        )
+        self._last = (-NEVER, 0)
+        self._rocks = 0
+
+    def moved(self, t: float, counts: int, other_pin: str | None = None) -> Signals:
+        """Take a change of count. A node does not say which pin made it, and which did not."""
+        (then, before), self._last = self._last, (t, counts)
+        if abs(counts) > 1 or counts == before:
+            self._rocks, dead, self._dead = 0, self._dead, ""
+            cure = "Line its shell up, and say so in the menu or on the page"
+            message = f"The {self._colour} snail's encoder works again. {cure}."
+            return (Fault(_KIND, dead, False, message),) if dead else ()
+        self._rocks += t - then >= 1 / (self._edges_a_turn * _FASTEST_TURNS_S)
+        turns = self._rocks / self._edges_a_turn
+        if turns >= _DEAD_TURNS and not self._dead:
+            self._dead = other_pin or self._colour
+            wire = f"Check its wire to {other_pin}" if other_pin else "Check its `a` and `b` wires"
+            message = f"One channel of the {self._colour} snail's encoder is silent. {wire}."
+            return (CountLost(self._colour), Fault(_KIND, self._dead, True, message))
+        return (CountLost(self._colour),) if turns >= _DOUBT_TURNS or self._dead else ()
