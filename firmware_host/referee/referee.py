@@ -95,7 +95,7 @@ class Referee:
 
     @property
     def busy(self) -> bool:
-        return self.senses.busy or self.menu is not None
+        return self.senses.busy or self.senses.lake.expects_flick(self.now) or bool(self.menu)
 
     def games(self) -> dict[str, GameType]:
         return all_games(self._games)
@@ -110,7 +110,10 @@ class Referee:
         return [replace(change(), learnt=learnt if learnt.flicks else None) for change in changes]
 
     def checkpoint(self) -> Start:
-        """A start that carries on from here. It is exact unless the referee is `busy`."""
+        """A start that carries on from here, exactly unless the referee is `busy`.
+
+        Evidence towards a fault that has not yet been named is not carried over.
+        """
         return replace(
             self._start,
             saved=self.match.saved,

@@ -93,6 +93,10 @@ class LakeJudge(Sensor):
         super().interrupt()
         return self._give_up()
 
+    def expects_flick(self, t: float) -> bool:
+        """Whether a flick that set off now would be `soon_after` a call by the river beam alone."""
+        return t - self._river_called <= _SOON_S
+
     def hurry(self, t: float) -> Signals:
         """Call a turtle that has stopped, or all but, since somebody is pressing a button."""
         if not (flight := self._flight) or not flight.touched:
@@ -248,7 +252,7 @@ class LakeJudge(Sensor):
         return self.beams.stayed_blocked(flight.unmoved, flight.touched)
 
     def _land(self, flight: Flight, call: Call, landed: Landed) -> list[Signal]:
-        landed = replace(landed, soon_after=flight.began - self._river_called <= _SOON_S)
+        landed = replace(landed, soon_after=self.expects_flick(flight.began))
         self.review(None)
         unseen = not self.blocked & ~self.ignored
         self.learnt = learning.after_call(self.learnt, call, landed.glimpsed, unseen)

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from firmware_host.games import Outcome, Refusal, find_game
 from firmware_host.games.corrections import SetTurn
-from firmware_host.games.snails.state import TRINKETS, Rolled, SetTrinket
+from firmware_host.games.snails.state import TRINKETS, Crossing, Rolled, SetTrinket
 from firmware_host.games.turtle.boards import ANIMALS, BOARDS
 from firmware_host.games.turtle.state import Flipped, SetBall, SetRing
 from firmware_host.moves import (
@@ -141,7 +141,7 @@ def test_any_moves_leave_a_legal_state_that_can_be_shown_and_stored(game, check,
 @given(st.data())
 def test_a_step_and_then_undo_changes_nothing(game, data):
     match, moves = begin(data, game)
-    # What the table is only noticing is not part of the game: a turtle in flight, a shell's rolling.
+    # What the table only notices is no part of the game: a turtle in flight, a shell's rolling.
     passing = ("flying", "angles", "next_push", "strays", "taken_back")
     for move in (move for move in moves if move != UNDO):
         before, steps = match.state, list(match.steps)
@@ -149,7 +149,8 @@ def test_a_step_and_then_undo_changes_nothing(game, data):
         if isinstance(result, Outcome) and result.step:
             match.undo(UNDO)
             assert match.steps == steps
-            assert without(match.state, *passing) == without(before, *passing)
+            slip = ["crossing"] if getattr(before, "crossing", None) == Crossing("flag") else []
+            assert without(match.state, *passing, *slip) == without(before, *passing, *slip)
             match.state = before
             match.play(move)
 

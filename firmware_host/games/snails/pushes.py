@@ -53,20 +53,23 @@ def restored(earlier: RaceState, now: RaceState) -> RaceState:
     state = replace(state, strays=now.strays, taken_back=now.taken_back)
     if now.turn == earlier.turn:
         return replace(state, push=now.push)
-    unfinished = earlier.dice is None or earlier.verdict(earlier.dice) != "exact"
     left = _left_over(earlier)
-    if now.player == earlier.player and unfinished:
-        return replace(state, push=further(now.push, _less(earlier.push, min(0, left.lines), 0)))
-    if now.push.travel:
-        taken_back = ((now.player, now.push), *now.taken_back)[:_MOST_TAKEN_BACK]
-        state = replace(state, taken_back=taken_back)
-    else:
-        state = _with_stray(state, now.player, earlier.strays[now.player - 1])
-    if now.player == earlier.player:
-        return state
+    cut_short = earlier.dice is None or earlier.verdict(earlier.dice) != "exact"
+    if now.player == earlier.player:  # The last racer's turns follow each other.
+        if not cut_short:
+            return _set_aside(state, earlier, now)
+        push = further(earlier.push, _less(now.push, min(0, left.lines), 0))
+        return replace(state, push=replace(push, lost=push.lost or now.push.lost))
     since = _less(now.strays[earlier.player - 1], left.lines, left.travel)
-    state = _with_stray(state, earlier.player, Stray())
-    return replace(state, push=further(earlier.push, since)) if unfinished else state
+    state = _with_stray(_set_aside(state, earlier, now), earlier.player, Stray())
+    return replace(state, push=further(earlier.push, since)) if cut_short else state
+
+
+def _set_aside(state: RaceState, earlier: RaceState, now: RaceState) -> RaceState:
+    """Keep the push of the turn that `undo` is leaving or, if it had none, what led up to it."""
+    if not now.push.travel:
+        return _with_stray(state, now.player, earlier.strays[now.player - 1])
+    return replace(state, taken_back=((now.player, now.push), *now.taken_back)[:_MOST_TAKEN_BACK])
 
 
 def _left_over(state: RaceState) -> Stray:
