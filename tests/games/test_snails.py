@@ -325,6 +325,15 @@ def test_v27_a_line_that_was_knocked_back_over_does_not_count_again(
     assert results(race)[-1] == (2, 2, "exact")
 
 
+@pytest.mark.parametrize("first_pushes", [0, 1])
+def test_v27_holds_when_the_next_push_passes_the_turn(play, first_pushes):
+    race = play("snails", play={"auto_pass": True})
+    race.roll("blue", -0.2)
+    race.roll("red", first_pushes)
+    race.roll("blue", 2.2)
+    assert (race.state.player, race.state.turns, refusals(race)) == (2, 2, [])
+
+
 def test_v27_backing_up_a_turn_too_many_after_the_pass_costs_nothing(race):
     race.press("one")
     race.roll("red", 2)

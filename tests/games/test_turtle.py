@@ -275,6 +275,15 @@ def test_t27_it_stands_once_people_have_played_on_from_it(play, pressed):
     assert (table.state.landing.zone, refusals(table)) == ("miss", ["second_flick"])
 
 
+@pytest.mark.parametrize("pressed", ["three", "top"])
+def test_t27_carrying_the_turtle_back_after_playing_does_nothing(play, pressed):
+    table = play()
+    table.press(pressed)
+    before = table.events()
+    brush_the_river(table)
+    assert table.events() == before
+
+
 @pytest.mark.parametrize(("wait", "flicker"), [(3, 1), (7, 2)])
 def test_t27_with_auto_pass_it_gives_way_only_for_a_few_seconds(play, wait, flicker):
     table = play(play={"auto_pass": True})

@@ -265,3 +265,16 @@ def test_a_third_game_gets_its_caption_buttons_and_lights(serve, visit):
         go(page, view)
     button(page, "Flag").click()
     caption(page).to_have_text("Snap!")
+
+
+def test_undo_on_the_page_brings_back_the_game_that_a_slip_replaced(serve, visit):
+    table = serve(level="referee")
+    page = visit(table.url)
+    table.tap("press", button="three")
+    caption(page).to_have_text("Ada: centre, flip 3")
+    table.tap("new_game", game="snails", level="referee", players=[{}] * 3)
+    caption(page).to_contain_text("Lay out 9 trinkets")
+    table.perform(table.world.shells["blue"].roll(0.6, 3))
+    expect(page.locator("#notice")).to_contain_text("with the red snail")
+    button(page, "Undo").click()
+    caption(page).to_have_text("Ada: centre, flip 3")

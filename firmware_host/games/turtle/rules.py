@@ -92,8 +92,9 @@ def _press(setup: Setup, state: TurtleState, button: Button) -> _Outcome | Refus
 
 def _lake_call(setup: Setup, state: TurtleState, call: Landed) -> _Outcome | Refusal:
     landing = Landing(call.zone, call.sure, call.glimpsed, call.river_only)
-    if call.glimpsed and (setup.auto_pass or state.played):
-        return Outcome(at_rest(state), step=False)
+    doubtful = call.glimpsed or (call.river_only and not setup.auto_pass)
+    if (doubtful and state.played) or (call.glimpsed and setup.auto_pass):
+        return Outcome(at_rest(state), step=False)  # It was probably a hand, so nothing is said.
     if _gives_way(setup, state, call):
         return _land(state, landing)
     if setup.auto_pass and state.played:
