@@ -18,7 +18,12 @@ from firmware_host.referee.referee import Referee
 from firmware_host.table import Table
 from firmware_host.table.pins import node_of, parse_pin
 
-_LOOK_AHEAD = 10_000
+_LOOK_AHEAD = 250_000
+_PRESS_S = 0.5
+"""Longer than `pass` waits for `undo`, and shorter than any hold."""
+_SLIDE_S = 10.0
+"""Longer than a turtle slides on after its last edge."""
+_BY_TIME = ("fault", "game_abandoned")
 _UNDO_EDITS = "Use the recording as tableref saved it."
 _INPUTS: msgspec.json.Decoder[Input] = msgspec.json.Decoder(Input)
 
@@ -37,8 +42,8 @@ def read_label(trace: Trace, name: object) -> Label | None:
         if msgspec.json.decode(note, type=_Version).format > FORMAT:
             raise UserError(name, "a newer tableref made this recording", "Upgrade tableref.")
         return msgspec.json.decode(note, type=Label)
-    except msgspec.DecodeError as error:
-        raise UserError(name, f"its first $comment is damaged ({error})", _UNDO_EDITS) from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise _damaged(name, "its first $comment", error) from None
 
 
 def match_signals(trace: Trace, table: Table, mapped: Mapping[str, str]) -> dict[str, str]:
@@ -72,54 +77,113 @@ def replay_own(
                 yield item
 
     try:
-        yield from _referee(trace, table, start, inputs())
-    except (msgspec.DecodeError, ValueError, LookupError) as error:
-        cause = f"a $comment by {trace.end} s is damaged ({error})"
-        raise UserError(name, cause, _UNDO_EDITS) from None
+        referee = Referee(table, start)
+        yield from _play(referee, inputs(), trace)
+        yield _ended(referee, referee.match.seq + 1, max(trace.end, referee.now))
+    except (msgspec.DecodeError, ValueError, LookupError, RecursionError) as error:
+        raise _damaged(name, f"a $comment by {trace.end} s", error) from None
+
+
+def _damaged(name: object, comment: str, error: Exception) -> UserError:
+    why = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)[:200]
+    return UserError(name, f"{comment} is damaged ({why})", _UNDO_EDITS)
 
 
 def replay_foreign(
     trace: Trace, table: Table, preset: NewGame, signals: Mapping[str, str]
 ) -> Iterator[Record]:
-    """An `x` or `z` leaves an encoder's pin as it was, and lets a switch's go idle."""
+    """Referee a file that holds nothing but levels.
+
+    An `x` or `z` leaves an encoder's pin as it was, and lets a switch's go idle.
+    """
     idle = {str(pin): table.idle_level(pin) for pin in table.switches}
-    read = (item for item in trace.read(signals) if isinstance(item, Edge))
-    values = (
-        edge if edge.level >= 0 else replace(edge, level=idle[edge.pin])
-        for edge in read
-        if edge.level >= 0 or edge.pin in idle
-    )
-    head = list(islice(values, _LOOK_AHEAD))
-    began = head[0].t if head else 0.0
-    # An encoder has no idle level, so its first value is its level at the start however late it is.
-    levels = {edge.pin: edge.level for edge in reversed(head) if edge.pin not in idle}
-    levels |= {edge.pin: edge.level for edge in head if edge.t == began}
-    start = Start(preset, levels=dict(levels))
+    values = (item for item in trace.read(signals) if isinstance(item, Edge))
+    head = _look_ahead(values, trace, signals.values())
+    began = trace.began or 0.0
+    levels = idle | _first_levels(head, began, idle)
+    referee = Referee(table, Start(preset, levels=dict(levels)))
 
     def changes() -> Iterator[Edge]:
         for edge in chain(head, values):
-            if edge.t > began and levels.get(edge.pin) != edge.level:
-                levels[edge.pin] = edge.level
-                yield edge
+            level = edge.level if edge.level >= 0 else idle.get(edge.pin)
+            if level is not None and edge.t > began and level != levels.get(edge.pin, 0):
+                levels[edge.pin] = level
+                yield replace(edge, level=level)
 
-    return _referee(trace, table, start, changes())
+    yield from _play(referee, changes(), trace)
+    seq, end = referee.match.seq, max(trace.end, referee.now)
+    for each in () if trace.cut else _finish(referee):
+        seq, end = seq + 1, max(end, each["t"])
+        yield each | {"seq": seq}
+    yield _ended(referee, seq + 1, end)
 
 
-def _referee(trace: Trace, table: Table, start: Start, inputs: Iterable[Input]) -> Iterator[Record]:
-    referee = Referee(table, start)
+def _look_ahead(values: Iterator[Edge], trace: Trace, pins: Iterable[str]) -> list[Edge]:
+    """Read on until each pin has had a level, within a bound on memory."""
+    head: list[Edge] = []
+    unseen = set(pins)
+    for edge in islice(values, _LOOK_AHEAD):
+        head.append(edge)
+        if edge.level >= 0:
+            unseen.discard(edge.pin)
+        if not unseen and edge.t != trace.began:
+            break
+    return head
 
-    def news() -> Iterator[Record]:
-        return (each for change in referee.changes() for each in change.records)
 
-    yield from news()
+def _first_levels(head: list[Edge], began: float, idle: Mapping[str, int]) -> dict[str, int]:
+    """Each pin's level at the start.
+
+    A VCD holds changes, so a signal that has no value at the start was at the other level from its
+    first. That is how pig2vcd writes a pin that starts low.
+    """
+    levels: dict[str, int] = {}
+    unknown: set[str] = set()
+    for edge in head:
+        pin = edge.pin
+        if edge.t > began and pin in levels:
+            continue
+        if edge.level >= 0:
+            levels[pin] = edge.level if edge.t <= began or pin in unknown else 1 - edge.level
+        elif pin in idle:
+            levels[pin] = idle[pin]
+        else:
+            unknown.add(pin)  # An encoder has no idle level, so it waits for a real one.
+    return levels
+
+
+def _play(referee: Referee, inputs: Iterable[Input], trace: Trace) -> Iterator[Record]:
+    yield from _news(referee)
     for given in inputs:
         referee.take(given)
         if referee.match.changes:
-            yield from news()
-    end = max(trace.end, referee.now)
-    referee.advance(end)
-    yield from news()
+            yield from _news(referee)
+    referee.advance(max(trace.end, referee.now))
+    yield from _news(referee)
+
+
+def _finish(referee: Referee) -> list[Record]:
+    """Let a press or a landing that is under way as the file ends run its course.
+
+    The file says nothing of the time after its end, so what only that time would show, such as a
+    stuck beam or a table that has been left, is not reported.
+    """
+    timings, last = referee.table.timings, referee.now
+    referee.advance(last + max(timings.press_s, timings.release_s) + _PRESS_S)
+    latest = last + max(timings.miss_s, timings.settle_s) + _SLIDE_S
+    while referee.senses.lake.in_flight and referee.deadline <= latest:
+        referee.advance(referee.deadline)
+    records = list(_news(referee))
+    landed = {each["t"] for each in records if each["event"] == "turtle_landed"}
+    return [each for each in records if each["event"] not in _BY_TIME or each["t"] in landed]
+
+
+def _news(referee: Referee) -> Iterator[Record]:
+    return (each for change in referee.changes() for each in change.records)
+
+
+def _ended(referee: Referee, seq: int, t: float) -> Record:
     shells = referee.senses.shells
-    counts = {s.colour: shells[s.colour].net if s.pins else 0 for s in table.race.snails}
+    counts = {s.colour: shells[s.colour].net if s.pins else 0 for s in referee.table.race.snails}
     lost = {colour: shell.lost for colour, shell in shells.items()}
-    yield record(ReplayEnded(counts, lost), referee.match.seq + 1, end)
+    return record(ReplayEnded(counts, lost), seq, t)

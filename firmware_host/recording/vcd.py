@@ -45,6 +45,11 @@ class Trace:
         """Those in the header."""
         self.end = 0.0
         """The last timestamp read so far, in seconds."""
+        self.began: float | None = None
+        """When the first values are given: at the first timestamp, or an opening `$dumpvars`."""
+        self.cut = False
+        """The file ended within a time or a value, so more was recorded than it holds."""
+        self._has_values = False
 
     def read(self, wanted: Mapping[str, str]) -> Iterator[Edge | str]:
         """Each value of the `wanted` signals (name to pin), and each comment, in the file's order.
@@ -58,10 +63,9 @@ class Trace:
         words = self._words
         try:
             yield from self._changes(taps)
-            whole = not words.ragged
         except EOFError:
-            whole = False
-        if not whole:
+            self.cut = True
+        if self.cut or words.ragged:
             self._warn(f"{words.place}: the recording is cut off. It plays up to {self.end} s.")
 
     def _changes(self, taps: _Taps) -> Iterator[Edge | str]:
@@ -79,16 +83,22 @@ class Trace:
                 yield from self._other(word, taps)
                 continue
             if code not in taps:
+                if words.skip_aside():
+                    continue
                 raise self._damage(f"no `$var` declares a signal for {shorten(word)}")
             if words.doubtful and any(other.startswith(code) for other in taps.keys() - {code}):
                 raise EOFError  # It may be half of another signal's code.
+            if not self._has_values:
+                self._has_values, self.began = True, self.began or 0.0
             for pin, position in taps[code]:
                 yield Edge(self.end, pin, _level(value, position))
 
     def _other(self, word: str, taps: _Taps) -> Iterator[str]:
         if word == "$comment":
             yield self._next()
-        elif word not in _BRACKETS:
+        elif word == "$dumpvars" and not self._has_values:
+            self.began = self.end
+        elif word not in _BRACKETS and not self._words.skip_aside():
             is_real_or_string = word[0] in "rRsS" and self._next() in taps
             if not is_real_or_string:
                 raise self._damage(f"{shorten(word)} is neither a time nor a value")
@@ -107,6 +117,8 @@ class Trace:
             cause = f"the time {t:g} s is over the limit of {MAX_YEARS} years"
             raise self._words.error(cause, "Check that line, and the `$timescale`.")
         self.end = t
+        if self.began is None:
+            self.began = t
 
     def _next(self) -> str:
         if (word := next(iter(self._words), None)) is None:

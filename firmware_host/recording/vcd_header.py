@@ -45,13 +45,12 @@ class Header:
 
     def _read(self) -> None:
         words = self._words
-        meta_line = 0
         started = False
         for word in words:
+            if not word.startswith("$") and words.skip_aside():
+                continue
             self._count(len(word))
-            if word == "META" or words.line == meta_line:  # sigrok-cli's `META samplerate: N`.
-                meta_line = words.line
-            elif word == "$comment":
+            if word == "$comment":
                 self.comments.append(next(iter(words)))
                 self._count(len(self.comments[-1]))
             elif word.startswith("$"):
@@ -62,7 +61,7 @@ class Header:
             elif started:
                 raise words.error(f"found {shorten(word)} before `$enddefinitions`")
             else:
-                raise words.error(f"this is not a VCD file: it starts with {shorten(word)}")
+                raise words.not_vcd(word)
         if not self._characters:
             raise words.error("there is no recording in the file")
         raise words.error("the file ends within its header", "Save or copy the recording again.")

@@ -5,11 +5,13 @@ import io
 import os
 import re
 from collections.abc import Callable, Iterator
+from json import detect_encoding
 from pathlib import Path
 from typing import BinaryIO
 
 from firmware_host.errors import UserError
-from firmware_host.table.text import encoding_of, unreadable
+from firmware_host.recording import other_formats
+from firmware_host.table.text import shorten, unreadable
 
 MAX_FILE_BYTES = 2**30
 MAX_LINE_CHARACTERS = 2**24
@@ -19,13 +21,10 @@ _BLOCK_BYTES = 2**16
 _COMMENT = re.compile(r"(?<!\S)\$comment(?!\S)")
 _END = re.compile(r"\$end(?!\S)")
 _SAVE_AS_VCD = "Save the recording as Value Change Dump (VCD), from PulseView or the like."
-_OTHER_FORMATS = {
-    b"PK\x03\x04": (
-        "a zip archive, such as a sigrok session",
-        "Convert it: sigrok-cli -i FILE.sr -O vcd -o FILE.vcd",
-    ),
-    b"\x1f\x8b": ("compressed with gzip", "Unpack it with gunzip."),
-}
+# What sigrok-cli mixes in: `A0: -10.00 V DC` for each analogue sample, and news of the capture.
+_SIGROK_ASIDE = re.compile(
+    r"FRAME-(BEGIN|END)|META .*|[^$]{1,100}: (-?([0-9]+([.,][0-9]+)?|inf|nan)( .*)?|TRUE|FALSE)"
+)
 
 
 class Words:
@@ -40,6 +39,9 @@ class Words:
         """The word just given is the file's very end, so it may be only the start of a word."""
         self._file = file
         self._progress = progress
+        self._start = ""
+        self._line = ""
+        self._line_words: list[str] = []
         self._words = self._split()
 
     def __iter__(self) -> Iterator[str]:
@@ -52,6 +54,19 @@ class Words:
     def error(self, cause: str, cure: str = _SAVE_AS_VCD) -> UserError:
         return UserError(self.place, cause, cure)
 
+    def not_vcd(self, first_word: str) -> UserError:
+        """The refusal of a file that does not start as a VCD does."""
+        if found := other_formats.csv(self._start):
+            return self.error(f"this is not a VCD file: it is {found.kind}", found.cure)
+        return self.error(f"this is not a VCD file: it starts with {shorten(first_word)}")
+
+    def skip_aside(self) -> bool:
+        """Skip the rest of a line that is no VCD, if it is one of sigrok-cli's. Say if it was."""
+        if not _SIGROK_ASIDE.fullmatch(self._line.strip()):
+            return False
+        self._line_words.clear()
+        return True
+
     def _split(self) -> Iterator[str]:
         lines = self._lines()
         for line in lines:
@@ -63,12 +78,17 @@ class Words:
                     return
                 text, line, column = comment
                 yield from ("$comment", text)
-            words = line[column:].split()
+            self._line = line[column:]
+            self._line_words = words = self._line.split()
             if self.ragged and line[-1:].strip():
-                yield from words[:-1]
-                self.doubtful = True
-                del words[:-1]
-            yield from words
+                yield from self._last_words(words)
+            else:
+                yield from words
+
+    def _last_words(self, words: list[str]) -> Iterator[str]:
+        for number, word in enumerate(words, 1):
+            self.doubtful = number == len(words)
+            yield word
 
     def _comment(self, line: str, column: int, lines: Iterator[str]) -> tuple[str, str, int] | None:
         """A comment's text, its last line and where it ends there. None if it never ends."""
@@ -85,6 +105,7 @@ class Words:
         rest = ""
         count = 0
         for block in self._blocks():
+            self._start = self._start or block
             lines = block.split("\n")
             lines[0] = rest + lines[0]
             rest = lines.pop()
@@ -101,10 +122,9 @@ class Words:
     def _blocks(self) -> Iterator[str]:
         self._limit_file(os.fstat(self._file.fileno()).st_size)
         block = self._read()
-        for magic, (kind, cure) in _OTHER_FORMATS.items():
-            if block.startswith(magic):
-                raise self.error(f"this is not a VCD file: it is {kind}", cure)
-        characters = codecs.getincrementaldecoder(encoding_of(block))(errors="replace")
+        if found := other_formats.archive(block):
+            raise self.error(f"this is not a VCD file: it is {found.kind}", found.cure)
+        characters = codecs.getincrementaldecoder(detect_encoding(block))(errors="replace")
         decoder = io.IncrementalNewlineDecoder(characters, translate=True)
         size = 0
         while block:

@@ -1,9 +1,10 @@
-"""Finds the line of a key. Neither tomllib nor tomlkit keeps it."""
+"""Finds the line of a key. Neither tomli nor tomlkit keeps it."""
 
 import re
-import tomllib
 from collections import Counter, deque
 from itertools import takewhile
+
+import tomli
 
 from firmware_host.table.problems import KeyPath
 from firmware_host.table.spelling import fold
@@ -51,7 +52,7 @@ class KeyLines:
 
     def _key(self, until: str) -> list[str]:
         written = "".join(takewhile(until.__ne__, iter(self._take, None)))
-        nested, parts = tomllib.loads(f"{written} = 0"), []
+        nested, parts = tomli.loads(f"{written} = 0"), []
         while nested:
             key, nested = nested.popitem()
             parts.append(key)

@@ -1,7 +1,9 @@
 """Reading a table file."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
+from json import detect_encoding
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,8 +13,10 @@ from firmware_host.table.checks import problems_of
 from firmware_host.table.convert import convert
 from firmware_host.table.problems import Caution, KeyPath, Problem
 from firmware_host.table.schema import Table
+from firmware_host.table.services import Web
+from firmware_host.table.spelling import find_key
 from firmware_host.table.syntax import parse_toml
-from firmware_host.table.text import encoding_of, open_to_read, unreadable
+from firmware_host.table.text import open_to_read, unreadable
 
 if TYPE_CHECKING:
     from firmware_host.table.lines import KeyLines
@@ -20,6 +24,7 @@ if TYPE_CHECKING:
 MAX_BYTES = 256 * 1024
 
 _BEFORE_QUOTES = re.compile(r"""^[^"'\n]+""", re.MULTILINE)
+_WEB_SECTION = re.compile(r"^[ \t]*\[ *web *\].*(\n(?![ \t]*\[).*)*", re.MULTILINE | re.IGNORECASE)
 
 
 class TableFile:
@@ -68,6 +73,17 @@ def parse_table(text: str, source: str = "table file") -> Table:
     return TableFile(text, source).table
 
 
+def salvage_web(text: str) -> Web:
+    """The `[web]` section of a file that is broken elsewhere, or else the default one."""
+    section = _WEB_SECTION.search(text)
+    for part in (text, section[0] if section else ""):
+        with suppress(UserError, Problem):
+            document = parse_toml(part, "")
+            web: Web = convert(document.get(find_key(document, "web") or "", {}), Web, ("web",))
+            return web
+    return Web()
+
+
 def read_table_text(path: Path) -> str:
     """The file's text, with no byte order mark, and `\\n` between lines."""
     with open_to_read(path, "a table file") as file:
@@ -78,7 +94,7 @@ def read_table_text(path: Path) -> str:
     if len(data) > MAX_BYTES:
         cause = f"the file is over the limit of {MAX_BYTES // 1024} KiB"
         raise UserError(path, cause, "Is it the right file? A full table takes about 4 KiB.")
-    text = _plain_lines(data.decode(encoding_of(data), errors="replace"))
+    text = _plain_lines(data.decode(detect_encoding(data), errors="replace"))
     cure = "Save the table file as plain text, in UTF-8."
     if "\0" in text or text.startswith("{\\rtf"):
         raise UserError(path, "this is not a plain text file", cure)

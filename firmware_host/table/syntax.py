@@ -1,13 +1,16 @@
 """Parses TOML, and explains its usual slips. No message quotes a line: it may hold a password."""
 
 import re
-import tomllib
 from typing import Any
+
+import tomli
 
 from firmware_host.errors import UserError
 
 _MAX_DOTS = 500
-"""On one line. tomllib's memory grows with the square of a dotted key's length."""
+"""On one line. tomli's memory grows with the square of a dotted key's length."""
+_MAX_DEPTH = 20
+"""A table needs five. Finding a key's line takes memory that grows with the square of its depth."""
 
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _TWICE = "Cannot overwrite|Cannot declare|Duplicate|Cannot mutate|Cannot redefine"
@@ -37,17 +40,34 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
             cause = f"the line has more than {_MAX_DOTS} dots"
             raise UserError(f"{source}, line {number}", cause, "Split it, or delete it.")
     try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        document = tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
         position = _POSITION.search(str(error))
         number = int(position[1]) if position and position[1] else text.rstrip().count("\n") + 1
         said = _POSITION.sub("", str(error))[:100]
         cause = f"this is not valid TOML ({said[:1].lower()}{said[1:]})"
         raise UserError(f"{source}, line {number}", cause, _cure(said, lines[number - 1])) from None
     except RecursionError:
-        raise UserError(source, "brackets are nested too deeply", "Remove them.") from None
+        raise _too_deep(source) from None
     except ValueError:
         raise UserError(source, "a number has thousands of digits", "Correct it.") from None
+    if _depth(document) > _MAX_DEPTH:
+        raise _too_deep(source)
+    return document
+
+
+def _depth(document: dict[str, Any]) -> int:
+    depth, level = 0, list[Any]([document])
+    while level:
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [value for values in inner for value in values if isinstance(value, dict | list)]
+        depth += 1
+    return depth
+
+
+def _too_deep(source: str) -> UserError:
+    cause = "brackets or dotted keys are nested too deeply"
+    return UserError(source, cause, f"Remove them: the limit is {_MAX_DEPTH} levels.")
 
 
 def _cure(said: str, line: str) -> str:

@@ -1,29 +1,9 @@
-"""Text files as people's editors save them."""
+"""Opening people's files, and quoting from them."""
 
-import codecs
 from pathlib import Path
 from typing import BinaryIO
 
 from firmware_host.errors import UserError
-
-_MARKS = (  # UTF-32's mark begins like UTF-16's, so it comes first.
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
-
-
-def encoding_of(start: bytes) -> str:
-    """The codec for a file that starts with these bytes. It drops any byte order mark."""
-    for marks, encoding in _MARKS:
-        if start.startswith(marks):
-            return encoding
-    # With no mark, UTF-16 shows by the empty half of each ASCII character.
-    match [bool(byte) for byte in start[:4]]:
-        case [True, False, True, False]:
-            return "utf-16-le"
-        case [False, True, False, True]:
-            return "utf-16-be"
-    return "utf-8-sig"
 
 
 def open_to_read(path: Path, what: str) -> BinaryIO:

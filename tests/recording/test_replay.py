@@ -208,3 +208,94 @@ def test_sigrok_reads_our_recordings_and_we_read_its_copy(play, trace, tmp_path)
     subprocess.run([require("sigrok-cli"), *convert], check=True)
     events = replay(copy, "--table", TABLE, "--level", "referee")[:-1]
     assert [each | {"t": 0} for each in events] == [each | {"t": 0} for each in table.events()]
+
+
+def names_of(events):
+    return [each["event"] for each in events]
+
+
+@pytest.mark.parametrize("zone", ["centre", "edge", "miss"])
+def test_a_foreign_file_that_ends_at_its_last_edge_still_lands(play, trace, zone):
+    with play(record=trace) as table:
+        table.flick(zone, fetch=False)
+    waves = re.sub(r"(?m)^\$comment.*\n", "", trace.read_text())
+    trace.write_text(re.sub(r"(#\d+\n)+\Z", "", waves))
+    *_, landed, ended = replay(trace, "--table", TABLE)
+    assert (landed["event"], landed["zone"]) == ("turtle_landed", zone)
+    assert (ended["seq"], ended["t"]) == (landed["seq"] + 1, landed["t"])
+
+
+@pytest.mark.parametrize("edges", ["#10 0p", "#10 0p #60 1p"], ids=["down", "up"])
+def test_so_does_a_press_count(trace, edges):
+    analyser(trace, {"p": "GPIO17"}, f"#0 1p {edges}")
+    assert names_of(replay(trace, "--table", TABLE)).count("turn_ended") == 1
+
+
+def test_but_the_time_after_its_end_shows_no_fault_and_no_idle_kiosk(trace, tmp_path):
+    kiosk = tmp_path / "kiosk.toml"
+    kiosk.write_text(TABLE.read_text() + "[kiosk]\nenabled = true\nabandoned_s = 60.2\n")
+    signals = {"r": "GPIO4", "e": "GPIO20"}
+    for end, expected in ((59_900, set()), (61_000, {"fault", "game_abandoned"})):
+        analyser(trace, signals | {"a": "GPIO17"}, f"#0 1r 0e 1a #10 0r #{end} 1e")
+        events = replay(trace, "--table", kiosk)
+        assert {"fault", "game_abandoned"} & set(names_of(events)) == expected
+        assert [each["seq"] for each in events] == list(range(1, len(events) + 1))
+
+
+def test_our_own_recording_stops_where_the_table_did(play, trace):
+    with play(record=trace) as table:
+        table.daemon.edge("GPIO17", 0, table.clock.time())
+        table.clock.advance(0.001)
+    assert "turn_ended" not in names_of(table.events())
+    assert replay(trace)[:-1] == table.events()
+
+
+@pytest.mark.parametrize(
+    ("body", "counts"),
+    [
+        ("#7 1u #10 1a #20 1b #30 0a #40 0b", 4),  # As pig2vcd writes pins that start low.
+        ("#0 #10 1a #20 1b #30 0a #40 0b", 4),
+        ("#0 1u #10 0a #20 0b #30 1a #40 1b", 4),
+        ("#7 1b #10 1a #20 0b #30 0a", -3),
+        ("#0 #5 $dumpvars 1a 1b $end #10 0a", 1),
+        ("#0 0u " + "".join(f"#{n} {n % 2}c " for n in range(1, 20_001)) + "#20010 0a 1u", -1),
+    ],
+    ids=["pig2vcd", "empty", "high", "one", "dumpvars", "late"],
+)
+def test_an_encoder_with_no_first_value_started_at_the_other_level(trace, body, counts):
+    analyser(trace, {"a": "GPIO20", "b": "GPIO21", "c": "GPIO19", "u": "CLK"}, body)
+    ended = replay(trace, "--table", TABLE, "--game", "snails")[-1]
+    assert (ended["counts"]["red"], ended["lost"]["red"]) == (counts, 0)
+
+
+def test_so_did_a_switch(trace):
+    analyser(trace, {"p": "GPIO17", "f": "GPIO4", "u": "CLK"}, "#0 1u #500 0p #600 1p #9000 1f")
+    events = replay(trace, "--table", TABLE)
+    assert names_of(events).count("turn_ended") == 1
+    faults = [(each["subject"], each["active"]) for each in events if each["event"] == "fault"]
+    assert faults == [("GPIO4", True), ("GPIO4", False)]
+
+
+@pytest.mark.parametrize("depth", [990, 200_000])
+@pytest.mark.parametrize("place", ['"preset":', '"input":"tap","t":1.0,"action":{"action":'])
+def test_deep_nesting_in_any_note_is_refused(play, trace, place, depth):
+    play(record=trace).close()
+    text, nest = trace.read_text(), "[" * depth + "]" * depth
+    if place in text:
+        trace.write_text(text.replace(place, f"{place}{nest},{place}"))
+    else:
+        trace.write_text(f"{text}$comment tableref {{{place}{nest}}}}} $end\n")
+    done = tableref("replay", trace)
+    refused = (done.returncode, done.stderr.count("\n"), "is damaged" in done.stderr)
+    assert refused == (2, 1, True) or (depth < 1000 and "No: " in done.stdout)
+
+
+def test_the_last_minutes_of_a_very_long_game_replay(play, trace):
+    table = play("snails", 4, level="lights")
+    for _ in range(1500):
+        table.press("pass", gap=0.8)
+    with trace.open("w") as out:
+        table.daemon.black_box.save(out, table.daemon.complete)
+    assert trace.read_text().partition("\n")[0].count('"events":') >= 1000  # Its undo steps.
+    events = replay(trace)[:-1]
+    assert events == table.events()[-len(events) :]

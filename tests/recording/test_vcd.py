@@ -1,7 +1,9 @@
 """The samples hold one waveform, as Icarus Verilog, GTKWave's fst2vcd and pyvcd wrote it."""
 
 import random
+import re
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -85,11 +87,14 @@ def test_time_is_exact_in_any_timescale(play, timescale, stamp):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
-def test_encodings_and_line_endings(play, monkeypatch, encoding, newline):
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252"]
+)
+@pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["bare", "marked"])
+def test_encodings_and_line_endings(play, monkeypatch, mark, encoding, newline):
     monkeypatch.setattr(vcd_words, "_BLOCK_BYTES", 7)
     text = "$date 3 März$end\n" + HEADER + "#0 1! 0!!\n#5\n0!\n"
-    played = play(text.replace("\n", newline).encode(encoding))
+    played = play((mark + text.replace("\n", newline)).encode(encoding, "ignore"))
     assert (played.of("GPIO17"), played.warnings) == ([(0, 1), (5e-6, 0)], [])
 
 
@@ -154,7 +159,9 @@ def test_a_cut_is_reported_with_its_line(play, path):
         ("", 1, "no recording"),
         (b"PK\x03\x04\x14\x00", 1, "sigrok session"),
         (b"\x1f\x8b\x08\x00", 1, "gzip"),
-        ("Time [s],Channel 0\n0.0,1\n", 1, "not a VCD file"),
+        ("Time [s],Channel 0\n0.0,1\n", 1, "logic analyser's CSV"),
+        ("Dear diary,\ntoday\n", 1, "it starts with 'Dear'"),
+        (HEADER + "#1\nA0: high\n", 6, "neither a time nor a value"),
         (HEADER[:35], 2, "has no `\\$end`"),
         (HEADER.replace("17 $end", "17"), 3, "has no `\\$end`"),
         (HEADER.replace("$enddefinitions $end\n", ""), 3, "ends within its header"),
@@ -243,3 +250,60 @@ def test_damaged_files_play_in_order_or_are_refused(play, rounds):
         assert [edge.t for edge in edges] == sorted(edge.t for edge in edges)
         assert {edge.level for edge in edges} <= {-1, 0, 1}
     assert rounds / 20 < played < rounds
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "A0: -10.00 V DC",
+        "CH 1: 1000.0 µV AC RMS",
+        "Humidity: 41.5 %rF",
+        "SCL analog: 3.3 V",
+        "b1: 0,5 V",
+        "0: 4 ",
+        "P1: inf Ω AUTO",
+        "T1: -nan °C",
+        "FRAME-BEGIN",
+        "META samplerate: 200000",
+    ],
+)
+def test_the_lines_that_sigrok_mixes_in_are_skipped(play, aside):
+    played = play(f"{aside}\n{HEADER}{aside}\n#1 0!\n{aside}\n#2 1!\n{aside}\n")
+    assert (played.of("GPIO17"), played.warnings) == ([(1e-6, 0), (2e-6, 1)], [])
+
+
+def test_values_that_look_like_an_analogue_line_are_still_values(play):
+    names = "$var wire 1 : a $end $var wire 1 0 b $end"
+    played = play(f"$timescale 1 s $end {names} $enddefinitions $end\n1: 10\n")
+    assert played.items == [Edge(0, "a", 1), Edge(0, "b", 1)]
+
+
+def test_sigroks_own_mix_of_analogue_and_logic_channels(play):
+    demo = [require("sigrok-cli"), "-d", "demo", "--samples", "50", "-O", "vcd"]
+    mixed, plain = (subprocess.check_output([*demo, "-C", names]) for names in ("D0,A0", "D0"))
+    assert b" V DC" in mixed
+    assert play(mixed).of("D0") == play(plain).of("D0") != []
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("Time [s],Channel 0,Channel 1\n0.000,1,0\n0.002,0,0\n0.003,0,1\n0.007,1,1\n", "Channel 0"),
+        ("Time[s], D0, D1\r\n-0.001, 1, 0\r\n0.001, 0, 0\r\n0.006, 1, 0\r\n", "D0"),
+        ("; Samplerate: 1 kHz\nlogic,logic\n" + "1,0\n" * 2 + "0,0\n" * 5 + "1,0\n", "0"),
+        ("Time,D0,D1\n" + "".join(f"{n},{bit},0\n" for n, bit in enumerate("11000001")), "D0"),
+        ("D0;D1\n" + "1;0\n" * 2 + "0;0\n" * 5 + "1;0\n", "D0"),
+        ("1,0\n" * 2 + "0,0\n" * 5 + "1,0\n", "0"),
+    ],
+    ids=["changes", "spaced", "sigrok", "timed", "semicolons", "bare"],
+)
+def test_the_command_offered_for_a_csv_converts_it(play, tmp_path, content, name):
+    with pytest.raises(UserError, match="logic analyser's CSV") as refusal:
+        play(content)
+    command = re.search(r": ((awk|sigrok-cli) .*)", refusal.value.cure)
+    require(command[2])
+    (tmp_path / "FILE.csv").write_bytes(content.encode())
+    subprocess.run(command[1].replace("=HZ", "=1000"), shell=True, cwd=tmp_path, check=True)
+    values = Played(tmp_path / "FILE.vcd").of(name)
+    changes = [now for before, now in pairwise([(0, -1), *values]) if before[1] != now[1]]
+    assert changes == [(0, 1), (0.002, 0), (0.007, 1)]

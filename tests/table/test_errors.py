@@ -119,6 +119,9 @@ def test_no_message_gives_a_secret_away(lines):
         (rb"{\rtf1\ansi [panel]}", "not a plain text file"),
         ('\nname = "Zoë"'.encode("cp1252"), "line 2: a letter is in an unknown encoding"),
         (b"a = " + b"[" * 5000, "nested too deeply"),
+        (b"a = " + b"{b = " * 5000, "nested too deeply"),
+        (b"panel.pass = " + b"[" * 300 + b"]" * 300, "nested too deeply"),
+        (b"name = " + (b"{" + b"b." * 400 + b"b = [\n") * 10 + b"]}" * 10, "nested too deeply"),
         (b"a = " + b"9" * 5000, "thousands of digits"),
     ],
     ids=lambda value: repr(value[:20]),
@@ -190,3 +193,11 @@ def test_damaged_files_load_or_are_refused_tidily(rounds):
             text = text[:start] + chance.choice(pieces) + text[start + chance.choice([0, 1, 9]) :]
         loaded += loads(text)
     assert 0 < loaded < rounds
+
+
+def test_toml_1_1_loads_and_its_lines_are_found():
+    text = 'name = "\\x41da"\npanel = { # Two.\n  "p\\x61ss" = 17,\n  undo = UNDO,\n}\n'
+    table = TableFile(text.replace("UNDO", "27"), "t.toml").table
+    assert (table.name, table.panel) == ("Ada", {"pass": "GPIO17", "undo": "GPIO27"})
+    for wrong in ("07:32", '"\\e"', "17"):
+        assert refusal(text.replace("UNDO", wrong)).place == "t.toml, line 4"

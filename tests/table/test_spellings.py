@@ -12,15 +12,25 @@ from tests.support import TABLE
 
 TEXT = TABLE.read_text()
 PANEL = '[panel]\npass = "GPIO17"\n'
+UNICODE_FORMS = [
+    (mark, encoding)
+    for mark in ("", "\ufeff")
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+]
+
+
+@pytest.mark.parametrize(("mark", "encoding"), UNICODE_FORMS)
+def test_a_name_keeps_its_letters_in_every_form_of_unicode(tmp_path, mark, encoding):
+    path = tmp_path / "table.toml"
+    path.write_bytes(f'{mark}name = "Zoë 海 🐢"\n{PANEL}'.encode(encoding))
+    assert load_table(path).name == "Zoë 海 🐢"
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
-def test_encodings_and_line_endings(tmp_path, encoding, newline):
+@pytest.mark.parametrize(("mark", "encoding"), [*UNICODE_FORMS, ("", "cp1252"), ("", "mac-roman")])
+def test_encodings_and_line_endings(tmp_path, mark, encoding, newline):
     path = tmp_path / "table.toml"
-    text = "# Ø 180 mm\n" + TEXT
+    text = mark + "# Ø 180 mm\n" + TEXT
     path.write_bytes(text.replace("\n", newline).encode(encoding))
     assert load_table(path) == load_table(TABLE)
 

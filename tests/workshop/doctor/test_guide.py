@@ -79,6 +79,18 @@ def test_a_file_is_corrected_in_its_own_spelling(brackets):
     assert mended(bench)
 
 
+def test_a_file_in_toml_1_1_is_corrected_too():
+    bench = Workbench(
+        'panel = { # Two.\n  pass = "\\x317", # Big.\n  undo = 27,\n}\n'
+        "pins = {\n  pull_down = [] # None.\n}\nlake = {\n  river = 4,\n}\n"
+    )
+    swap(bench, "pass button", "undo button")
+    bench.rests_low = {"GPIO4"}
+    assert len(bench.test()) == 3
+    assert 'pass = "GPIO27", # Big.' in bench.corrected
+    assert mended(bench)
+
+
 def test_swapped_beams_on_a_node_keep_their_places_on_the_lake(bench):
     swap(bench, "lake beam 1", "river beam")
     assert set(bench.test()) == {"lake beam 1", "river beam"}

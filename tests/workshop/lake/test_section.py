@@ -40,6 +40,8 @@ def test_a_new_layout_changes_only_the_lake_and_keeps_every_comment(name):
         f"{PASS}[Lake]\nCenter_Diameter_MM = 50\nRIVER = 4\nBeams = [{{ {ONE_BEAM} }}]\n",
         f"{PASS}{BEAM_SECTION}",
         f"lake = {{ beams = [{{ {ONE_BEAM} }}] }}\n{PASS}",
+        f"lake = {{ # TOML 1.1\n  river = 4,\n  beams = [{{ {ONE_BEAM}, }}],\n}}\n{PASS}",
+        f'nodes = {{\n  red = {{}}, # One.\n}}\nlake = {{\n  river = "\\x34" # Last.\n}}\n{PASS}',
         f"lake.river = 4\nlake.centre_diameter_mm = 50\n{PASS}",
         f"nodes = {{ red = {{}} }}\n{PASS}",
         f"[Nodes.Lake]\n{PASS}",
