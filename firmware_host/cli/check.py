@@ -7,14 +7,16 @@ from pathlib import Path
 import click
 
 from firmware_host.cli.options import json_option
+from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
 from firmware_host.games import find_game
 from firmware_host.lights.palette import COLOURS
 from firmware_host.table import Table, TableFile, read_table_text
 from firmware_host.table.export import without_secrets
-from firmware_host.table.problems import choose_from
+from firmware_host.table.problems import Caution, choose_from
 from firmware_host.table.schema import Snail
 from firmware_host.workshop.lake.survey import SURVEY_FLICKS, survey
+from firmware_host.workshop.playable import problems_in_play
 
 
 @click.command()
@@ -23,8 +25,8 @@ from firmware_host.workshop.lake.survey import SURVEY_FLICKS, survey
 def command(path: Path, as_json: bool) -> None:
     """Check a table file, and say how well its lake should judge.
 
-    A file that cannot work is refused with the line and the reason, and exit status 2. Warnings,
-    such as a centre that no beam sees or sensors too close to build, leave the status 0.
+    A file that cannot work, or whose game could never be finished, is refused with the line and
+    the reason, and exit status 2. Warnings, such as a centre that no beam sees, leave the status 0.
 
     With --json, the object also holds the table as it was understood, without its passwords.
     """
@@ -35,22 +37,37 @@ def command(path: Path, as_json: bool) -> None:
     except UserError as error:
         cause = f"there is no game called {table.play.game!r}"
         raise UserError(file.place(("play", "game")), cause, error.cure) from None
+    in_play = list(_in_play(file))
     lake = survey(table.lake)
     beams = file.place(("lake", "beams"))
-    warnings = [*file.warnings, *_unlit(file), *(f"{beams}: {text}." for text in lake.warnings)]
+    warnings = [
+        *file.warnings,
+        *in_play,
+        *_unlit(file),
+        *(f"{beams}: {text}." for text in lake.warnings),
+    ]
     shares = {name: round(getattr(lake, name), 4) for name in ("right", "sure", "sure_but_wrong")}
     if as_json:
         accuracy = shares if table.lake.beams else None
         report = {"table": without_secrets(table), "lake": accuracy, "warnings": warnings}
-        click.echo(json.dumps(report))
+        say(json.dumps(report))
         return
     for heading, text in _summary(table, shares):
-        click.echo(f"{heading:<9}{text}")
-    click.echo()
+        say(f"{heading:<9}{text}")
+    say()
     for warning in warnings:
-        click.echo(f"{click.style('warning:', fg='yellow')} {warning}")
+        say(warning, label="warning: ", colour="yellow")
     count = _counted(len(warnings), "warning") if warnings else "no warnings"
-    click.echo(f"{click.format_filename(path)} can be used, with {count}.")
+    say(f"{path} can be used, with {count}.")
+
+
+def _in_play(file: TableFile) -> Iterator[str]:
+    """Refuse a table that cannot be played, and warn of one that can be only poorly."""
+    for problem in problems_in_play(file.table):
+        error = UserError(file.place(problem.at), problem.cause, problem.cure)
+        if not isinstance(problem, Caution):
+            raise error
+        yield str(error)
 
 
 def _unlit(file: TableFile) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """`tableref doctor`"""
 
 import difflib
+import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +10,7 @@ import click
 import msgspec
 
 from firmware_host.cli.options import json_option
+from firmware_host.cli.printing import printable, printable_lines, say
 from firmware_host.table.loading import default_table_path, load_table, read_table_text
 from firmware_host.table.schema import Table
 from firmware_host.workshop.doctor.corrections import Corrections, correct, save
@@ -52,18 +54,19 @@ def command(table_path: Path | None, guided: bool, only: tuple[str, ...], as_jso
     if guided:
         failures += _guide(table, table_path, only or PARTS)
     if not as_json:
-        click.echo(f"\n{failures} failed." if failures else "\nNothing failed.")
+        say()
+        say(f"{failures} failed." if failures else "Nothing failed.")
     sys.exit(1 if failures else 0)
 
 
 class _Terminal:
     def do(self, task: str) -> bool:
-        prompt = f"\n{task}\nThen press Enter (or s to skip)"
+        prompt = printable_lines(f"\n{task}\nThen press Enter (or s to skip)")
         return not click.prompt(prompt, default="", show_default=False).lower().startswith("s")
 
     def choose(self, question: str, answers: tuple[str, ...]) -> str:
         answer: str = click.prompt(
-            f"\n{question}", type=click.Choice(answers, case_sensitive=False)
+            printable_lines(f"\n{question}"), type=click.Choice(answers, case_sensitive=False)
         )
         return answer
 
@@ -85,15 +88,16 @@ def _offer(corrections: Corrections, table: Table, path: Path | None) -> None:
     changes = list(difflib.unified_diff(text.splitlines(), corrected.splitlines(), n=0))
     if not changes:
         return
-    click.echo("\nThese changes would make the table file match the wiring:")
+    say()
+    say("These changes would make the table file match the wiring:")
     for line in changes[2:]:
         if not line.startswith("@@"):
-            click.secho(f"  {line}", fg="green" if line.startswith("+") else "red")
+            say(f"  {line}", colour="green" if line.startswith("+") else "red")
     if path is None:
-        click.echo("The built-in table cannot be changed. Give --table a file of your own.")
-    elif click.confirm(f"Write them to {path}?"):
-        click.echo(f"Written. The old file is {save(path, corrected)}.")
-        click.echo("Start the service again with `sudo systemctl start tableref`.")
+        say("The built-in table cannot be changed. Give --table a file of your own.")
+    elif click.confirm(printable(f"Write them to {path}?")):
+        say(f"Written. The old file is {save(path, corrected)}.")
+        say("Start the service again with `sudo systemctl start tableref`.")
 
 
 def _report(findings: Iterable[Finding], as_json: bool = False) -> int:
@@ -101,10 +105,10 @@ def _report(findings: Iterable[Finding], as_json: bool = False) -> int:
     for finding in findings:
         failures += finding.status == "failed"
         if as_json:
-            click.echo(msgspec.json.encode(finding))
+            say(json.dumps(msgspec.to_builtins(finding)))
             continue
-        status = click.style(f"{finding.status:8}", fg=_COLOURS[finding.status], bold=True)
-        click.echo(f"{status}{finding.subject}: {finding.detail}")
+        found = f"{finding.subject}: {finding.detail}"
+        say(found, label=f"{finding.status:8}", colour=_COLOURS[finding.status])
         if finding.cure:
-            click.echo(f"{'':8}{finding.cure}")
+            say(f"{'':8}{finding.cure}")
     return failures

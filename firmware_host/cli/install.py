@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
 from firmware_host.table.loading import default_table_path, load_table
 from firmware_host.workshop.install import plan
@@ -14,7 +15,7 @@ from firmware_host.workshop.install.program import (
     require_reachable,
     this_program,
 )
-from firmware_host.workshop.install.steps import Step, carry_out
+from firmware_host.workshop.install.steps import Step, carry_out, require_playing
 
 
 @click.command()
@@ -51,14 +52,15 @@ def command(table_path: Path | None, root: Path, dry_run: bool, undo: bool) -> N
     kept = table_file.exists()
     _perform(list(plan.install(root, this_program(), source.read_bytes())), dry_run)
     if kept and table_path:
-        click.echo(f"{table_path} is not used, because {table_file} is already there.")
+        say(f"{table_path} is not used, because {table_file} is already there.")
     if dry_run:
         return
     if root == plan.SYSTEM:
-        click.echo("The table is running. Check it with `sudo tableref doctor`.")
+        require_playing()
+        say("The table is running. Check it with `sudo tableref doctor`.")
     else:
         option = shlex.quote(f"--root={root}")
-        click.echo(f"To make the service's user there, run `sudo systemd-sysusers {option}`.")
+        say(f"To make the service's user there, run `sudo systemd-sysusers {option}`.")
 
 
 def _require_a_pi_and_root(undo: bool) -> None:
@@ -73,8 +75,8 @@ def _require_a_pi_and_root(undo: bool) -> None:
 
 def _perform(steps: list[Step], dry_run: bool) -> None:
     for step in steps:
-        click.echo(f"would {step}" if dry_run else step)
+        say(f"would {step}" if dry_run else str(step))
         if not dry_run:
             carry_out(step)
     if not steps:
-        click.echo("Nothing is installed.")
+        say("Nothing is installed.")

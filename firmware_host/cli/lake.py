@@ -10,6 +10,7 @@ import click
 from msgspec.structs import replace
 
 from firmware_host.cli.options import out_option, table_option
+from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
 from firmware_host.table import Table, load_table
 from firmware_host.table.lake import Lake
@@ -106,7 +107,7 @@ def plan(
     _draw(lake, folder, paper, {"lake.toml": section.with_lake("", lake)})
     if into:
         section.update(into, lake)
-        click.echo(f"updated {click.format_filename(into)}")
+        say(f"updated {into}")
 
 
 @command.command()
@@ -129,10 +130,10 @@ def _draw(lake: Lake, folder: Path, paper: str, files: dict[str, str | bytes]) -
     figures = report.figures(lake, outcomes)
     files |= {"template.pdf": template(lake, paper), "map.svg": chart(lake, outcomes, figures)}
     write_files(folder, files)
-    click.echo(report.title(lake))
+    say(report.title(lake))
     for name, value in figures.items():
-        click.echo(f"  {name:<39}{value}")
+        say(f"  {name:<39}{value}")
     for warning in layout_warnings(lake):
-        click.echo(f"warning: {warning}.")
+        say(f"warning: {warning}.")
     for name in files:
-        click.echo(f"wrote {click.format_filename(folder / name)}")
+        say(f"wrote {folder / name}")

@@ -1,11 +1,14 @@
 """The `tableref` command."""
 
 import importlib
+import io
 import logging
 import sys
+from typing import Any
 
 import click
 
+from firmware_host.cli.printing import LogFormatter, printable_lines, say
 from firmware_host.errors import UserError
 
 _COMMANDS = (
@@ -36,6 +39,15 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"{__package__}.{cmd_name}").command
         return command
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:  # click quotes arguments, such as files' names.
+            message = error.format_message()
+            if message == printable_lines(message):
+                raise
+            raise click.UsageError(printable_lines(message), error.ctx) from None
+
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tableref")
@@ -47,10 +59,16 @@ def tableref() -> None:
 
 
 def main() -> None:
-    logging.basicConfig(format="tableref: %(message)s", level=logging.WARNING)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal may lack a name's letters.
+    log = logging.StreamHandler()
+    log.setFormatter(LogFormatter())
+    logging.basicConfig(handlers=[log], level=logging.WARNING)
     logging.getLogger("firmware_host").setLevel(logging.INFO)
     try:
         tableref(prog_name="tableref")
     except UserError as error:
-        click.echo(f"tableref: {error}", err=True)
+        first, *more = error.cure.split("\n")  # A cure may quote what a board has said.
+        for line in (f"tableref: {error.place}: {error.cause}. {first}", *more):
+            say(line, err=True)
         sys.exit(2)

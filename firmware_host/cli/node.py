@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from firmware_host.cli.options import table_option
+from firmware_host.cli.printing import printable, say
 from firmware_host.errors import UserError
 
 _PASSWORD = "TABLEREF_WIFI_PASSWORD"
@@ -61,14 +62,17 @@ def install(
         settings = node_install.wifi_settings(name, port, key, wifi)
     node_install.install(device, name, settings, port)
 
-    click.echo(f"The board on {device} is now node {name}.")
+    say(f"The board on {device} is now node {name}.")
     if ssid is not None and (port, key) != (node.port, node.key):
-        click.echo(f'To reach it over Wi-Fi, set this under [nodes.{name}]:\n\nport = "{port}"')
+        say(f"To reach it over Wi-Fi, set this under [nodes.{name}]:")
+        say()
+        say(f'port = "{port}"')
         if key != node.key:
-            click.echo(f'key = "{key}"')
+            say(f'key = "{key}"')
 
 
 def _password(ssid: str) -> str:
     if _PASSWORD in os.environ:
         return os.environ[_PASSWORD]
-    return str(click.prompt(f"Password for {ssid}", "", hide_input=True, show_default=False))
+    prompt = printable(f"Password for {ssid}")
+    return str(click.prompt(prompt, "", hide_input=True, show_default=False))

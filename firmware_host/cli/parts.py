@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from firmware_host.cli.options import out_option, table_option
+from firmware_host.cli.printing import say
 from firmware_host.table.loading import load_table
 from firmware_host.workshop.parts import kit, openscad
 from firmware_host.workshop.parts.measures import Measures
@@ -73,15 +74,15 @@ def command(
     kit.write(kits, measures, folder)
     for name in groups:
         if not wanted[name]:
-            click.echo(f"This table needs no {name}.")
+            say(f"This table needs no {name}.")
     for sheet in (sheet for one in kits for sheet in one.sheets):
-        click.echo(f"on paper  {folder / sheet}")
+        say(f"on paper  {folder / sheet}")
     with ThreadPoolExecutor(min(_MOST_RENDERS, os.cpu_count() or 1)) as pool:
         for part, mesh in zip(parts, pool.map(lambda p: p.render(folder), parts), strict=True):
-            click.echo(f"print {part.copies}   {mesh}")
+            say(f"print {part.copies}   {mesh}")
     if parts and wanted.get("frame"):
         for mesh in sorted(folder.glob("frame-*.stl")):
             if all(mesh.stem != part.name for part in parts):
-                click.echo(f"Do not print {mesh}: it belongs to an earlier frame.")
+                say(f"Do not print {mesh}: it belongs to an earlier frame.")
     for note in (note for one in kits for note in one.notes):
-        click.echo(note)
+        say(note)

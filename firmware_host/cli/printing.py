@@ -1,11 +1,11 @@
-"""Events as lines of text."""
+"""All that the commands print: events, messages and the log."""
 
-import io
 import json
-import signal
+import logging
 import sys
 from collections.abc import Iterable
-from typing import Any
+
+import click
 
 from firmware_host.events import Record
 
@@ -58,8 +58,13 @@ class Narrator:
 
 
 def printable(text: str) -> str:
-    """Names come from the page too, and must not be able to steer a terminal."""
+    """Text from a file, a path or the page, with nothing left in it that can steer a terminal."""
+    text = text.replace("\t", " ")
     return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
 
 
 class Printer:
@@ -77,19 +82,21 @@ class Printer:
         sys.stdout.flush()
 
 
-def outlast_the_terminal() -> None:
-    """Drop what is printed once the terminal has closed, so that the daemon can stop cleanly."""
-    for name, stream in (("stdout", sys.stdout), ("stderr", sys.stderr)):
-        if stream and stream.isatty():
-            terminal = io.BufferedWriter(_Terminal(stream.fileno(), "w", closefd=False))
-            text = io.TextIOWrapper(terminal, stream.encoding, stream.errors, line_buffering=True)
-            setattr(sys, name, text)
+def say(text: str = "", *, label: str = "", colour: str | None = None, err: bool = False) -> None:
+    """Print one line that cannot steer a terminal. `colour` is the label's, or else the line's."""
+    label, text = printable(label), printable(text)
+    if colour and label:
+        label = click.style(label, fg=colour, bold=True)
+    elif colour:
+        text = click.style(text, fg=colour)
+    click.echo(label + text, err=err)  # noqa: TID251
 
 
-class _Terminal(io.FileIO):
-    def write(self, data: Any) -> int:
-        try:
-            return super().write(data)
-        except OSError:
-            signal.raise_signal(signal.SIGHUP)  # Some parents, such as make, do not pass it on.
-            return len(data)
+class LogFormatter(logging.Formatter):
+    """Makes the log as harmless as `say` does. Only a traceback has more than one line."""
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return f"tableref: {printable(record.message)}"
+
+    def format(self, record: logging.LogRecord) -> str:
+        return printable_lines(super().format(record))

@@ -3,8 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-import click
-
+from firmware_host.cli.printing import say
 from firmware_host.daemon.serving import Service
 from firmware_host.table import Table
 
@@ -29,4 +28,4 @@ def mqtt(table: Table, simulated: bool = False) -> list[Service]:
 
 
 def _announce(address: str) -> None:
-    click.echo(f"The table's page is at {address}", err=True)
+    say(f"The table's page is at {address}", err=True)

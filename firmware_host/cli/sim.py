@@ -12,7 +12,8 @@ import click
 
 from firmware_host.cli import services
 from firmware_host.cli.options import Players, daemon_options
-from firmware_host.cli.printing import Printer, outlast_the_terminal
+from firmware_host.cli.printing import Printer
+from firmware_host.cli.streams import Output, never_blocking
 from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.places import journal_path
 from firmware_host.daemon.serving import serve
@@ -76,11 +77,11 @@ def command(
     if automatic:
         players_of(session.preset(table).game)
     show = _Show(port, as_json, (games or 1) if automatic else None, fast)
-    outlast_the_terminal()
-    asyncio.run(_simulate(table, session, show))
+    with never_blocking() as output:
+        asyncio.run(_simulate(table, session, show, output))
 
 
-async def _simulate(table: Table, session: Session, show: _Show) -> None:
+async def _simulate(table: Table, session: Session, show: _Show, output: Output) -> None:
     virtual = VirtualClock() if show.fast else None
     with open_world(table, session, virtual or asyncio.get_running_loop()) as world:
         wanted = services.mqtt(table, simulated=True)
@@ -88,7 +89,7 @@ async def _simulate(table: Table, session: Session, show: _Show) -> None:
         footer = ""
         live = sys.stdout.isatty() and not show.as_json
         if show.games:
-            work = _autoplay(world, show.games, virtual)
+            work = _autoplay(world, show.games, virtual, output)
         elif sys.stdin and sys.stdin.isatty():
             from firmware_host.cli.terminal import has_keyboard, read_keys
 
@@ -97,7 +98,7 @@ async def _simulate(table: Table, session: Session, show: _Show) -> None:
         if live:
             from firmware_host.cli.terminal import show_table
 
-            wanted.append(partial(show_table, footer=footer))
+            wanted.append(partial(show_table, footer=footer, is_behind=output.is_behind))
         else:
             world.daemon.on_saved.append(Printer(show.as_json))
         if show.port is not None or not show.games:
@@ -105,7 +106,7 @@ async def _simulate(table: Table, session: Session, show: _Show) -> None:
         await serve(world.daemon, wanted, work)
 
 
-async def _autoplay(world: World, games: int, virtual: VirtualClock | None) -> None:
+async def _autoplay(world: World, games: int, virtual: VirtualClock | None, output: Output) -> None:
     finished = asyncio.Event()
     performance = world.perform(autoplay(world, games), finished.set)
     try:
@@ -113,6 +114,9 @@ async def _autoplay(world: World, games: int, virtual: VirtualClock | None) -> N
             virtual.advance(_STRIDE_S, unless=lambda: performance.done)
             world.daemon.flush()  # Or the game would outrun the disk, and the queue would grow.
             await asyncio.sleep(0)
+            await output.keep_pace()  # Virtual time can wait, so a slow reader loses nothing.
         await finished.wait()
+        world.daemon.flush()
+        await output.finish()
     finally:
         performance.stop()

@@ -39,14 +39,20 @@ def draw(daemon: Daemon, footer: str) -> Group:
 
 
 @asynccontextmanager
-async def show_table(daemon: Daemon, footer: str = "") -> AsyncIterator[None]:
+async def show_table(
+    daemon: Daemon, footer: str, is_behind: Callable[[], bool]
+) -> AsyncIterator[None]:
+    """Draw the table in the terminal. Frames are skipped while that `is_behind`."""
     loop, console, printer = asyncio.get_running_loop(), Console(), Printer(as_json=False)
     redraw: asyncio.TimerHandle | None = None
 
     def refresh() -> None:
         nonlocal redraw
         redraw = None
-        live.update(draw(daemon, footer), refresh=True)
+        if is_behind():
+            refresh_soon(None)
+        else:
+            live.update(draw(daemon, footer), refresh=True)
 
     def refresh_soon(_: object) -> None:
         nonlocal redraw
@@ -98,9 +104,9 @@ def _read(terminal: int) -> str:
 @contextmanager
 def _unbuffered(terminal: int) -> Iterator[None]:
     before = termios.tcgetattr(terminal)
-    tty.setcbreak(terminal)
+    tty.setcbreak(terminal, termios.TCSANOW)  # A stopped terminal's output would never drain.
     try:
         yield
     finally:
         with suppress(termios.error):  # It may have been closed.
-            termios.tcsetattr(terminal, termios.TCSADRAIN, before)
+            termios.tcsetattr(terminal, termios.TCSANOW, before)

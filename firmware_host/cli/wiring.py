@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from firmware_host.cli.options import out_option, table_option
+from firmware_host.cli.printing import say
 from firmware_host.table import load_table
 from firmware_host.workshop.output import need, write_files
 from firmware_host.workshop.wiring.drawings import drawings
@@ -23,4 +24,4 @@ def command(table_path: Path | None, folder: Path) -> None:
     files = drawings(load_table(table_path))
     write_files(folder, files)
     for name in files:
-        click.echo(f"wrote {click.format_filename(folder / name)}")
+        say(f"wrote {folder / name}")

@@ -7,6 +7,11 @@ import socket
 log = logging.getLogger(__name__)
 
 
+def under_systemd() -> bool:
+    """Whether this is the service. A desktop's terminal can inherit the socket, and is not."""
+    return bool(os.environ.get("NOTIFY_SOCKET")) and not os.isatty(2)
+
+
 def notify(state: str) -> None:
     address = os.environ.get("NOTIFY_SOCKET")
     if not address:

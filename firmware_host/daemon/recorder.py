@@ -1,26 +1,35 @@
 """`--record`: every input to a file, as it happens."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TextIO
 
+from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.daemon import Daemon
+from firmware_host.daemon.outlet import Outlet
 from firmware_host.errors import UserError
 from firmware_host.recording.tape import MARK, Tape
 from firmware_host.referee.memory import Start
 
+_log = logging.getLogger(__name__)
+
 
 class Recorder:
-    """A disk that fails ends the recording, and not the game."""
+    """A disk that fails, or a pipe that nobody reads, ends the recording and not the game."""
 
     def __init__(self, path: Path, daemon: Daemon, start: Start) -> None:
         self._daemon = daemon
+        self._path = path
+        self._stopped = False
+        self._outlet: Outlet | None = None
         try:
             if _holds_something_else(path):
                 cause = "is there already, and is not one of tableref's recordings"
                 raise UserError(path, cause, "Give --record another name, or move that file.")
             self._file = path.open("w", encoding="utf-8")
-            self._tape = Tape(self._file, daemon.table, start)
+            self._tape = Tape(self._without_waiting(), daemon.table, start)
         except OSError as error:
             cause = f"cannot be written ({error.strerror})"
             raise UserError(path, cause, "Give --record another place.") from None
@@ -29,17 +38,36 @@ class Recorder:
 
     def close(self) -> None:
         self._try(lambda: self._tape.run_to(self._daemon.complete))
-        self._try(self._file.close)
+        if self._outlet:
+            self._outlet.close()
+        self._try(self._file.flush)
+        with suppress(OSError):
+            self._file.close()
+
+    def _without_waiting(self) -> TextIO:
+        """The file, behind an outlet if it has a reader and real time will not wait for that."""
+        if self._path.is_file() or isinstance(self._daemon.clock, VirtualClock):
+            return self._file
+        self._outlet = Outlet(self._file.fileno(), self._on_full, self._on_dropped)
+        return self._outlet.as_text(self._file, lambda error: self._stop(error.strerror))
+
+    def _on_full(self) -> None:
+        self._stop("nothing is reading it")
+
+    def _on_dropped(self, lines: int) -> None:
+        _log.warning("%s: the recording is incomplete, as it was not read in time.", self._path)
 
     def _try(self, write: Callable[[], None]) -> None:
-        if self._file.closed:
+        if self._stopped:
             return
         try:
             write()
         except OSError as error:
-            with suppress(OSError):
-                self._file.close()
-            self._daemon.trouble("disk", "recording", f"The recording stopped: {error.strerror}.")
+            self._stop(error.strerror)
+
+    def _stop(self, why: str | None) -> None:
+        self._stopped = True
+        self._daemon.trouble("disk", "recording", f"The recording stopped: {why}.")
 
 
 def _holds_something_else(path: Path) -> bool:

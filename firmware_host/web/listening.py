@@ -64,7 +64,7 @@ async def serve_page(
             await asyncio.wait([task])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     return socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
 
@@ -72,9 +72,9 @@ def _listen(host: str, port: int) -> socket.socket:
 def _listen_for_sim(web: Web, port: int | None) -> socket.socket:
     if port is None:
         with suppress(OSError):
-            return _listen(web.host, web.port)
+            return listen(web.host, web.port)
     try:
-        return _listen(web.host, port or 0)
+        return listen(web.host, port or 0)
     except OSError as error:
         place = f"{web.host} port {port or web.port}"
         raise UserError(place, f"the page cannot listen here ({_why(error)})", _CURE) from None
@@ -85,7 +85,7 @@ async def _listen_patiently(daemon: Daemon, port: int | None) -> socket.socket:
     host, port = daemon.table.web.host, daemon.table.web.port if port is None else port
     while True:
         try:
-            sock = _listen(host, port)
+            sock = listen(host, port)
         except OSError as error:
             cause = f"The page cannot listen on {host} port {port} ({_why(error)})."
             daemon.trouble(*_FAULT, f"{cause} {_CURE}")

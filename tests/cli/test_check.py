@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from firmware_host.table import parse_table
 from tests.support import ROOT, TABLE, tableref
 
 PANEL = '[panel]\npass = "GPIO17"\n'
@@ -86,3 +87,68 @@ def test_a_refusal_is_one_line_on_stderr(check, lines, message):
     assert (result.returncode, result.stdout) == (2, "")
     [line] = result.stderr.splitlines()
     assert line.startswith(f"tableref: t.toml, line 4: {message}")
+
+
+ROWS = "top = 5\nmiddle = 6\nbottom = 12\n"
+FINISH = "[race]\nfinish = 4\n[[race.snails]]\ncolour = 'red'\na = 20\nb = 21\n"
+BLUE = "[[race.snails]]\ncolour = 'blue'\na = 19\nb = 26\n"
+
+
+def with_no_page(game, parts="", level="referee"):
+    return f"play = {{ game = '{game}', level = '{level}' }}\nweb.enabled = false\n{PANEL}{parts}"
+
+
+@pytest.mark.parametrize(
+    ("game", "parts", "cause"),
+    [
+        ("turtle", "", "no `top`, `middle` or `bottom` button"),
+        ("turtle", "top = 5\nbottom = 12\n", "no `middle` button"),
+        ("snails", "flag = 13\n", "no `top`, `middle` or `bottom` button"),
+        ("snails", ROWS, "no `flag` button, and there is no finish beam"),
+        ("snails", ROWS + FINISH, "cannot see the blue snail"),
+    ],
+)
+def test_a_game_that_could_never_be_finished_is_refused_but_still_loads(check, game, parts, cause):
+    result = check(text := with_no_page(game, parts))
+    assert (result.returncode, result.stdout) == (2, "")
+    assert result.stderr.startswith("tableref: t.toml, line 1: at referee level")
+    assert cause in result.stderr
+    assert 'level = "lights"' in result.stderr
+    assert parse_table(text).play.game == game
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        with_no_page("turtle", level="lights"),
+        with_no_page("snails", level="lights"),
+        with_no_page("snails").replace("false", "true"),
+    ],
+)
+def test_pass_is_enough_at_lights_level_or_with_the_page(check, text):
+    assert check(text).stdout.endswith("can be used, with no warnings.\n")
+
+
+@pytest.mark.parametrize(
+    ("game", "parts"),
+    [("turtle", ROWS), ("snails", ROWS + "flag = 13\n"), ("snails", ROWS + FINISH + BLUE)],
+)
+def test_the_least_that_is_accepted_does_finish_a_game(check, sim_table, game, parts):
+    result = check(text := with_no_page(game, parts))
+    assert result.returncode == 0
+    assert "no `undo` button" in result.stdout
+    assert "can be reported" in result.stdout
+    table = sim_table(game, table=parse_table(text))
+    for colour in ("red", "blue") * 4:
+        table.press("top", "middle", "bottom")
+        if "flag" in parts:
+            table.press("flag")
+        elif "finish" in parts:
+            table.cross_finish(colour)
+        table.press("pass")
+    assert table.pick("game_over", "places")
+
+
+def test_a_table_that_shows_nothing_is_warned_of(check):
+    result = check(with_no_page("turtle", "[lights]\ndriver = 'none'\n", "lights"))
+    assert (result.returncode, "can see nothing" in result.stdout) == (0, True)

@@ -172,6 +172,35 @@ def test_the_guided_test_corrects_the_installed_file(machine, table):
     machine.write(TABLE_FILE, table_text())
 
 
+def test_a_broken_table_file_is_shown_and_its_mending_is_noticed(machine, table):
+    fetch = "from urllib.request import urlopen; print(urlopen('http://127.0.0.1:8080').read())"
+    broken = table_text().replace("undo =", "udno =")
+    table.start("turtle")
+    table.press("pass")
+    machine.wait_for(lambda: "last-table.toml" in machine.run("ls /var/lib/tableref"), "the copy")
+
+    machine.write(TABLE_FILE, broken)
+    machine.run("systemctl restart tableref")
+    assert "'udno'" in table.expect("fault", kind="table_file", active=True)["message"]
+    table.press("pass")
+    table.expect("turn_started", player=1)
+
+    machine.run("rm /var/lib/tableref/last-table.toml")
+    refused = machine.attempt(INSTALL)  # Which restarts the service.
+    assert (refused.returncode, "'udno'" in refused.stderr) == (2, True)
+    standing_by = table.show("MainPID")
+    machine.wait_for(lambda: "page is at" in table.log(), "the page")
+    assert "udno" in machine.run(f"{PYTHON} -c {shlex.quote(fetch)}")
+    fed = table.show("WatchdogTimestampMonotonic")
+    machine.wait_for(lambda: table.show("WatchdogTimestampMonotonic") != fed, "the watchdog")
+    assert (table.show("MainPID"), table.show("ActiveState")) == (standing_by, "active")
+
+    machine.write(TABLE_FILE, table_text())
+    table.expect("game_resumed", game="turtle", player=1)
+    machine.wait_for(lambda: table.show("ActiveState") == "active", "the restart")
+    assert table.show("StatusText") == ""
+
+
 def test_install_can_be_undone_and_done_twice(machine, table):
     table.carry_on()
     machine.run(f"{INSTALL} --undo")

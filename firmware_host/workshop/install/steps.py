@@ -84,6 +84,13 @@ def carry_out(step: Step) -> None:
         raise UserError(f"cannot {step}", str(error.strerror), cure) from error
 
 
+def require_playing() -> None:
+    """Refuse to call a service good that has started only to show what is wrong."""
+    ask = ["systemctl", "show", "tableref.service", "--value", "--property=StatusText"]
+    if trouble := subprocess.run(ask, capture_output=True, text=True).stdout.strip():
+        raise UserError("tableref.service", "it is installed, but something is wrong", trouble)
+
+
 def _make_folder(folder: Path) -> None:
     """Whatever the umask, the service's user must be able to reach its table file."""
     if not folder.is_dir():

@@ -1,0 +1,141 @@
+"""Writes to a file on a thread of its own, so that no reader can hold up the loop."""
+
+import io
+import os
+import select
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Any, TextIO
+
+MOST_WAITING_BYTES = 2**20
+"""About ten thousand events: hours of play."""
+_BEHIND_BYTES = 2**15
+_LAST_WORDS_S = 1.0
+
+
+class Outlet:
+    """Keeps what its reader has yet to take, up to a limit, and then drops whole writes.
+
+    `on_full` is called as the dropping starts. It goes on until the reader has taken half of what
+    waits, and then `on_dropped` is told how many lines were lost. Either may come on any thread.
+    """
+
+    def __init__(
+        self, descriptor: int, on_full: Callable[[], None], on_dropped: Callable[[int], None]
+    ) -> None:
+        self.descriptor = descriptor
+        self.error: OSError | None = None
+        """Why the file takes nothing more. Later writes are ignored."""
+        self._on_full, self._on_dropped = on_full, on_dropped
+        self._waiting: deque[bytes] = deque()
+        self._waiting_bytes = 0
+        self._dropped = 0
+        self._closed = False
+        self._changed = threading.Condition()
+        threading.Thread(target=self._work, name="outlet", daemon=True).start()
+
+    @property
+    def behind(self) -> bool:
+        """Whether a writer that can afford to wait for the reader should do so."""
+        return self._waiting_bytes > _BEHIND_BYTES
+
+    @property
+    def empty(self) -> bool:
+        return not self._waiting_bytes
+
+    def write(self, data: bytes) -> None:
+        """Take whole lines, from any thread. This never waits for the reader."""
+        with self._changed:
+            if self.error or self._closed or not data:
+                return
+            if not self._dropped and self._waiting_bytes < MOST_WAITING_BYTES:
+                self._waiting.append(data)
+                self._waiting_bytes += len(data)
+                self._changed.notify_all()
+                return
+            first = not self._dropped
+            self._dropped += data.count(b"\n") or 1
+        if first:
+            self._on_full()
+
+    def as_text(self, like: TextIO, on_error: Callable[[OSError], None]) -> TextIO:
+        """A text file over this. After a failure, each write to it calls `on_error`."""
+        raw = _Raw(self, on_error)
+        return io.TextIOWrapper(raw, like.encoding, like.errors, line_buffering=True)
+
+    def close(self) -> None:
+        """Give the reader a moment, and then give up on what waits. The descriptor stays open."""
+        with self._changed:
+            self._changed.wait_for(lambda: self.empty, _LAST_WORDS_S)
+            lost = self._dropped + sum(data.count(b"\n") for data in self._waiting)
+            self._closed, self._dropped = True, 0
+            self._changed.notify_all()
+        if lost and not self.error:
+            self._on_dropped(lost)
+
+    def _work(self) -> None:
+        while batch := self._next_batch():
+            try:
+                self._send(b"".join(batch))
+            except OSError as error:
+                with self._changed:
+                    self.error, self._waiting_bytes = error, 0
+                    self._waiting.clear()
+                    self._changed.notify_all()
+                return
+            if lost := self._sent(batch):
+                self._on_dropped(lost)
+
+    def _next_batch(self) -> list[bytes]:
+        """As much as a pipe takes in one piece, so that giving up leaves no half of a line."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closed)
+            batch: list[bytes] = []
+            size = 0
+            for data in () if self._closed else self._waiting:
+                size += len(data)
+                if batch and size > select.PIPE_BUF:
+                    break
+                batch.append(data)
+            return batch
+
+    def _send(self, data: bytes) -> None:
+        while data:
+            try:
+                data = data[os.write(self.descriptor, data) :]
+            except BlockingIOError:  # Whoever shares the file has made it non-blocking.
+                select.select([], [self.descriptor], [])
+
+    def _sent(self, batch: list[bytes]) -> int:
+        """Returns how many lines were dropped, if that has now ended."""
+        with self._changed:
+            for _ in batch:
+                self._waiting_bytes -= len(self._waiting.popleft())
+            self._changed.notify_all()
+            if self._waiting_bytes > MOST_WAITING_BYTES // 2:
+                return 0
+            lost, self._dropped = self._dropped, 0
+            return lost
+
+
+class _Raw(io.RawIOBase):
+    name = "outlet"
+
+    def __init__(self, outlet: Outlet, on_error: Callable[[OSError], None]) -> None:
+        self._outlet, self._on_error = outlet, on_error
+
+    def write(self, data: Any) -> int:
+        if data and self._outlet.error:
+            self._on_error(self._outlet.error)
+        self._outlet.write(bytes(data))
+        return len(data)
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self._outlet.descriptor
+
+    def isatty(self) -> bool:
+        return os.isatty(self.fileno())

@@ -1,0 +1,94 @@
+"""The page of a table that cannot start. It says why, and offers nothing else."""
+
+import asyncio
+import html
+import logging
+import socket
+from collections.abc import Sequence
+from http import HTTPStatus
+from pathlib import Path
+from string import Template
+
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.http11 import Request, Response
+
+from firmware_host.errors import UserError
+from firmware_host.table.services import Web
+from firmware_host.web.access import Door, Refused
+from firmware_host.web.addresses import addresses
+from firmware_host.web.listening import listen
+from firmware_host.web.routes import as_json, respond
+from firmware_host.web.tokens import Keyring
+
+_log = logging.getLogger(__name__)
+# The library's debug lines quote headers, and so tokens. Its errors about rude clients are noise.
+_library_log = logging.getLogger(f"{__name__}.library")
+_library_log.disabled = True
+
+_STATIC = Path(__file__).with_name("static")
+_FILES = {"/standby.js": "text/javascript", "/icon.svg": "image/svg+xml"}
+_RETRY_S = 2.0
+_ASK_THE_PI = "This device is not paired, so ask the Pi why: <code>systemctl status tableref</code>"
+
+
+async def serve_standby_page(
+    errors: Sequence[UserError], web: Web, port: int | None, state: Path
+) -> None:
+    """Serve until cancelled. `errors` may change meanwhile."""
+    sock = await _listen_patiently(web.host, web.port if port is None else port)
+    port = sock.getsockname()[1]
+    door = Door(web, port, Keyring(state))
+    template = Template(Path(__file__).with_name("standby.html").read_text())
+    files = {path: (_STATIC / path[1:]).read_bytes() for path in _FILES}
+
+    async def answer(connection: ServerConnection, request: Request) -> Response:
+        path = request.path.partition("?")[0]
+        try:
+            door.check_host(request.headers, connection.local_address[0])
+        except Refused as refusal:
+            return as_json({"error": str(refusal)}, refusal.status)
+        if path in files:
+            return respond(files[path], _FILES[path])
+        if path != "/":
+            return as_json({"error": "The table cannot start."}, HTTPStatus.SERVICE_UNAVAILABLE)
+        try:
+            await door.role_of(door.token_in(request.headers))
+            reasons = "".join(map(_reason, errors))
+        except Refused:
+            reasons = f"<section><p>{_ASK_THE_PI}</p></section>"
+        return respond(template.substitute(reasons=reasons).encode(errors="replace"), "text/html")
+
+    # No request becomes a WebSocket. The time-out is how long a silent client can delay a stop.
+    async with serve(
+        _never,
+        sock=sock,
+        process_request=answer,
+        open_timeout=3,
+        server_header=None,
+        logger=_library_log,
+    ):
+        _log.info("The table's page is at %s", addresses(web, port)[0])
+        await asyncio.Future()
+
+
+async def _never(connection: ServerConnection) -> None:
+    """The library wants a handler, though every request has been answered before it."""
+
+
+async def _listen_patiently(host: str, port: int) -> socket.socket:
+    while True:
+        try:
+            return listen(host, port)
+        except OSError:  # At boot, the address may only be late.
+            await asyncio.sleep(_RETRY_S)
+
+
+def _reason(error: UserError) -> str:
+    cause = f"{error.cause[:1].upper()}{error.cause[1:]}."
+    place, cause, cure = map(_marked_up, (error.place, cause, error.cure))
+    return f"<section><h2>{place}</h2><p><b>{cause}</b></p><p>{cure}</p></section>"
+
+
+def _marked_up(text: str) -> str:
+    parts = html.escape(text).split("`")
+    return "".join(f"<code>{part}</code>" if n % 2 else part for n, part in enumerate(parts))
