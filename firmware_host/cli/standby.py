@@ -9,7 +9,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from firmware_host.daemon.notify import notify, watchdog_s
+from firmware_host.daemon.notify import notify, notify_trouble, watchdog_s
 from firmware_host.daemon.serving import stop_signals
 from firmware_host.devices.strip_writer import StripWriter
 from firmware_host.errors import UserError
@@ -48,7 +48,7 @@ async def stand_by(
     def show(error: UserError) -> None:
         errors[0] = error
         _log.error("%s", error)
-        notify(f"STATUS={' '.join(str(error).split())}")
+        notify_trouble(str(error))
 
     show(errors[0])
     for error in errors[1:]:

@@ -25,6 +25,11 @@ def notify(state: str) -> None:
         log.warning("systemd did not take %s: %s", state, error)
 
 
+def notify_trouble(message: str) -> None:
+    """Put a message in `systemctl status`. A table that is well has none."""
+    notify("STATUS=" + "".join(each if each.isprintable() else " " for each in message))
+
+
 def watchdog_s() -> float | None:
     """How long systemd waits for `WATCHDOG=1` before it restarts this process."""
     microseconds = os.environ.get("WATCHDOG_USEC", "")

@@ -98,9 +98,9 @@ class Trace:
             yield self._next()
         elif word == "$dumpvars" and not self._has_values:
             self.began = self.end
-        elif word not in _BRACKETS and not self._words.skip_aside():
+        elif word not in _BRACKETS:
             is_real_or_string = word[0] in "rRsS" and self._next() in taps
-            if not is_real_or_string:
+            if not (is_real_or_string or self._words.skip_aside()):
                 raise self._damage(f"{shorten(word)} is neither a time nor a value")
 
     def _advance(self, written: str) -> None:

@@ -100,6 +100,7 @@ def test_the_game_goes_on_with_the_last_file_that_started(service, text, cause):
     assert (fault["kind"], cause in fault["message"]) == ("table_file", True)
     assert service.events("game_resumed")
     assert cause in service.page("api/state")
+    assert cause in service.heard()[0]
     assert "READY=1" in service.heard()
     copy = service.state / "last-table.toml"
     assert (copy.read_text(), copy.stat().st_mode & 0o777) == (GOOD, 0o600)
