@@ -1,16 +1,14 @@
 """`tableref history`"""
 
 import json
-import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 
 import click
-import msgspec
 
 from firmware_host.cli.options import json_option, state_option
-from firmware_host.cli.printing import Narrator, printable
+from firmware_host.cli.printing import Narrator, printable, say
 from firmware_host.daemon import store
 from firmware_host.daemon.places import journal_path
 from firmware_host.errors import UserError
@@ -30,21 +28,41 @@ def command(state: Path | None, sim: bool, results: bool, as_json: bool) -> None
         if not path.exists():
             cure = "Play a game first, or give the folder with --state."
             raise UserError(path.parent, "there is no journal here", cure)
-        for line in (_results if results else _events)(path, as_json):
-            print(line)
-    except (PermissionError, sqlite3.Error, msgspec.DecodeError) as error:
-        cure = "Check that you may read it. If it is damaged, the table sets it aside as it starts."
+        _print(path, _results if results else _events, as_json)
+    except BrokenPipeError:
+        raise
+    except store.UNREADABLE as error:
+        cure = "Check that you may read it, and that its disk works."
         raise UserError(path, f"cannot be read ({error})", cure) from None
 
 
-def _events(path: Path, as_json: bool) -> Iterator[str]:
+def _print(
+    path: Path, lines: Callable[[Path, bool, store.OnLoss], Iterator[str]], as_json: bool
+) -> None:
+    """Print all that can be read, and then say on stderr what could not."""
+    losses: list[str] = []
+    printed = False
+    for line in lines(path, as_json, losses.append):
+        print(line)
+        printed = True
+    if losses and not printed:
+        cure = "Put back a copy, or start the table, which sets it aside."
+        raise UserError(path, "it is damaged, and none of this can be read", f"{losses[0]} {cure}")
+    for loss in losses:
+        say(f"{path} is damaged. {loss}", err=True)
+
+
+def _events(path: Path, as_json: bool, on_loss: store.OnLoss) -> Iterator[str]:
     narrator = Narrator()
-    for wall, record in store.events(path):
-        yield json.dumps(record) if as_json else f"{_when(wall)}  {narrator.say(record)}"
+    for wall, record in store.events(path, on_loss=on_loss):
+        try:
+            yield json.dumps(record) if as_json else f"{_when(wall)}  {narrator.say(record)}"
+        except (LookupError, TypeError, ValueError):
+            on_loss(f"Event {record['seq']} is garbled, and was left out.")
 
 
-def _results(path: Path, as_json: bool) -> Iterator[str]:
-    for past in store.games(path):
+def _results(path: Path, as_json: bool, on_loss: store.OnLoss) -> Iterator[str]:
+    for past in store.games(path, on_loss=on_loss):
         setup, places = past.setup, past.places
         names = setup.names
         if as_json:

@@ -78,6 +78,11 @@ class Daemon:
         self._closed = False
         self.wake()
 
+    @property
+    def seq(self) -> int:
+        """The number of the last event, as listeners are given it."""
+        return self.referee.match.seq + (self.journal.shift if self.journal else 0)
+
     def now(self) -> float:
         return self.clock.time() - self._epoch
 
@@ -156,15 +161,18 @@ class Daemon:
             return
         records = [each for change in changes for each in change.records]
         for listener in self.on_events if records else ():
-            listener(records)
+            listener(self._renumber(records))
         if self.journal:
             self.journal.commit(changes, partial(self._committed, records))
         else:
             self._saved(records, None)
 
+    def _renumber(self, records: list[Record]) -> list[Record]:
+        return self.journal.renumber(records) if self.journal else records
+
     def _committed(self, records: list[Record], failure: str | None) -> None:
         """On the journal's thread."""
-        self._commits.append((records, failure))
+        self._commits.append((self._renumber(records), failure))
         self.clock.call_soon_threadsafe(self._announce)
 
     def _announce(self) -> None:

@@ -1,72 +1,85 @@
 """Keeps the journal, off the loop, and keeps the table playing whatever happens to the disk."""
 
-import fcntl
-import itertools
 import os
 import queue
-import sqlite3
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
-
-import msgspec
+from typing import Literal
 
 from firmware_host.daemon import store
+from firmware_host.daemon.claim import claim
+from firmware_host.daemon.store.keeper import Keeper
 from firmware_host.errors import UserError
+from firmware_host.events import Record
+from firmware_host.games import GameType
 from firmware_host.referee.memory import Change
 
 Done = Callable[[str | None], None]
 """Told, on the journal's thread, that a commit is safe, or why it failed."""
 
+_Job = tuple[Sequence[Change], Done] | Literal["check", "stop"]
+
 _MOST_UNSAVED = 2000
 """Changes that are kept in memory for when the disk comes back."""
+_SETTLE_S = 1.0
+"""How often to try again, while another program keeps commits out of the main file."""
 
 
 class Journal:
-    """Opening it claims its folder, and sets a damaged file aside."""
+    """Opening it claims its folder, and salvages a damaged file."""
 
     def __init__(
-        self,
-        path: Path,
-        keep_events: int | None = None,
-        check: Callable[[store.Kept], None] = lambda kept: None,
+        self, path: Path, keep_events: int | None = None, games: Collection[GameType] = ()
     ) -> None:
-        """`check` raises msgspec.ValidationError if what was kept makes no sense."""
         self.path = path
         self.kept = store.Kept()
-        self.set_aside: Path | None = None
-        self._keep_events = keep_events
-        self._db: sqlite3.Connection | None = None
+        self.was_read = False
+        """Whether `kept` came from the disk. If not, `shift` is settled by the first commit."""
+        self.damage: deque[str] = deque()
+        """What people have yet to be told."""
+        self.on_damage: Callable[[], None] = lambda: None
+        """Called on the journal's thread, when `damage` has grown."""
+        self._keeper = Keeper(path, keep_events, games, self._damaged)
         self._unsaved: deque[tuple[float, Change]] = deque(maxlen=_MOST_UNSAVED)
-        self._gap = False
-        self._jobs: queue.Queue[tuple[Sequence[Change], Done] | None] = queue.Queue()
-        self._claim = _claim(path.parent)
+        self._dropped = False
+        self._jobs: queue.Queue[_Job] = queue.Queue()
+        self._claim = claim(path.parent)
         try:
-            kept = store.load(path)
-            check(kept)
-            self.kept = kept
-        except store.UNREADABLE as error:
-            with suppress(OSError):  # The first commit will fail too, and say why.
-                if _is_damage(error):
-                    self._set_aside()
+            with suppress(*store.UNREADABLE):  # Each commit tries again, and says what is wrong.
+                self.kept, self.was_read = self._keeper.start(), True
         except UserError:
             self._release()
             raise
         self._thread = threading.Thread(target=self._work, name="journal", daemon=True)
         self._thread.start()
 
+    @property
+    def shift(self) -> int:
+        """How far the journal's numbers are ahead of the referee's. Usually 0."""
+        return self._keeper.shift
+
+    def renumber(self, records: Sequence[Record]) -> list[Record]:
+        """The referee's events, as the journal numbers them."""
+        return [self._keeper.renumber(each) for each in records]
+
     def commit(self, changes: Sequence[Change], done: Done) -> None:
         self._jobs.put((changes, done))
+
+    def suspect(self, loss: str) -> None:
+        """Have the whole journal checked, since a reader has met damage. For any thread."""
+        if self._thread.is_alive():
+            self._jobs.put("check")
 
     def flush(self) -> None:
         self._jobs.join()
 
     def close(self) -> None:
         if self._thread.is_alive():
-            self._jobs.put(None)
+            self._jobs.put("stop")
             self._thread.join()
         self._release()
 
@@ -75,94 +88,48 @@ class Journal:
             os.close(self._claim)
             self._claim = None
 
+    def _damaged(self, message: str) -> None:
+        self.damage.append(message)
+        self.on_damage()
+
     def _work(self) -> None:
-        stopping = False
-        while not stopping:
+        jobs: list[_Job] = []
+        while "stop" not in jobs:
             # Whatever has queued up during the last commit shares the next one's fsync.
-            jobs = [self._jobs.get(), *(self._jobs.get() for _ in range(self._jobs.qsize()))]
-            stopping = None in jobs
-            commits = [job for job in jobs if job]
+            jobs = [self._next_job(), *(self._jobs.get() for _ in range(self._jobs.qsize()))]
+            commits = [job for job in jobs if isinstance(job, tuple)]
             changes = [(time.time(), change) for changes, _ in commits for change in changes]
             failure = self._save([*self._unsaved, *changes])
             for _, done in commits:
                 done(failure)
+            if "check" in jobs and not failure:
+                with suppress(UserError, *store.UNREADABLE):
+                    self._keeper.check()
             for _ in jobs:
                 self._jobs.task_done()
-        self._disconnect()
+        self._keeper.close()
+
+    def _next_job(self) -> _Job:
+        while True:
+            try:
+                return self._jobs.get(timeout=None if self._keeper.settled else _SETTLE_S)
+            except queue.Empty:
+                self._keeper.settle()
 
     def _save(self, changes: list[tuple[float, Change]]) -> str | None:
+        """Returns why they could not be saved, if they could not."""
         try:
-            try:
-                self._write(changes)
-            except sqlite3.DatabaseError as error:
-                if not _is_damage(error):
-                    raise
-                self._set_aside()
-                self._write(changes)
-        except (
-            OSError,
-            sqlite3.Error,
-            TypeError,
-        ) as error:  # The last is a game's unstorable state.
-            self._disconnect()
-            self._gap |= len(changes) > _MOST_UNSAVED
+            if changes:
+                self._claim = claim(self.path.parent) if self._claim is None else self._claim
+                self._keeper.save(changes, self._dropped)
+        except (*store.UNREADABLE, UserError, TypeError) as error:  # Or an unstorable game state.
+            self._keeper.disconnect()
+            self._dropped |= len(changes) > _MOST_UNSAVED
             self._unsaved = deque(changes, _MOST_UNSAVED)
+            if isinstance(error, UserError):
+                return f"The game is not being saved: {error.cause}. {error.cure}"
             cause = error.strerror if isinstance(error, OSError) else error
             return f"The game is not being saved: {cause}. Check the disk and its free space."
         self._unsaved.clear()
-        self._gap = False
+        self._dropped = False
         return None
-
-    def _write(self, changes: list[tuple[float, Change]]) -> None:
-        if not changes:
-            return
-        if not self._db:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = store.open_to_write(self.path)
-        with self._db:
-            if self._gap:
-                store.forget_steps(self._db)  # They no longer lead back from the present state.
-            store.write(self._db, changes)
-            if self._keep_events:
-                store.prune(self._db, self._keep_events)
-
-    def _disconnect(self) -> None:
-        if self._db:
-            self._db.close()
-            self._db = None
-
-    def _set_aside(self) -> None:
-        self._disconnect()
-        names = (store.beside(self.path, f".damaged-{number}") for number in itertools.count(1))
-        aside = next(name for name in names if not name.exists())
-        # The log first: left behind, it would be replayed into the new journal.
-        for ending in ("-wal", "-shm", ""):
-            with suppress(FileNotFoundError):
-                store.beside(self.path, ending).rename(store.beside(aside, ending))
-        self.set_aside = aside
-
-
-def _is_damage(error: Exception) -> bool:
-    """Whether the file's content is at fault, and not the disk."""
-    if isinstance(error, sqlite3.Error):
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-        return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
-    return isinstance(error, msgspec.DecodeError)
-
-
-def _claim(folder: Path) -> int | None:
-    """Lock the folder itself, which works on a read-only disk and ends with the process."""
-    if folder.exists() and not folder.is_dir():
-        raise UserError(folder, "this is a file", "Give --state a folder.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        handle = os.open(folder, os.O_RDONLY)
-    except OSError:
-        return None  # Nothing can be saved there, which the first commit will report.
-    try:
-        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        os.close(handle)
-        cure = "Stop it first, or give another --state folder."
-        raise UserError(folder, "another tableref is using this state", cure) from None
-    return handle

@@ -3,13 +3,13 @@
 import logging
 import random
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from firmware_host.daemon.clock import Clock
+from firmware_host.daemon.clock import Clock, Timer
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.journal import Journal
 from firmware_host.daemon.recorder import Recorder
@@ -67,14 +67,6 @@ class Session:
             and self.players in (None, len(names), names)
         )
 
-    def check(self, kept: Kept) -> None:
-        if kept.saved:
-            with suppress(UserError):
-                states = [kept.saved.state, *(step.state for step in kept.steps)]
-                state_type = find_game(kept.saved.setup.game, self.games).state_type
-                for state in states:
-                    msgspec.convert(state, state_type)
-
 
 @contextmanager
 def open_daemon(
@@ -91,7 +83,7 @@ def open_daemon(
         journal, kept = None, Kept()
         if session.journal:
             keep = table.kiosk.keep_events if table.kiosk.enabled else None
-            journal = Journal(session.journal, keep, session.check)
+            journal = Journal(session.journal, keep, session.games)
             stack.callback(journal.close)
             kept = journal.kept
         saved = kept.saved if kept.saved and session.resumes(table, kept.saved) else None
@@ -127,15 +119,18 @@ def save_last_minutes(daemon: Daemon, folder: Path) -> None:
 
 
 def _announce_damage(daemon: Daemon, journal: Journal) -> None:
-    """It is over and done with, so it is shown for a while and not until somebody mends it."""
+    """Raise a fault when the journal is salvaged. That is soon over, so it ends by itself."""
+    fault = "journal_damaged", "journal"
+    ending: Timer | None = None
 
     def look() -> None:
-        if aside := journal.set_aside:
-            journal.set_aside = None
-            fault = "journal_damaged", "journal"
-            daemon.trouble(*fault, f"The journal was damaged. It is kept as {aside.name}.")
-            daemon.clock.call_at(
-                daemon.clock.time() + _NOTICE_S, lambda: daemon.trouble(*fault, None)
-            )
+        nonlocal ending
+        while journal.damage:
+            daemon.trouble(*fault, journal.damage.popleft())
+            if ending:
+                ending.cancel()
+            due = daemon.clock.time() + _NOTICE_S
+            ending = daemon.clock.call_at(due, lambda: daemon.trouble(*fault, None))
 
+    journal.on_damage = daemon.wake
     daemon.on_wake.append(look)

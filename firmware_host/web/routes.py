@@ -14,6 +14,8 @@ from websockets.datastructures import Headers
 from websockets.http11 import Response
 
 from firmware_host.daemon import store
+from firmware_host.daemon.journal import Journal
+from firmware_host.errors import UserError
 from firmware_host.web.access import Refused
 from firmware_host.web.hub import Hub
 from firmware_host.web.tokens import Role
@@ -65,7 +67,7 @@ class Routes:
         raise Refused(*_NOT_FOUND)
 
     async def _from_journal(
-        self, read: Callable[[Path, _Query], Iterable[Any]], query: str
+        self, read: Callable[[Journal, _Query], Iterable[Any]], query: str
     ) -> Response:
         try:
             asked = msgspec.convert(dict(parse_qsl(query)), _Query, strict=False)
@@ -75,8 +77,8 @@ class Routes:
             return as_json([])
         try:
             async with self._one_at_a_time:
-                return as_json(await asyncio.to_thread(lambda: list(read(journal.path, asked))))
-        except store.UNREADABLE:
+                return as_json(await asyncio.to_thread(lambda: list(read(journal, asked))))
+        except (*store.UNREADABLE, UserError):
             raise Refused(HTTPStatus.SERVICE_UNAVAILABLE, "The journal cannot be read.") from None
 
     async def _last_minutes(self) -> Response:
@@ -104,8 +106,8 @@ def respond(body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK) -> Respo
     return Response(status, status.phrase, Headers(headers), body)
 
 
-def _games(journal: Path, asked: _Query) -> Iterable[Any]:
-    for past in store.games(journal, asked.before, asked.limit):
+def _games(journal: Journal, asked: _Query) -> Iterable[Any]:
+    for past in store.games(journal.path, asked.before, asked.limit, journal.suspect):
         yield {
             "seq": past.seq,
             "wall": past.wall,
@@ -117,5 +119,6 @@ def _games(journal: Path, asked: _Query) -> Iterable[Any]:
         }
 
 
-def _events(journal: Path, asked: _Query) -> Iterable[Any]:
-    return (record for _, record in store.events(journal, asked.after, asked.limit))
+def _events(journal: Journal, asked: _Query) -> Iterable[Any]:
+    found = store.events(journal.path, asked.after, asked.limit, journal.suspect)
+    return (record for _, record in found)

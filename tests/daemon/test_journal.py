@@ -1,4 +1,3 @@
-import random
 import shutil
 import sqlite3
 import subprocess
@@ -8,9 +7,9 @@ import pytest
 
 from firmware_host.daemon import journal, store
 from firmware_host.errors import UserError
-from tests.support import ROOT, missing, tableref
-
-FORMATS = ROOT / "tests" / "daemon" / "journals"
+from firmware_host.referee.memory import MOST_STEPS
+from tests.daemon.damage import FORMATS, WIN, edit, unreadable
+from tests.support import eventually, missing, tableref
 
 
 @pytest.fixture
@@ -83,10 +82,10 @@ def test_a_win_that_is_taken_back_is_no_result(boot):
 
 
 def test_there_is_a_fixture_of_every_format():
-    assert {path.name for path in FORMATS.iterdir()} == {
+    assert {path.name for path in FORMATS.glob("*.sqlite")} == {
         f"{number}-{game}.sqlite"
         for number in range(1, store.FORMAT + 1)
-        for game in ("turtle", "snails")
+        for game in ("turtle", "snails", "killed")
     }
 
 
@@ -108,53 +107,139 @@ def test_a_format_1_race_resumes(boot, tmp_path):
     assert table.state.trinkets == ((), ())
 
 
-def scribble(path):
-    data = bytearray(path.read_bytes())
-    data[4096:] = random.Random(1).randbytes(len(data) - 4096)
-    path.write_bytes(data)
+def test_a_format_1_log_that_a_kill_left_behind_resumes(boot, tmp_path):
+    for ending in ("", "-wal"):
+        shutil.copy(FORMATS / f"1-killed.sqlite{ending}", tmp_path / f"sim.sqlite{ending}")
+    table = boot()
+    assert (table.pick("game_resumed", "player"), table.events("fault")) == ([2], [])
+    assert [each["seq"] for each in journalled(table)] == list(range(1, 8))
 
 
-def edit(sql):
-    def damage(path):
-        with closing(sqlite3.connect(path)) as db, db:
-            db.execute(sql)
-
-    return damage
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda path: path.write_text("not a journal at all, " * 20),
-        lambda path: path.write_bytes(path.read_bytes()[:5000]),
-        scribble,
-        edit("DROP TABLE steps"),
-        edit("UPDATE current SET saved = '{'"),
-        edit("UPDATE current SET saved = replace(saved, 'balls', 'bells')"),
-        edit("UPDATE steps SET step = replace(step, 'balls', 'bells')"),
-    ],
-)
-def test_a_damaged_journal_is_set_aside_whole_and_the_table_starts(boot, tmp_path, damage):
-    path = tmp_path / "sim.sqlite"
-    for number in (1, 2):
-        with boot() as before:
-            before.press("pass")
-        damage(path)
-        damaged = path.read_bytes()
-        with boot() as after:
-            assert (tmp_path / f"sim.sqlite.damaged-{number}").read_bytes() == damaged
-            assert after.pick("fault", "kind") == ["journal_damaged"]
-            assert journalled(after) == after.events()
-
-
-def test_a_newer_format_is_refused_untouched(boot, tmp_path):
+@pytest.mark.parametrize("version", [2, 99])
+def test_a_newer_format_is_refused_untouched(boot, tmp_path, version):
     boot().close()
-    edit("PRAGMA user_version = 99")(tmp_path / "sim.sqlite")
+    edit(tmp_path / "sim.sqlite", f"PRAGMA user_version = {version}")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     for command in ("sim", "history"):
         done = tableref(command, "--state", tmp_path)
-        assert (done.returncode, "format 99" in done.stderr) == (2, True)
+        assert (done.returncode, f"format {version}" in done.stderr) == (2, True)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_new_game_that_is_taken_back_leaves_the_results(boot):
+    with boot("snails", 2) as before:
+        before.press(*WIN[:5])
+        before.tap("new_game", game="turtle", level="referee", players=[{}, {}])
+    table = boot()
+    table.press("undo", *WIN[5:])
+    table.tap("new_game", game="turtle", level="referee", players=[{}, {}])
+    table.press("undo")
+    games = store.games(table.daemon.journal.path)
+    assert [(each.seq, each.places) for each in games] == [(1, (1, 2))]
+
+
+def test_only_the_latest_of_an_earlier_releases_many_steps_are_kept(boot, tmp_path):
+    path = tmp_path / "sim.sqlite"
+    shutil.copy(FORMATS / "1-turtle.sqlite", path)
+    edit(
+        path,
+        "WITH RECURSIVE n(n) AS (SELECT 9 UNION ALL SELECT n + 1 FROM n WHERE n < 3000)"
+        " INSERT INTO steps SELECT n, json_set(step, '$.seq', n) FROM n, steps WHERE seq = 8",
+    )
+    with boot() as table:
+        assert [step.seq for step in table.daemon.referee.match.steps] == list(range(2001, 3001))
+        assert table.events("fault") == []
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("SELECT count(*) FROM steps").fetchone() == (MOST_STEPS,)
+
+
+def test_a_copy_of_the_file_alone_is_whole_while_the_table_waits(boot, play, tmp_path):
+    table = boot()
+    table.press("one", "pass", "two")
+    (tmp_path / "copy").mkdir()
+    shutil.copy(tmp_path / "sim.sqlite", tmp_path / "copy")
+    copy = play(None, None, None, state=tmp_path / "copy")
+    assert (copy.state, copy.events("fault")) == (table.state, [])
+    assert journalled(copy) == table.events() + copy.events()
+
+
+def test_a_reader_that_lingers_delays_a_whole_copy_only_until_it_leaves(boot, tmp_path):
+    table, log = boot(), tmp_path / "sim.sqlite-wal"
+    with closing(sqlite3.connect(tmp_path / "sim.sqlite")) as reader:
+        reader.executescript("BEGIN; SELECT * FROM current")
+        table.press("pass")
+        assert "saved" not in table.events()[-1]
+        assert log.stat().st_size
+    eventually(lambda: not log.stat().st_size)
+
+
+def test_history_that_is_read_slowly_does_not_hold_the_log(boot, tmp_path):
+    table = boot()
+    reading = store.events(tmp_path / "sim.sqlite")
+    next(reading)
+    table.press("pass")
+    assert not (tmp_path / "sim.sqlite-wal").stat().st_size
+
+
+@pytest.mark.parametrize("put_back", [False, True])
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_journal_may_be_deleted_or_an_older_copy_put_back(boot, play, tmp_path, killed, put_back):
+    table = boot()
+    table.press("pass")
+    older, events = (tmp_path / "sim.sqlite").read_bytes(), table.events()
+    table.press("one", "pass", "two")
+    if not killed:
+        table.close()
+    left = shutil.copytree(tmp_path, tmp_path / "left")
+    (left / "sim.sqlite").unlink()
+    if put_back:
+        (left / "sim.sqlite").write_bytes(older)
+    after = play(state=left)
+    assert (after.state.player, after.events("fault")) == (2 if put_back else 1, [])
+    assert journalled(after) == events * put_back + after.events()
+
+
+@pytest.mark.parametrize("put_back", [False, True])
+def test_a_journal_that_goes_while_the_table_runs_is_saved_to_again(boot, tmp_path, put_back):
+    path = tmp_path / "sim.sqlite"
+    with boot("turtle", 2) as table:
+        older = path.read_bytes()
+        table.tap("new_game", game="snails", level="referee", players=[{}, {}])
+        table.press(*WIN[:5])
+        path.write_bytes(older) if put_back else path.unlink()
+        table.press(*WIN[5:])
+    assert table.events("fault") == []
+    assert store.load(path).seq == table.events()[-1]["seq"]
+    games = [(each.setup.game, each.places) for each in store.games(path)]
+    assert games == [("snails", (1, 2))] + [("turtle", None)] * put_back
+
+
+def test_a_journal_that_could_not_be_read_at_boot_is_carried_on_when_it_can(boot, tmp_path):
+    path = tmp_path / "sim.sqlite"
+    with boot("snails", 2) as before:
+        before.press(*WIN)
+        before.tap("new_game", game="turtle", level="referee", players=[{}, {}])
+        before.flick("edge")
+    kept = store.load(path)
+    with unreadable(path):
+        table = boot()
+        table.press("one", "pass")
+        assert table.pick("fault", "kind", "saved") == [("disk", False)]
+    table.press("undo")
+    table.close()
+    assert table.pick("fault", "kind", "active") == [("disk", True), ("disk", False)]
+
+    events = journalled(table)
+    assert [each["seq"] for each in events] == list(range(1, kept.seq + len(table.events()) + 1))
+    assert (events[: kept.seq], events[-2:]) == (before.events(), table.events()[-2:])
+    assert [events[seq - 1]["event"] for seq in events[-2]["undone"]][-2] == "turn_ended"
+    assert [each.places for each in store.games(path)] == [None, None, (1, 2)]
+    assert store.load(tmp_path / "sim.sqlite.earlier-1") == kept
+    assert store.load(path).learnt == kept.learnt is not None
+    after = boot()
+    assert after.state == table.state
+    after.press("undo")
+    assert (after.state.landing, after.events("fault")) == (None, [])
 
 
 def test_a_second_daemon_on_the_same_state_is_refused(boot):
@@ -223,6 +308,23 @@ def test_on_a_read_only_disk_the_game_resumes_and_goes_on(small_disk, boot):
     table.press("two")
     assert table.pick("turtle_landed", "player", "saved") == [(2, False)]
     assert table.pick("fault", "kind") == ["disk"]
+
+
+def test_damage_on_a_read_only_disk_is_named_at_once_and_set_aside_later(small_disk, boot):
+    with boot() as before:
+        before.press("pass")
+    edit(small_disk / "sim.sqlite", "DROP TABLE games")
+    subprocess.run(["mount", "-o", "remount,ro", small_disk], check=True)
+    table = boot()
+    table.advance(1)
+    assert (table.state.player, set(table.pick("fault", "kind"))) == (
+        2,
+        {"journal_damaged", "disk"},
+    )
+    subprocess.run(["mount", "-o", "remount,rw", small_disk], check=True)
+    table.press("pass")
+    assert (small_disk / "sim.sqlite.damaged-1").exists()
+    assert len(journalled(table)) == len(before.events() + table.events())
 
 
 def test_a_state_folder_that_cannot_be_made_does_not_stop_play(play, tmp_path):

@@ -170,14 +170,14 @@ def test_games_played_without_the_broker_are_sent_by_a_later_run_and_only_once(
     assert listener.objects(f"{POND}/event") == printed
 
 
-def test_publishing_starts_again_with_a_journal_that_replaces_a_damaged_one(
+def test_publishing_carries_on_with_a_journal_that_replaces_a_damaged_one(
     broker, listen, table_file, tmp_path
 ):
     listener, table, state = listen(), table_file(port=broker.port), tmp_path / "state"
     before = play(table, "--state", state)
     (state / "sim.sqlite").write_text("not a database" * 100)
     after = play(table, "--state", state)
-    assert after[0]["seq"] == 1
+    assert after[0]["seq"] == before[-1]["seq"] + 1
     eventually(lambda: len(listener.texts(f"{POND}/event")) >= len(before + after))
     assert listener.objects(f"{POND}/event") == before + after
 

@@ -1,8 +1,6 @@
 """What is sent after an absence, whatever has become of the journal meanwhile."""
 
 import asyncio
-import json
-from contextlib import closing
 
 import pytest
 
@@ -10,6 +8,7 @@ from firmware_host.daemon import store
 from firmware_host.daemon.mqtt import bookmark
 from firmware_host.daemon.mqtt.backlog import Backlog
 from firmware_host.daemon.mqtt.bookmark import Bookmark
+from tests.daemon.damage import keep, zero_the_page_of
 
 
 def events(first, last, **fields):
@@ -19,12 +18,6 @@ def events(first, last, **fields):
 @pytest.fixture
 def journal(tmp_path):
     return tmp_path / "journal.sqlite"
-
-
-def keep(journal, records):
-    with closing(store.open_to_write(journal)) as db, db:
-        rows = [(each["seq"], json.dumps(each)) for each in records]
-        db.executemany("INSERT INTO events VALUES (?, 0, NULL, ?)", rows)
 
 
 def drain(backlog):
@@ -83,6 +76,18 @@ def test_an_unreadable_journal_does_not_stop_new_events(journal):
     assert drain(backlog) == events(6, 7)
 
 
+def test_a_bad_old_page_hides_no_later_events_and_repeats_no_earlier_ones(journal, caplog):
+    keep(journal, events(1, 600))
+    bookmark.save(journal, Bookmark.at(events(200, 200)[0]))
+    zero_the_page_of(journal, 200)
+    losses = []
+    sent = drain(Backlog(journal, bookmark.load(journal, 600).seq, 600, losses.append))
+    assert 200 < sent[0]["seq"] < 300
+    assert sent == events(sent[0]["seq"], 600)
+    assert f"to {sent[0]['seq'] - 1}" in losses[0]
+    assert "events were not sent" in caplog.text
+
+
 def test_turning_mqtt_on_does_not_publish_the_past(journal):
     keep(journal, events(1, 20))
     assert bookmark.load(journal, 20).seq == 20
@@ -100,5 +105,5 @@ def test_a_journal_that_began_again_is_sent_from_its_start(journal, now_held):
 
 def test_a_damaged_bookmark_repeats_rather_than_loses(journal):
     keep(journal, events(1, 20))
-    store.beside(journal, ".mqtt").write_bytes(b"\0\0\0")
+    store.beside(journal, ".mqtt").write_bytes(b'{"\xff\0')
     assert bookmark.load(journal, 20).seq == 0

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from firmware_host.daemon import store
+from firmware_host.errors import UserError
 from firmware_host.events import Record
 
 _log = logging.getLogger(__name__)
@@ -17,11 +18,14 @@ _MOST_IN_MEMORY = 2000
 
 
 class Backlog:
-    def __init__(self, journal: Path | None, sent: int, last: int) -> None:
+    def __init__(
+        self, journal: Path | None, sent: int, last: int, on_loss: store.OnLoss = lambda loss: None
+    ) -> None:
         """Events up to number `last` may never be given to `add`, and are sought on disk."""
         self.sent = sent
         self._last = last
         self._journal = journal
+        self._on_loss = on_loss
         self._recent: deque[Record] = deque(maxlen=_MOST_IN_MEMORY)
 
     def add(self, records: Sequence[Record]) -> None:
@@ -30,7 +34,7 @@ class Backlog:
     async def batch(self) -> list[Record]:
         """The next events after `sent`, in order, or none if there are no more."""
         if self._journal and self._first_recent() > self.sent + 1:
-            stored = await asyncio.to_thread(_read, self._journal, self.sent)
+            stored = await asyncio.to_thread(_read, self._journal, self.sent, self._on_loss)
             # From where memory begins it is the better source: it has what the disk refused.
             if older := [each for each in stored if each["seq"] < self._first_recent()]:
                 return older
@@ -48,9 +52,9 @@ class Backlog:
         return first
 
 
-def _read(journal: Path, after: int) -> list[Record]:
+def _read(journal: Path, after: int, on_loss: store.OnLoss) -> list[Record]:
     try:
-        return [record for _, record in store.events(journal, after, _BATCH)]
-    except store.UNREADABLE as error:
+        return [record for _, record in store.events(journal, after, _BATCH, on_loss)]
+    except (*store.UNREADABLE, UserError) as error:
         _log.warning("MQTT: %s cannot be read (%s).", journal, error)
         return []

@@ -30,7 +30,7 @@ def load(journal: Path, last_seq: int) -> Bookmark:
             return mark
     except FileNotFoundError:
         return Bookmark(last_seq)
-    except store.UNREADABLE:
+    except (*store.UNREADABLE, msgspec.DecodeError, UnicodeDecodeError):
         pass
     return Bookmark(0)
 
@@ -42,7 +42,10 @@ def save(journal: Path, mark: Bookmark) -> None:
 
 
 def _contradicts(journal: Path, mark: Bookmark) -> bool:
-    found = [Bookmark.at(record) for _, record in store.events(journal, mark.seq - 1, 1)]
+    try:
+        found = [Bookmark.at(record) for _, record in store.events(journal, mark.seq - 1, 1)]
+    except store.Damaged:
+        return False  # A lost event is no reason to repeat all the others.
     return mark.check is not None and any(each.seq == mark.seq and each != mark for each in found)
 
 

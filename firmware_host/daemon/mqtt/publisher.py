@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec.json import encode
 
 from firmware_host.daemon.daemon import Daemon
+from firmware_host.daemon.journal import Journal
 from firmware_host.daemon.mqtt import bookmark
 from firmware_host.daemon.mqtt.backlog import Backlog
 from firmware_host.daemon.mqtt.bookmark import Bookmark
@@ -24,10 +26,12 @@ _GOODBYE_S = 5.0
 class Publisher:
     def __init__(self, daemon: Daemon, settings: Mqtt, simulated: bool) -> None:
         self._daemon = daemon
-        self._journal = daemon.journal.path if daemon.journal else None
-        last = daemon.journal.kept.seq if daemon.journal else 0
-        self._mark = bookmark.load(self._journal, last) if self._journal else Bookmark(last)
-        self._backlog = Backlog(self._journal, self._mark.seq, daemon.referee.match.seq)
+        self._journal: Path | None = None
+        """None until it can be read, so that its bookmark is left alone meanwhile."""
+        self._mark = Bookmark(0)
+        self._backlog = Backlog(None, 0, daemon.seq)
+        if daemon.journal and daemon.journal.was_read:
+            self._follow(daemon.journal, daemon.journal.kept.seq, daemon.seq)
 
         topics = self._topics = Topics(settings.prefix, daemon.table.name, simulated)
         self._offline = Message(topics.availability, b"offline", retain=True)
@@ -62,7 +66,16 @@ class Publisher:
         await self._marking
         await self._save_mark()
 
+    def _follow(self, journal: Journal, before: int, last: int) -> None:
+        """Go on from the bookmark. The journal's events up to `before` are from earlier runs."""
+        self._journal = journal.path
+        self._mark = bookmark.load(journal.path, before)
+        self._backlog = Backlog(journal.path, self._mark.seq, last, journal.suspect)
+
     def _saved(self, records: Sequence[Record]) -> None:
+        journal = self._daemon.journal
+        if journal and not self._journal and records[0].get("saved", True):
+            self._follow(journal, journal.shift, records[0]["seq"] - 1)
         self._backlog.add(records)
         self._news.set()
 
@@ -81,21 +94,21 @@ class Publisher:
             await self._broker.send([self._offline])
 
     async def _send_next(self) -> bool:
-        referee = self._daemon.referee
+        daemon, backlog = self._daemon, self._backlog
         if not self._greeted:
             self._greeted = True
             await self._broker.send(self._greeting)
-        elif records := await self._backlog.batch():
+        elif records := await backlog.batch():
             await self._broker.send(Message(self._topics.event, encode(each)) for each in records)
-            self._backlog.acknowledge(records)
+            backlog.acknowledge(records)
             if saved := [each for each in records if each.get("saved", True)]:
                 self._mark = Bookmark.at(saved[-1])
                 self._moved.set()
         # The referee may be ahead of the journal. If so, more events are on their way.
-        elif self._stated != self._backlog.sent == referee.match.seq:
-            self._stated = self._backlog.sent
-            state = Message(self._topics.state, encode(summary(referee)), retain=True)
-            await self._broker.send([state])
+        elif self._stated != backlog.sent == daemon.seq:
+            self._stated = backlog.sent
+            state = encode(summary(daemon.referee, daemon.seq))
+            await self._broker.send([Message(self._topics.state, state, retain=True)])
         else:
             return False
         return True

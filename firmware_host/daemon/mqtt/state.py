@@ -5,10 +5,10 @@ from typing import Any
 from firmware_host.referee.referee import Referee
 
 
-def summary(referee: Referee) -> dict[str, Any]:
+def summary(referee: Referee, seq: int) -> dict[str, Any]:
     setup, state = referee.match.game.setup, referee.match.state
     return {
-        "seq": referee.match.seq,
+        "seq": seq,
         "table": referee.table.name,
         "status": "over" if state.over else "abandoned" if referee.idle else "playing",
         "game": setup.game,

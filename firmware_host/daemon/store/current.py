@@ -1,0 +1,117 @@
+"""The one row of the `current` table: the game in progress, what the lake has learnt, and an index.
+
+It is the saved game's JSON with two more keys, `learnt` and `journal_index`, which earlier
+releases pass over. Each part is cut out and checked alone, so that damage to one spares the others.
+"""
+
+import zlib
+from contextlib import suppress
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from firmware_host.daemon.store.rows import Damaged, seal, unseal
+from firmware_host.referee.memory import Saved
+from firmware_host.sensing.slide.learnt import BeamFlaw, Learnt
+
+T = TypeVar("T")
+
+Spans = dict[str, tuple[int, int]]
+"""The first and last row of each table, or 0 and 0 if it is empty."""
+
+_LEARNT, _INDEX = b',"learnt":', b',"journal_index":'
+_NO_GAME = b'{"setup":null}'
+
+
+class Index(Struct, frozen=True):
+    """What the journal should hold. With the rows' seals, it shows whether any row has gone."""
+
+    seq: int
+    """The last number that was given to an event, even if that event has since been lost."""
+    spans: Spans
+    game_crc: int
+    learnt_crc: int
+
+
+class Current(Struct, frozen=True):
+    saved: Saved | None = None
+    learnt: Learnt | None = None
+    index: Index | None = None
+    garbled: frozenset[str] = frozenset({"saved", "learnt", "index"})
+    """The fields above that could not be read."""
+
+
+class _Lake(Struct, frozen=True):
+    learnt: Learnt | None = None
+
+
+def encode(saved: Saved | None, learnt: Learnt | None, seq: int, spans: Spans) -> str:
+    game = msgspec.json.encode(saved) if saved else _NO_GAME
+    lake = msgspec.json.encode(learnt)
+    index = msgspec.json.encode(Index(seq, spans, zlib.crc32(game), zlib.crc32(lake)))
+    return (game[:-1] + _LEARNT + lake + _INDEX).decode() + seal(index, 0, 0) + "}"
+
+
+def decode(text: object) -> Current:
+    """Read each part that can be read."""
+    if not isinstance(text, bytes):
+        return Current()
+    body, _ = _cut(text[:-1], _INDEX)
+    game, lake = _cut(body, _LEARNT)
+    game += b"}"
+    saved = learnt = index = None
+    garbled = set(Current().garbled)
+    with suppress(Damaged):
+        index = decode_index(text)
+        garbled.remove("index")
+    with suppress(Damaged):
+        _compare(game, index.game_crc if index else None)
+        saved = None if game == _NO_GAME else _parse(game, Saved)
+        garbled.remove("saved")
+    with suppress(Damaged):
+        _compare(lake or b"", index.learnt_crc if index else None)
+        learnt = _usable(_parse(b'{"learnt":%b}' % lake if lake else game, _Lake).learnt)
+        garbled.remove("learnt")
+    return Current(saved, learnt, index, frozenset(garbled))
+
+
+def decode_index(text: bytes) -> Index | None:
+    """None if the row was written without one. Raises Damaged."""
+    _, index = _cut(text[:-1], _INDEX)
+    if index is None:
+        return None
+    if unseal(index, 0) is None:
+        raise Damaged("the index has lost its seal")
+    return _parse(index, Index)
+
+
+def _cut(text: bytes, key: bytes) -> tuple[bytes, bytes | None]:
+    """Split an object's last key off. Text that has been laid out afresh is left whole."""
+    before, found, after = text.rpartition(key)
+    return (before, after) if found else (text, None)
+
+
+def _compare(text: bytes, crc: int | None) -> None:
+    if crc not in (None, zlib.crc32(text)):
+        raise Damaged("a checksum is wrong")
+
+
+def _parse(text: bytes, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(text, type=kind)
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise Damaged("the current row is garbled") from error
+
+
+def _usable(learnt: Learnt | None) -> Learnt | None:
+    """Check what the types leave open, and the lake's sums rely on."""
+    if learnt:
+        size = len(BeamFlaw().mean)
+        lists = [each for beam in learnt.beams for each in (beam.mean, beam.covariance)]
+        lists += [row for beam in learnt.beams for row in beam.covariance]
+        shaped = all(len(each) == size for each in lists)
+        shaped &= len(learnt.grip) == len(Learnt(0, ()).grip)
+        if not shaped or min(learnt.friction, learnt.friction_spread, learnt.blur_mm) <= 0:
+            raise Damaged("what the lake has learnt is impossible")
+    return learnt

@@ -1,0 +1,135 @@
+"""Reads a journal through SQLite, and raises Damaged at any sign that it is not whole."""
+
+import sqlite3
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec import Struct
+
+from firmware_host.daemon.store import current, log
+from firmware_host.daemon.store.current import Index, Spans
+from firmware_host.daemon.store.file import open_to_read, size
+from firmware_host.daemon.store.rows import (
+    EVENTS,
+    GAMES,
+    LAST_SEQ,
+    STEPS,
+    TABLES,
+    Damaged,
+    Row,
+    Table,
+)
+from firmware_host.games import GameType
+from firmware_host.referee.memory import MOST_STEPS, Saved, Step
+from firmware_host.referee.saved import is_sound, sound_steps
+from firmware_host.sensing.slide.learnt import Learnt
+
+T = TypeVar("T")
+
+_CHECKED_BYTES, _CHECKED_EVENTS, _CHECKED_GAMES = 2**20, 500, 20
+"""Start-up checks a small journal whole, and only the end of a large one, which would slow it."""
+
+
+class Kept(Struct, frozen=True):
+    """What a journal gives back at start-up."""
+
+    seq: int = 0
+    saved: Saved | None = None
+    steps: tuple[Step, ...] = ()
+    learnt: Learnt | None = None
+
+
+def load(path: Path, games: Collection[GameType] = ()) -> Kept:
+    """Read the game in progress, and check the latest of the past."""
+    check_log(path)
+    with open_to_read(path) as db:
+        if not db:
+            return Kept()
+        small = (size(path) or 0) <= _CHECKED_BYTES
+        if small and db.execute("PRAGMA quick_check(1)").fetchone() != (b"ok",):
+            raise Damaged("its pages are garbled")
+        rows_up_to(db, EVENTS, LAST_SEQ, LAST_SEQ if small else _CHECKED_EVENTS)
+        rows_up_to(db, GAMES, LAST_SEQ, LAST_SEQ if small else _CHECKED_GAMES)
+        kept = read_kept(db, games)
+    with path.open("rb") as file:
+        if file.read(19)[18:] not in (b"\1", b"\2"):  # SQLite would only call it read-only.
+            raise Damaged("its header is garbled")
+    return kept
+
+
+def read_kept(db: sqlite3.Connection, games: Collection[GameType]) -> Kept:
+    seq = read_index(db).seq
+    if not (row := db.execute("SELECT saved FROM current").fetchone()):
+        return Kept()
+    now = current.decode(row[0])
+    if now.garbled or (now.saved and not is_sound(now.saved, games)):
+        raise Damaged("the game in progress is garbled")
+    steps = [each.value for each in rows_up_to(db, STEPS, LAST_SEQ, MOST_STEPS)]
+    usable = sound_steps(now.saved, steps, games) if now.saved else ()
+    if now.saved and len(usable) < len(steps):
+        # Undo also stops short of a game that has been uninstalled, and that is no damage.
+        first_unusable = steps[-len(usable) - 1]
+        old = first_unusable.replaced
+        if not (old and is_sound(Saved(old.setup, first_unusable.state, old.angles), games)):
+            raise Damaged("an undo step is garbled")
+    return Kept(seq, now.saved, usable, now.learnt)
+
+
+def check_log(path: Path) -> None:
+    """Raise Damaged if commits that were in the write-ahead log can no longer be reached."""
+    receipt = log.receipt(path)
+    if log.read(path).broken:
+        raise Damaged("its log is broken")
+    if receipt.in_log:
+        with open_to_read(path) as db:
+            if db and read_index(db).seq < receipt.seq:
+                raise Damaged("its log has lost commits")
+
+
+def read_index(db: sqlite3.Connection) -> Index:
+    """What the journal should hold. One from an earlier release is taken at its word."""
+    row = db.execute("SELECT saved FROM current").fetchone()
+    found = read_spans(db)
+    if not isinstance(row[0], bytes) if row else any(last for _, last in found.values()):
+        raise Damaged("the game in progress has gone")
+    index = current.decode_index(row[0]) if row else None
+    for name, (first, last) in index.spans.items() if index else ():
+        if last and not found[name][0] <= first <= last <= found[name][1]:
+            raise Damaged(f"the first or last {name} have gone")
+    return Index(max(found["events"][1], index.seq if index else 0), found, 0, 0)
+
+
+def read_spans(db: sqlite3.Connection) -> Spans:
+    query = (
+        "SELECT coalesce((SELECT min(seq) FROM {0}), 0), coalesce((SELECT max(seq) FROM {0}), 0)"
+    )
+    return {table.name: db.execute(query.format(table.name)).fetchone() for table in TABLES}
+
+
+def rows_after(db: sqlite3.Connection, table: Table[T], after: int, limit: int) -> list[Row[T]]:
+    """The first rows beyond a number, in order."""
+    query = f"SELECT * FROM {table.name} WHERE seq > ? ORDER BY seq LIMIT ?"
+    rows = [table.decode(each) for each in db.execute(query, (after, limit))]
+    _check_run(db, table, rows, after + 1, rows[-1].seq if len(rows) == limit else LAST_SEQ)
+    return rows
+
+
+def rows_up_to(db: sqlite3.Connection, table: Table[T], last: int, limit: int) -> list[Row[T]]:
+    """The last rows up to a number, in order."""
+    query = f"SELECT * FROM {table.name} WHERE seq <= ? ORDER BY seq DESC LIMIT ?"
+    rows = [table.decode(each) for each in db.execute(query, (last, limit))][::-1]
+    _check_run(db, table, rows, rows[0].seq if len(rows) == limit else 1, last)
+    return rows
+
+
+def _check_run(
+    db: sqlite3.Connection, table: Table[Any], rows: Sequence[Row[Any]], low: int, high: int
+) -> None:
+    """Check that these are all the table's rows from `low` to `high`."""
+    first, last = read_index(db).spans[table.name]
+    found = [row.seq for row in rows]
+    named = {first, last, *(row.previous or 0 for row in rows)}
+    missing = any(max(1, low, first) <= seq <= high for seq in named.difference(found))
+    if missing or found != sorted({seq for seq in found if low <= seq <= high}):
+        raise Damaged(f"some {table.name} are missing or out of order")
