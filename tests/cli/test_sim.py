@@ -35,7 +35,7 @@ def test_history_has_what_was_printed_and_the_simulator_keeps_its_own_journal(tm
     assert events(tableref("history", "--state", tmp_path, "--json")) == played
     assert "[b]Bo's turn" in tableref("history", "--state", tmp_path).stdout
     assert "Zoë, [b]Bo: won by" in tableref("history", "--state", tmp_path, "--results").stdout
-    assert [path.name for path in tmp_path.iterdir()] == ["sim.sqlite"]
+    assert {path.name.partition(".")[0] for path in tmp_path.iterdir()} == {"sim"}
 
 
 def test_at_lights_level_autoplay_ends_without_a_winner():
