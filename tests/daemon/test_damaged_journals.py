@@ -185,9 +185,10 @@ def judge(table_file, folder, sample, tally):
     assert faults or not lost, "silent loss"
     if faults:
         message = faults[0]["message"]
-        named, _, _ = message.partition("The old file")
+        words, _, _ = message.partition("The old file")
+        named, _, warned = words.partition("Other")
         unnamed = {word for word in lost if word not in named}
-        assert not unnamed or "More may be missing" in named, message
+        assert all(word in warned for word in unnamed), message
         missing = {each["seq"] for each in truth.events} - {each["seq"] for each in events}
         if span := re.search(r"events? (?:between )?(\d+)(?: (?:to|and) (\d+))?", named):
             assert all(int(span[1]) <= seq <= int(span[2] or span[1]) for seq in missing), message
@@ -195,7 +196,7 @@ def judge(table_file, folder, sample, tally):
         for ending in ("", "-wal"):
             if before.get(NAME + ending):
                 assert (folder / f"{NAME}.damaged-1{ending}").read_bytes() == before[NAME + ending]
-        tally.update(f"lost, and only hinted at: {word}" for word in unnamed)
+        tally.update(f"lost, and said only to be in doubt: {word}" for word in unnamed)
     tally["named, with loss" if lost else "named, no loss" if faults else "harmless"] += 1
     tally.update(f"lost: {word}" for word in lost)
     tally["game resumed"] += bool(table.events("game_resumed"))

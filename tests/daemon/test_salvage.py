@@ -122,7 +122,7 @@ def test_a_garbled_game_goes_back_one_step_and_the_lake_keeps_its_lessons(
 def test_without_its_saved_state_a_game_is_taken_from_its_steps(boot, before, path, sql):
     edit(path, sql)
     after = boot()
-    assert "latest moves; whatever the lake had learnt. More may be missing." in said(after)
+    assert "latest moves; whatever the lake had learnt. Other events, results" in said(after)
     assert after.state.balls[0] == (1, 0, 0)
 
 

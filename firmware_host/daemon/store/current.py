@@ -1,10 +1,9 @@
 """The one row of the `current` table: the game in progress, what the lake has learnt, and an index.
 
 It is the saved game's JSON with two more keys, `learnt` and `journal_index`, which earlier
-releases pass over. Each part is cut out and checked alone, so that damage to one spares the others.
+releases pass over. Each part has its own seal, and is read alone, so damage to one spares the rest.
 """
 
-import zlib
 from contextlib import suppress
 from typing import TypeVar
 
@@ -21,7 +20,7 @@ Spans = dict[str, tuple[int, int]]
 """The first and last row of each table, or 0 and 0 if it is empty."""
 
 _LEARNT, _INDEX = b',"learnt":', b',"journal_index":'
-_NO_GAME = b'{"setup":null}'
+_NO_GAME = b'{"setup":null,'
 
 
 class Index(Struct, frozen=True):
@@ -30,14 +29,14 @@ class Index(Struct, frozen=True):
     seq: int
     """The last number that was given to an event, even if that event has since been lost."""
     spans: Spans
-    game_crc: int
-    learnt_crc: int
 
 
 class Current(Struct, frozen=True):
     saved: Saved | None = None
     learnt: Learnt | None = None
     index: Index | None = None
+    seq: int | None = None
+    """The last event that `saved` includes, if it has a seal to say so."""
     garbled: frozenset[str] = frozenset({"saved", "learnt", "index"})
     """The fields above that could not be read."""
 
@@ -47,10 +46,10 @@ class _Lake(Struct, frozen=True):
 
 
 def encode(saved: Saved | None, learnt: Learnt | None, seq: int, spans: Spans) -> str:
-    game = msgspec.json.encode(saved) if saved else _NO_GAME
-    lake = msgspec.json.encode(learnt)
-    index = msgspec.json.encode(Index(seq, spans, zlib.crc32(game), zlib.crc32(lake)))
-    return (game[:-1] + _LEARNT + lake + _INDEX).decode() + seal(index, 0, 0) + "}"
+    game = seal(msgspec.json.encode(saved or {"setup": None}), 0, seq)
+    lake = seal(msgspec.json.encode(learnt), 0, 0) if learnt else "null"
+    index = seal(msgspec.json.encode(Index(seq, spans)), 0, 0)
+    return f"{game[:-1]}{_LEARNT.decode()}{lake}{_INDEX.decode()}{index}}}"
 
 
 def decode(text: object) -> Current:
@@ -60,20 +59,20 @@ def decode(text: object) -> Current:
     body, _ = _cut(text[:-1], _INDEX)
     game, lake = _cut(body, _LEARNT)
     game += b"}"
-    saved = learnt = index = None
+    saved = learnt = index = seq = None
     garbled = set(Current().garbled)
     with suppress(Damaged):
         index = decode_index(text)
         garbled.remove("index")
     with suppress(Damaged):
-        _compare(game, index.game_crc if index else None)
-        saved = None if game == _NO_GAME else _parse(game, Saved)
+        seq = _unseal(game, needed=bool(index))
+        saved = None if game.startswith(_NO_GAME) else _parse(game, Saved)
         garbled.remove("saved")
     with suppress(Damaged):
-        _compare(lake or b"", index.learnt_crc if index else None)
+        _unseal(lake or b"", needed=lake != b"null" and (bool(index) or seq is not None))
         learnt = _usable(_parse(b'{"learnt":%b}' % lake if lake else game, _Lake).learnt)
         garbled.remove("learnt")
-    return Current(saved, learnt, index, frozenset(garbled))
+    return Current(saved, learnt, index, seq, frozenset(garbled))
 
 
 def decode_index(text: bytes) -> Index | None:
@@ -81,8 +80,7 @@ def decode_index(text: bytes) -> Index | None:
     _, index = _cut(text[:-1], _INDEX)
     if index is None:
         return None
-    if unseal(index, 0) is None:
-        raise Damaged("the index has lost its seal")
+    _unseal(index, needed=True)
     return _parse(index, Index)
 
 
@@ -92,9 +90,11 @@ def _cut(text: bytes, key: bytes) -> tuple[bytes, bytes | None]:
     return (before, after) if found else (text, None)
 
 
-def _compare(text: bytes, crc: int | None) -> None:
-    if crc not in (None, zlib.crc32(text)):
-        raise Damaged("a checksum is wrong")
+def _unseal(part: bytes, needed: bool) -> int | None:
+    seq = unseal(part, 0)
+    if needed and seq is None:
+        raise Damaged("a seal has gone")
+    return seq
 
 
 def _parse(text: bytes, kind: type[T]) -> T:

@@ -97,7 +97,7 @@ def read_index(db: sqlite3.Connection) -> Index:
     for name, (first, last) in index.spans.items() if index else ():
         if last and not found[name][0] <= first <= last <= found[name][1]:
             raise Damaged(f"the first or last {name} have gone")
-    return Index(max(found["events"][1], index.seq if index else 0), found, 0, 0)
+    return Index(max(found["events"][1], index.seq if index else 0), found)
 
 
 def read_spans(db: sqlite3.Connection) -> Spans:

@@ -49,8 +49,9 @@ class _Salvage:
             self._sort(columns)
         index = self._now.index
         (last,) = db.execute("SELECT coalesce(max(seq), 0) FROM events").fetchone()
-        self._seq = max(last, receipt.seq, index.seq if index else 0)
-        self._behind = index.seq < self._seq if index else False
+        saved_at = index.seq if index else self._now.seq
+        self._seq = max(last, receipt.seq, saved_at or 0)
+        self._behind = saved_at is not None and saved_at < self._seq
         self._spans = index.spans if index else {}
         self._unsure = not index or logged.broken
 
@@ -79,7 +80,7 @@ class _Salvage:
             self._lost.append("whatever the lake had learnt")
         writing.put_current(self._db, saved, self._now.learnt, self._seq)
         known = f"Lost: {'; '.join(self._lost)}." if self._lost else "No loss was found."
-        return known + " More may be missing." * self._unsure
+        return known + " Other events, results or undo steps may be missing." * self._unsure
 
     def _sort(self, columns: tuple[Any, ...]) -> None:
         """Take a row for the table whose checks it passes."""
@@ -97,9 +98,7 @@ class _Salvage:
             self._steps[step.seq] = step
             return
         if len(columns) == 2:
-            found = current.decode(columns[1])
-            if len(found.garbled) < len(self._now.garbled):
-                self._now = found
+            self._now = max(self._now, current.decode(columns[1]), key=_parts_read)
 
     def _link_events(self) -> Results:
         """Note the gaps among the events, seal the rows across them, and follow the games."""
@@ -154,6 +153,11 @@ class _Salvage:
             writing.put_step(self._db, step)
         if (saved or playing) and (self._steps_cut or len(usable) < len(steps)):
             self._lost.append("some undo steps")
+
+
+def _parts_read(found: Current) -> int:
+    """A garbled step has none, though it has the same columns."""
+    return sum(part is not None for part in (found.saved, found.learnt, found.index))
 
 
 def _name_events(gaps: list[tuple[int, int]]) -> str:
