@@ -3,11 +3,10 @@
 from collections.abc import Collection
 
 from firmware_host.events import Fault
+from firmware_host.sensing.gate import BRIEF_S
 from firmware_host.sensing.health import is_known
 
 _FAULT = "lake_blind", "lake"
-_FAST_S = 0.045
-"""A turtle that passes the river beam this quickly should reach the lake."""
 _PLAYED_S = 5.0
 """A shorter turn with no sign of a flick was skipped."""
 
@@ -38,7 +37,7 @@ class Blindness:
         if seen or self._evidence >= _ENOUGH:
             return []
         if quickest is not None:
-            self._evidence += _FAST_FLICK if quickest <= _FAST_S else _SLOW_FLICK
+            self._evidence += _FAST_FLICK if quickest <= BRIEF_S else _SLOW_FLICK
         elif lasted_s >= _PLAYED_S:
             self._evidence += _NO_SIGN
         message = (

@@ -8,7 +8,8 @@ from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
 
 _SPIKE_S = 0.002
 """The beams take up to this long to respond, so anything shorter is electrical."""
-_BRIEF_S = 0.1
+BRIEF_S = 0.045
+"""Hands are slower, and a turtle that passes the river beam so quickly should reach the lake."""
 _LONG_S = 0.5
 """A longer break is no sign of a loose wire, and nor is one that follows another so closely."""
 _STUCK_S = 60.0
@@ -52,7 +53,7 @@ class Gate(Sensor):
         if not active:
             lasted, alone = t - self.since, self.since - self._cleared >= _LONG_S
             if alone and _SPIKE_S <= lasted < _LONG_S:
-                signals += self._health.broke(2 if lasted <= _BRIEF_S else 1)
+                signals += self._health.broke(2 if lasted <= BRIEF_S else 1)
             self._cleared = t
         self.blocked, self.since, self._reported = active, t, False
         return self._settle(signals)

@@ -115,6 +115,14 @@ def test_a_turtle_carried_back_through_the_river_in_every_turn_is_no_fault(play)
     assert (faults(table), table.pick("turtle_landed", "zone").count("centre")) == ([], 20)
 
 
+def test_a_run_of_short_flicks_that_pass_the_turn_is_no_fault(play):
+    table = play(play={"auto_pass": True})
+    for _ in range(10):
+        blips(table, RIVER, 1, 0.06)
+        table.advance(8)
+    assert (faults(table), table.pick("turtle_landed", "player")) == ([], [1, 2] * 5)
+
+
 def test_a_blip_in_the_finish_beam_is_no_finish_and_a_loose_one_is_left_out(play):
     race = play("snails")
     race.press("four", *ALL_THREE)
