@@ -91,7 +91,7 @@ def test_a_whole_game_of_vroom_vroom(serve, visit):
         button(page, "Key").tap()
         button(page, "Finish").tap()
         expect(page.locator("#notice")).to_contain_text("you still need a button and a gem")
-        for name in ("Button", "Gem", "Finish"):
+        for name in ("Button", "Gem"):  # The last trinket completes the finish.
             button(page, name).tap()
         if following:
             pass_to(page, following)
