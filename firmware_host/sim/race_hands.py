@@ -115,8 +115,9 @@ class RaceHands(Hands):
         """Towards `_aim`, which a finger may move meanwhile."""
         track, colour = self.world.track, self._colour
         step = self.world.shells[colour].step
-        while colour in track.racing and abs(gap := self._aim - self._position) > 0.6 * step:
-            before, card = self._position, self.cards[self.state.player - 1]
+        seat = self.state.player
+        while seat not in self.podium and abs(gap := self._aim - self._position) > 0.6 * step:
+            before, card = self._position, self.cards[seat - 1]
             stride = math.copysign(min(abs(gap), max(step, _STRIDE)), gap)
             yield from track.push(colour, stride, _TURNS_A_SECOND)
             if len(card) == len(TRINKETS) and crosses(LINE, before, self._position):

@@ -32,7 +32,9 @@ class RacePlayers(Players):
         if self.player not in self.podium:
             yield 0.6
             yield from self._roll_dice(colour)
-            if turns := max(0, (self.shown.dice or 0) - self.shown.turns):
+            if self._cheered:
+                yield from self._finish(colour)
+            elif turns := max(0, (self.shown.dice or 0) - self.shown.turns):
                 yield from self._run(
                     colour, math.floor(self.track.position(colour) + LINED_UP) + turns
                 )
@@ -48,6 +50,11 @@ class RacePlayers(Players):
                 yield from self.track.push(bumped, nudge)
         yield from self.pass_to(following)
         self.world.dice.faces = ()
+
+    @property
+    def _cheered(self) -> bool:
+        """A report can complete a finish, if the snail crossed the line earlier in its turn."""
+        return self.player in self.shown.podium
 
     def _roll_dice(self, colour: str) -> Script:
         dice = self.world.dice
@@ -71,7 +78,7 @@ class RacePlayers(Players):
             yield from track.push(colour, track.ahead(colour, place) + 0.01, speed)
             for token in [token for token in track.tokens if token.at == place]:
                 yield from self._touch(token)
-            if place == LINE and len(card) == len(TRINKETS):
+            if (place == LINE or self._cheered) and len(card) == len(TRINKETS):
                 yield from self._finish(colour)
                 return
         if self.random.random() < _OVERSHOOTS:

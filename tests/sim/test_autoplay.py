@@ -1,6 +1,8 @@
 import pytest
 
 from firmware_host.sim.autoplay import autoplay
+from firmware_host.sim.race_players import RacePlayers
+from firmware_host.sim.track import LAP, Token
 from firmware_host.table.schema import Snail
 from tests.support import ROOT
 
@@ -46,6 +48,17 @@ def test_snails_with_coarse_encoders_finish_their_race(play, counts):
     table = play("snails", race={"snails": snails})
     table.perform(autoplay(table.world, 1))
     assert len(table.events("game_over")) == 1
+
+
+def test_a_last_trinket_just_past_the_line_finishes_for_the_players_too(play):
+    race = play("snails")
+    race.roll("red", 1)
+    race.press("pass", "pass", "top", "middle", "three")
+    players = RacePlayers(race.world)
+    race.world.shells["red"].take_as(LAP - 1)
+    race.world.track.tokens = [Token("gem", 1.5)]
+    race.perform(players.turn())
+    assert (players.podium, race.state.podium) == ([1], (1,))
 
 
 @pytest.mark.trial
