@@ -19,6 +19,7 @@ from tests.nodes.tables import KEY, Heard
 from tests.support import ROOT, TABLE, eventually, tableref
 
 FULL_TABLE = ROOT / "wiring" / "table.toml"
+FRICTION_MM_S2 = 2000
 RIVER, A, B, SDA = 27, 4, 5, 6
 SNAILS = """
     [panel]
@@ -88,11 +89,11 @@ class Rig:
         eventually(lambda: len(self.said("turn_ended")) > turns)
 
     def slide(self, start, end, seconds):
-        """Move the turtle along the x axis."""
+        """Slide the turtle along the x axis, slowing evenly to a stop as a real one does."""
         radius = self.table.lake.turtle_diameter_mm / 2
         steps, waited = [], 0
         for step in range(1, 101):
-            at = (start + (end - start) * step / 100, 0)
+            at = (start + (end - start) * (1 - (1 - step / 100) ** 2), 0)
             beams = (b for b in self.table.lake.beams if distance_to_beam(b, at) < radius)
             blocked, waited = {number_of(beam.pin) for beam in beams}, waited + seconds / 100
             for pin in blocked ^ self._blocked:
@@ -101,9 +102,9 @@ class Rig:
             self._blocked = blocked
         self.pico.play(steps)
 
-    def flick(self, to, seconds=0.3):
+    def flick(self, to, seconds=None):
         self.pico.pulse(RIVER, 0.012)
-        self.slide(-170, to, seconds)
+        self.slide(-170, to, seconds or (2 * (to + 170) / FRICTION_MM_S2) ** 0.5)
 
     def lift(self):
         self.slide(900, 900, 0)
