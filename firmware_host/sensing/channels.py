@@ -32,10 +32,8 @@ class Channels:
         """Take a change of count. A node does not say which pin made it, and which did not."""
         (then, before), self._last = self._last, (t, counts)
         if abs(counts) > 1 or counts == before:
-            self._rocks, dead, self._dead = 0, self._dead, ""
-            cure = "Line its shell up, and say so in the menu or on the page"
-            message = f"The {self._colour} snail's encoder works again. {cure}."
-            return (Fault(_KIND, dead, False, message),) if dead else ()
+            self._rocks = 0
+            return (self._revive(),) if self._dead else ()
         self._rocks += t - then >= 1 / (self._edges_a_turn * _FASTEST_TURNS_S)
         turns = self._rocks / self._edges_a_turn
         if turns >= _DEAD_TURNS and not self._dead:
@@ -44,3 +42,9 @@ class Channels:
             message = f"One channel of the {self._colour} snail's encoder is silent. {wire}."
             return (CountLost(self._colour), Fault(_KIND, self._dead, True, message))
         return (CountLost(self._colour),) if turns >= _DOUBT_TURNS or self._dead else ()
+
+    def _revive(self) -> Fault:
+        subject, self._dead = self._dead, ""
+        cure = "Line its shell up, and say so in the menu or on the page"
+        message = f"The {self._colour} snail's encoder works again. {cure}."
+        return Fault(_KIND, subject, False, message)
