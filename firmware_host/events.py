@@ -10,7 +10,7 @@ class Event(Struct, frozen=True, tag_field="event", omit_defaults=True):
     """Something that the referee announces. Its tag is its name on the wire."""
 
 
-class GameStarted(Event, frozen=True, tag="game_started"):
+class _Introduction(Event, frozen=True):
     game: str
     level: str
     players: int
@@ -18,7 +18,11 @@ class GameStarted(Event, frozen=True, tag="game_started"):
     colours: tuple[str, ...]
 
 
-class GameResumed(GameStarted, frozen=True, tag="game_resumed"):
+class GameStarted(_Introduction, frozen=True, tag="game_started"):
+    pass
+
+
+class GameResumed(_Introduction, frozen=True, tag="game_resumed"):
     player: int
     state: Any
 
@@ -85,11 +89,31 @@ class ReplayEnded(Event, frozen=True, tag="replay_ended"):
     lost: dict[str, int]
 
 
+class Phrase(Struct, frozen=True):
+    """What to say aloud for an event."""
+
+    words: str
+    waits: bool = False
+    """Let what is being said finish first. Other news cuts it short, so that a count keeps up."""
+
+
 Record = dict[str, Any]
 """An event as it is printed, stored and published: `event`, `seq`, `t`, then its own fields."""
 
 
-def record(event: Event, seq: int, t: float) -> Record:
-    # Through JSON, so that a record is the same whether it is fresh or read back from the journal.
-    fields: Record = msgspec.json.decode(msgspec.json.encode(event))
-    return {"event": fields.pop("event"), "seq": seq, "t": round(t, 6), **fields}
+class Announcement(Struct, frozen=True):
+    """An event with its number, its time and its phrase, as outputs are given it."""
+
+    seq: int
+    t: float
+    event: Event
+    phrase: Phrase | None = None
+    saved: bool = True
+    """False if the journal could not commit it."""
+
+    def record(self) -> Record:
+        """The form in which it is written, for an output to ask for at the last moment."""
+        # Through JSON, so that a record is the same whether it is fresh or read from the journal.
+        fields: Record = msgspec.json.decode(msgspec.json.encode(self.event))
+        head = {"event": fields.pop("event"), "seq": self.seq, "t": round(self.t, 6)}
+        return head | fields | ({} if self.saved else {"saved": False})

@@ -3,9 +3,9 @@
 `t` is table time: seconds since the daemon started, to the microsecond, never running backwards.
 """
 
-from typing import Any
-
 from msgspec import Struct
+
+from firmware_host.moves import Action
 
 
 class _Input(Struct, frozen=True, tag_field="input", omit_defaults=True):
@@ -44,12 +44,12 @@ class NodeAway(_Input, frozen=True, tag="away"):
 
 
 class Tap(_Input, frozen=True, tag="tap"):
-    """Something done on the page, such as `{"action": "press", "button": "pass"}`."""
+    """Something done without a pin, such as `Pressed("pass")` on the page."""
 
-    action: dict[str, Any]
+    action: Action
 
 
-class Trouble(_Input, frozen=True, tag="trouble"):
+class FaultReport(_Input, frozen=True, tag="trouble"):
     """A fault outside the sensors (disk, LED strip, battery) began or, with no message, ended."""
 
     kind: str
@@ -57,4 +57,4 @@ class Trouble(_Input, frozen=True, tag="trouble"):
     message: str | None = None
 
 
-Input = Edge | NodeReport | NodeAway | Tap | Trouble
+Input = Edge | NodeReport | NodeAway | Tap | FaultReport

@@ -87,3 +87,7 @@ class FinishCrossed(Move, frozen=True):
     """The finish beam broke while this snail was rolling forward."""
 
     colour: str
+
+
+LAKE_MOVES = (Flicked, Sliding, Landed, FlickLost)
+SHELL_MOVES = (ShellMoved, ShellPushed, CountLost, EncodersChanged, FinishCrossed)

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from firmware_host.daemon.interfaces import Output
+
 ROOT = Path(__file__).parent.parent
 TABLE = ROOT / "tests" / "table.toml"
 CARDBOARD = ROOT / "wiring" / "cardboard.toml"
@@ -65,6 +67,28 @@ def harmless(number):
         yield
     finally:
         signal.signal(number, before)
+
+
+def listen(daemon, **listeners):
+    """Attach an output that is made of functions, as in `listen(daemon, on_wake=print)`."""
+    methods = {name: staticmethod(listener) for name, listener in listeners.items()}
+    daemon.attach(output := type("Listener", (Output,), methods)())
+    return output
+
+
+def tap(daemon, **message):
+    """Send what a page would, and leave the clock alone."""
+    daemon.tap(daemon.snapshot().game.parse(message))
+
+
+def checkpoint(table):
+    """All that a simulated table's referee would store, its undo steps included."""
+    return table.daemon._referee.checkpoint()
+
+
+def unplug_strip(table):
+    """Stop a simulated table from painting frames."""
+    table.daemon.detach(table._strip)
 
 
 def free_port():

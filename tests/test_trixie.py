@@ -14,7 +14,7 @@ ZERO_2_W, PI_5 = ("902120", "bcm2837"), ("d04170", "bcm2712")
 DRIVERS = """
 import platform, gpiod, gpiozero.pins.lgpio, firmware_host.cli.run
 from firmware_host.devices.backends import load_backend
-from firmware_host.devices.board import find_board
+from firmware_host.devices.pi import find_board
 from firmware_host.devices.strip import load_library
 from firmware_host.errors import UserError
 

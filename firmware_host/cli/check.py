@@ -8,8 +8,10 @@ import click
 
 from firmware_host.cli.options import json_option
 from firmware_host.cli.printing import say
+from firmware_host.daemon.options import RunOptions
 from firmware_host.errors import UserError
-from firmware_host.games import find_game
+from firmware_host.games import GameType, find_game
+from firmware_host.games.catalogue import BrokenGame, broken_games
 from firmware_host.lights.palette import COLOURS
 from firmware_host.table import Table, TableFile, read_table_text
 from firmware_host.table.export import without_secrets
@@ -32,17 +34,13 @@ def command(path: Path, as_json: bool) -> None:
     """
     file = TableFile(read_table_text(path), str(path))
     table = file.table
-    try:
-        find_game(table.play.game)
-    except UserError as error:
-        cause = f"there is no game called {table.play.game!r}"
-        raise UserError(file.place(("play", "game")), cause, error.cure) from None
-    in_play = list(_in_play(file))
+    in_play = list(_in_play(file, _preset_game(file)))
     lake = survey(table.lake)
     beams = file.place(("lake", "beams"))
     warnings = [
         *file.warnings,
         *in_play,
+        *map(str, broken_games()),
         *_unlit(file),
         *(f"{beams}: {text}." for text in lake.warnings),
     ]
@@ -61,9 +59,26 @@ def command(path: Path, as_json: bool) -> None:
     say(f"{path} can be used, with {count}.")
 
 
-def _in_play(file: TableFile) -> Iterator[str]:
+def _preset_game(file: TableFile) -> GameType:
+    table, place = file.table, file.place(("play", "game"))
+    try:
+        game = find_game(table.play.game)
+    except BrokenGame as broken:
+        raise UserError(
+            place, f"the game {broken.name} is broken: {broken.cause}", broken.cure
+        ) from None
+    except UserError as error:
+        raise UserError(place, f"there is no game called {table.play.game!r}", error.cure) from None
+    try:
+        RunOptions().preset(table)
+    except UserError as error:
+        raise UserError(place, f"{game.name} cannot be played on this table", error.cure) from None
+    return game
+
+
+def _in_play(file: TableFile, game: GameType) -> Iterator[str]:
     """Refuse a table that cannot be played, and warn of one that can be only poorly."""
-    for problem in problems_in_play(file.table):
+    for problem in problems_in_play(file.table, game):
         error = UserError(file.place(problem.at), problem.cause, problem.cure)
         if not isinstance(problem, Caution):
             raise error
@@ -80,7 +95,8 @@ def _unlit(file: TableFile) -> Iterator[str]:
 
 def _summary(table: Table, shares: dict[str, float]) -> Iterator[tuple[str, str]]:
     play, lake, lights = table.play, table.lake, table.lights
-    players = play.players if isinstance(play.players, int) else ", ".join(play.players)
+    entrants = RunOptions().preset(table).players
+    players = ", ".join(each.name for each in entrants if each.name) or len(entrants)
     yield "Preset", f"{play.game} at {play.level or 'lights'} level; players: {players}"
     yield "Buttons", ", ".join(table.panel)
     river = "a river beam" if lake.river else "no river beam"
@@ -90,6 +106,8 @@ def _summary(table: Table, shares: dict[str, float]) -> Iterator[tuple[str, str]
         yield "", f"calls on {SURVEY_FLICKS} modelled flicks: {accuracy.format(**shares)}"
     snails = ", ".join(map(_snail, table.race.snails)) or "no encoders"
     yield "Snails", f"{snails}; {'a' if table.race.finish else 'no'} finish beam"
+    if own := table.game_pins:
+        yield "Sensors", ", ".join(f"{table.switches[pin]} ({pin})" for _, pin in own)
     strip = f"{lights.pixels} pixels on {lights.pin} ({lights.driver}), up to {lights.budget_ma} mA"
     yield "Lights", "none" if lights.driver == "none" else strip
     for name, node in table.nodes.items():

@@ -64,10 +64,10 @@ def command(table_path: Path | None, root: Path, dry_run: bool, undo: bool) -> N
 
 
 def _require_a_pi_and_root(undo: bool) -> None:
-    from firmware_host.devices.board import find_board
+    from firmware_host.devices.pi import find_model
 
     if not undo:
-        find_board()
+        find_model()
         require_reachable(parts_of_this_program())
     if os.geteuid() != 0:
         raise UserError("/etc", "only root may change it", "Run this again with sudo.")

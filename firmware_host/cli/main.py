@@ -52,8 +52,9 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tableref")
 def tableref() -> None:
-    """A referee for Turtle Splash! and Vroom Vroom, on a Raspberry Pi or on mock pins.
+    """A referee for children's table games, on a Raspberry Pi or on mock pins.
 
+    It comes with Turtle Splash! and Vroom Vroom, and you can install more.
     No Pi? Start with `tableref sim`.
     """
 

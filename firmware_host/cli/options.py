@@ -7,7 +7,9 @@ from typing import Any
 
 import click
 
+from firmware_host.cli.printing import printable
 from firmware_host.errors import UserError
+from firmware_host.games.catalogue import all_games, players_in_words
 
 Players = int | tuple[str, ...]
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -43,13 +45,23 @@ def out_option(default: str) -> Decorator:
 def _players(ctx: click.Context, param: click.Parameter, given: str | None) -> Players | None:
     if given is None:
         return None
-    names = tuple(name.strip() for name in given.split(","))
-    if given.strip() in ("2", "3", "4"):
+    if given.strip() in ("1", "2", "3", "4"):
         return int(given)
-    if not 2 <= len(names) <= 4 or not all(0 < len(n) <= 40 and n.isprintable() for n in names):
-        cure = "Give 2, 3 or 4, or that many names of up to 40 letters, with commas between."
-        raise UserError(f"--players {given!r}", "a game is for two to four players", cure)
+    names = tuple(name.strip() for name in given.split(","))
+    named = all(0 < len(name) <= 40 and name.isprintable() for name in names)
+    if not named or len(names) > 4 or given.strip().lstrip("-").isdecimal():
+        cure = "Give their number, or their names of up to 40 letters, with commas between."
+        raise UserError(f"--players {given!r}", "a game is for up to four players", cure)
     return names
+
+
+class _GameOption(click.Option):
+    """Its help lists the installed games, which are loaded only when it is shown."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        games = [f"{name} ({players_in_words(game)})" for name, game in all_games().items()]
+        self.help = printable(f"One of: {', '.join(games)}. By default, the table file's preset.")
+        return super().get_help_record(ctx)
 
 
 def together(*options: Decorator) -> Decorator:
@@ -57,12 +69,12 @@ def together(*options: Decorator) -> Decorator:
 
 
 game_options = together(
-    click.option("--game", metavar="turtle|snails", help="By default, the table file's preset."),
+    click.option("--game", cls=_GameOption, metavar="NAME"),
     click.option(
         "--players",
         metavar="N|NAMES",
         callback=_players,
-        help="2 to 4, or names with commas between.",
+        help="How many, or their names with commas between.",
     ),
     click.option(
         "--level",

@@ -10,8 +10,10 @@ import click
 
 from firmware_host.cli.options import Players, game_options, json_option, table_option
 from firmware_host.cli.printing import Printer
-from firmware_host.daemon.session import Session
+from firmware_host.daemon.options import RunOptions
 from firmware_host.errors import UserError
+from firmware_host.games import find_game
+from firmware_host.recording.label import with_recorded_sections
 from firmware_host.recording.replay import match_signals, read_label, replay_foreign, replay_own
 from firmware_host.recording.vcd import Trace, read_vcd
 from firmware_host.table import Table, load_table
@@ -50,19 +52,21 @@ def command(
     with _progress(path) as progress, read_vcd(path, warn=_log.warning, progress=progress) as trace:
         label = read_label(trace, path)
         table = label.table if label and not table_path else load_table(table_path)
-        asked = Session(game, players, level)
-        preset = asked.preset(table)
+        table = with_recorded_sections(table, label.table) if label else table
+        asked = RunOptions(game, players, level)
         signals = match_signals(trace, table, dict(_mapping(each, trace, table) for each in maps))
         if not signals:
             _log.warning("%s: no signal is named as one of the table's pins. See --map.", path)
         if label:
+            if game:
+                find_game(game)  # A misspelling is worth more than a warning.
             if not asked.allows(
                 label.start.saved.setup if label.start.saved else label.start.preset
             ):
                 _log.warning("%s has its own game, players and level, so those are used.", path)
-            Printer(as_json)(replay_own(trace, path, table, label.start, signals))
+            Printer(as_json).on_saved(replay_own(trace, path, table, label.start, signals))
         else:
-            Printer(as_json)(replay_foreign(trace, table, preset, signals))
+            Printer(as_json).on_saved(replay_foreign(trace, table, asked.preset(table), signals))
 
 
 def _mapping(written: str, trace: Trace, table: Table) -> tuple[str, str]:

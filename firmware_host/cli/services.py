@@ -1,5 +1,6 @@
-"""The services that `run` and `sim` both offer. Each is imported only if it is wanted."""
+"""The input sources and outputs that a table gets. Each is imported only if it is wanted."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,19 @@ from firmware_host.daemon.serving import Service
 from firmware_host.table import Table
 
 if TYPE_CHECKING:
+    from firmware_host.devices.gpio import GpioInputs
     from firmware_host.sim.world import World
+
+
+def of_real_table(table: Table, pins: "GpioInputs", port: int | None) -> Iterator[Service]:
+    """Give them one at a time, so that the game is on before the page is even imported."""
+    from firmware_host.daemon import hardware, nodes, strip
+
+    yield from mqtt(table)  # First, to hear the first events.
+    yield from [strip.drive_strip] if table.lights.driver != "none" else []
+    yield partial(hardware.read_pins, inputs=pins)
+    yield nodes.connect_nodes
+    yield from page(table, port)
 
 
 def page(table: Table, port: int | None, world: "World | None" = None) -> list[Service]:

@@ -15,10 +15,11 @@ from firmware_host.cli.options import Players, daemon_options
 from firmware_host.cli.printing import Printer
 from firmware_host.cli.streams import Output, never_blocking
 from firmware_host.daemon.clock import VirtualClock
+from firmware_host.daemon.options import RunOptions
 from firmware_host.daemon.places import journal_path
 from firmware_host.daemon.serving import serve
-from firmware_host.daemon.session import Session
 from firmware_host.errors import UserError
+from firmware_host.games import find_game
 from firmware_host.sim.autoplay import autoplay, players_of
 from firmware_host.sim.keyboard import HELP, Keyboard
 from firmware_host.sim.world import World, open_world
@@ -73,17 +74,17 @@ def command(
         raise UserError("--fast" if fast else "--games", "this is for autoplay", "Add --autoplay.")
     table = load_table(table_path)
     journal = journal_path(state, sim=True) if state or not automatic else None
-    session = Session(game, players, level, new, journal, record, seed, forget_lake=forget_lake)
+    options = RunOptions(game, players, level, new, journal, record, seed, forget_lake=forget_lake)
     if automatic:
-        players_of(session.preset(table).game)
+        players_of(find_game(options.preset(table).game))
     show = _Show(port, as_json, (games or 1) if automatic else None, fast)
     with never_blocking() as output:
-        asyncio.run(_simulate(table, session, show, output))
+        asyncio.run(_simulate(table, options, show, output))
 
 
-async def _simulate(table: Table, session: Session, show: _Show, output: Output) -> None:
+async def _simulate(table: Table, options: RunOptions, show: _Show, output: Output) -> None:
     virtual = VirtualClock() if show.fast else None
-    with open_world(table, session, virtual or asyncio.get_running_loop()) as world:
+    with open_world(table, options, virtual or asyncio.get_running_loop()) as world:
         wanted = services.mqtt(table, simulated=True)
         work: Coroutine[Any, Any, None] | None = None
         footer = ""
@@ -100,7 +101,7 @@ async def _simulate(table: Table, session: Session, show: _Show, output: Output)
 
             wanted.append(partial(show_table, footer=footer, is_behind=output.is_behind))
         else:
-            world.daemon.on_saved.append(Printer(show.as_json))
+            world.daemon.attach(Printer(show.as_json))
         if show.port is not None or not show.games:
             wanted += services.page(table, show.port, world)
         await serve(world.daemon, wanted, work)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from firmware_host.daemon.notify import notify, notify_trouble, watchdog_s
+from firmware_host.daemon.notify import notify, notify_fault, watchdog_s
 from firmware_host.daemon.serving import stop_signals
 from firmware_host.devices.strip_writer import StripWriter
 from firmware_host.errors import UserError
@@ -48,7 +48,7 @@ async def stand_by(
     def show(error: UserError) -> None:
         errors[0] = error
         _log.error("%s", error)
-        notify_trouble(str(error))
+        notify_fault(str(error))
 
     show(errors[0])
     for error in errors[1:]:
@@ -84,7 +84,7 @@ async def _pulse(lights: Lights) -> None:
     """Orange dashes round the ring, which no game shows, and the status lamp."""
     loop, painter = asyncio.get_running_loop(), Painter(lights)
     scene = Scene(ring=dots((Lamp("orange", "pulse"),) * 8))
-    writer = StripWriter(lights, lambda trouble: None)  # The first trouble is the one to show.
+    writer = StripWriter(lights, lambda fault: None)  # The first fault is the one to show.
     try:
         while True:
             writer.show(painter.paint(scene, ["table_file"], loop.time()))

@@ -14,8 +14,9 @@ from rich.text import Text
 
 from firmware_host.cli.printing import Printer, printable
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.events import Record
-from firmware_host.lights.palette import DARK, on_screen
+from firmware_host.daemon.interfaces import Output
+from firmware_host.events import Announcement
+from firmware_host.lights.palette import DARK, Frame, on_screen
 
 _REDRAW_S = 0.04
 
@@ -34,7 +35,7 @@ def draw(daemon: Daemon, footer: str) -> Group:
             red, green, blue = on_screen(pixel, daemon.painter.brightness)
             line.append(*(("· ", "dim") if pixel == DARK else ("● ", f"rgb({red},{green},{blue})")))
         line.append(" ")
-    caption = Text(printable(daemon.referee.scene().caption), "bold")
+    caption = Text(printable(daemon.snapshot().scene.caption), "bold")
     return Group(Text(), caption, ring, others, Text(footer, "dim"))
 
 
@@ -43,30 +44,37 @@ async def show_table(
     daemon: Daemon, footer: str, is_behind: Callable[[], bool]
 ) -> AsyncIterator[None]:
     """Draw the table in the terminal. Frames are skipped while that `is_behind`."""
-    loop, console, printer = asyncio.get_running_loop(), Console(), Printer(as_json=False)
-    redraw: asyncio.TimerHandle | None = None
-
-    def refresh() -> None:
-        nonlocal redraw
-        redraw = None
-        if is_behind():
-            refresh_soon(None)
-        else:
-            live.update(draw(daemon, footer), refresh=True)
-
-    def refresh_soon(_: object) -> None:
-        nonlocal redraw
-        redraw = redraw or loop.call_later(_REDRAW_S, refresh)
-
-    def tell(records: Sequence[Record]) -> None:
-        console.print(Text("\n".join(map(printer.line, records))))
-        refresh_soon(records)
-
-    with Live(console=console, auto_refresh=False, transient=True) as live:
-        daemon.on_frame.append(refresh_soon)
-        daemon.on_saved.append(tell)
+    with Live(console=Console(), auto_refresh=False, transient=True) as live:
+        daemon.attach(_Screen(live, lambda: draw(daemon, footer), is_behind))
         daemon.wake()
         yield
+
+
+class _Screen(Output):
+    def __init__(
+        self, live: Live, draw: Callable[[], Group], is_behind: Callable[[], bool]
+    ) -> None:
+        self._live, self._draw, self._is_behind = live, draw, is_behind
+        self._printer = Printer(as_json=False)
+        self._loop = asyncio.get_running_loop()
+        self._redraw: asyncio.TimerHandle | None = None
+
+    def on_frame(self, frame: Frame) -> None:
+        self._refresh_soon()
+
+    def on_saved(self, news: Sequence[Announcement]) -> None:
+        self._live.console.print(Text("\n".join(map(self._printer.line, news))))
+        self._refresh_soon()
+
+    def _refresh_soon(self) -> None:
+        self._redraw = self._redraw or self._loop.call_later(_REDRAW_S, self._refresh)
+
+    def _refresh(self) -> None:
+        self._redraw = None
+        if self._is_behind():
+            self._refresh_soon()
+        else:
+            self._live.update(self._draw(), refresh=True)
 
 
 def has_keyboard() -> bool:

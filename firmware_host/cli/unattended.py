@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.daemon.notify import notify_trouble
+from firmware_host.daemon.notify import notify_fault
 from firmware_host.errors import UserError
 from firmware_host.replace import replace_file
 from firmware_host.table import Table, load_table, parse_table, read_table_text
@@ -42,9 +42,9 @@ def run_unattended(
         errors = [error]
     spare = None
     with suppress(UserError):
-        spare = load_table(copy)
+        spare = load_table(copy, lenient=True)  # A game may have been upgraded or removed.
     if spare and spare != table:
-        notify_trouble(str(errors[0]))  # Before READY, so that `tableref install` finds it.
+        notify_fault(str(errors[0]))  # Before READY, so that `tableref install` finds it.
         try:
             return play(spare, partial(_show_fault, watch, errors[0]))
         except UserError as error:
@@ -98,9 +98,9 @@ async def _keep_copy(copy: Path, text: str, daemon: Daemon) -> None:
 async def _show_fault(watch: _Watch, error: UserError, daemon: Daemon) -> None:
     def show(error: UserError) -> None:
         message = f"{error} Until the table file is saved again, the last one that worked is used."
-        daemon.trouble(*_FAULT, message)
-        notify_trouble(message)
+        daemon.report_fault(*_FAULT, message)
+        notify_fault(message)
 
     show(error)
     await watch.until_mended(show)
-    daemon.trouble(*_FAULT, None)
+    daemon.report_fault(*_FAULT, None)

@@ -4,7 +4,8 @@ import logging
 import math
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -12,15 +13,18 @@ from msgspec.structs import replace
 
 from firmware_host.daemon.clock import Clock, Timer
 from firmware_host.daemon.intake import Intake
+from firmware_host.daemon.interfaces import Output
 from firmware_host.daemon.journal import Journal
-from firmware_host.events import Record
+from firmware_host.events import Announcement, Fault
 from firmware_host.games import GameType
-from firmware_host.inputs import Edge, Input, Tap, Trouble
+from firmware_host.inputs import Edge, FaultReport, Input, Tap
 from firmware_host.lights.painter import Painter
 from firmware_host.lights.palette import Frame
+from firmware_host.moves import Action
 from firmware_host.recording.black_box import BlackBox
-from firmware_host.referee.memory import Start
+from firmware_host.referee.memory import Checkpoint
 from firmware_host.referee.referee import Referee
+from firmware_host.referee.snapshot import Snapshot
 from firmware_host.table import Table
 
 _log = logging.getLogger(__name__)
@@ -31,16 +35,16 @@ _TICK = 1e-6
 
 
 class Daemon:
-    """`edge`, `submit` and `trouble` are for any thread. All else belongs to the clock's own.
+    """Takes input from the sources, and gives the referee's answers to the outputs.
 
-    Listeners are called on that thread, must not block, and may read `referee` but not drive it.
-    Nothing is announced until the clock runs, so there is time to add them.
+    `edge`, `submit`, `tap` and `report_fault` are for any thread. All else belongs to the clock's
+    own. Nothing is announced until the clock runs, so there is time to attach outputs.
     """
 
     def __init__(
         self,
         table: Table,
-        start: Start,
+        start: Checkpoint,
         clock: Clock,
         journal: Journal | None = None,
         lag: float = 0.0,
@@ -49,24 +53,19 @@ class Daemon:
         self.table = table
         self.clock = clock
         self.journal = journal
-        self.referee = Referee(table, start, games)
-        self.black_box = BlackBox(self.referee, start)
+        self._referee = Referee(table, start, games, self.raise_fault)
+        self.games = self._referee.games
+        self.black_box = BlackBox(self._referee, start)
         self.painter = Painter(table.lights)
         self.frame = self.painter.dark
-        """The last frame. Frames are painted only while somebody listens for them."""
+        """The last frame. Frames are painted only while an output takes them."""
         self.complete = 0.0
         """The time that the referee's timers have been run to."""
 
-        self.on_input: list[Callable[[Input], None]] = [self.black_box.write]
-        self.on_frame: list[Callable[[Frame], None]] = []
-        self.on_events: list[Callable[[Sequence[Record]], None]] = []
-        """Called at once, ahead of the journal."""
-        self.on_saved: list[Callable[[Sequence[Record]], None]] = []
-        """Called after the commit. If that failed, each record has `saved: false`."""
-        self.on_wake: list[Callable[[], None]] = []
-        """Called last whenever the daemon has woken: anything may have changed, or nothing."""
-        self.on_power_off: list[Callable[[], None]] = []
-
+        self._outputs: list[Output] = []
+        self._calls: dict[str, list[Callable[..., None]]] = {}
+        self._list_calls()
+        self._unsaved = False
         self._epoch = clock.time()
         self._thread = threading.get_ident()
         self._lag = lag
@@ -74,14 +73,33 @@ class Daemon:
         self._intake = Intake(encoders if lag else (), self.wake)
         self._timer: Timer | None = None
         self._timer_due = math.inf
-        self._commits: deque[tuple[list[Record], str | None]] = deque()
+        self._commits: deque[tuple[list[Announcement], str | None]] = deque()
         self._closed = False
         self.wake()
 
     @property
     def seq(self) -> int:
-        """The number of the last event, as listeners are given it."""
-        return self.referee.match.seq + (self.journal.shift if self.journal else 0)
+        """The number of the last event, as outputs are given it."""
+        return self.snapshot().seq + (self.journal.shift if self.journal else 0)
+
+    def snapshot(self) -> Snapshot:
+        return self._referee.snapshot()
+
+    def attach(self, output: Output) -> None:
+        self._outputs.append(output)
+        self._list_calls()
+
+    def detach(self, output: Output) -> None:
+        self._outputs.remove(output)
+        self._list_calls()
+
+    @contextmanager
+    def attached(self, output: Output) -> Iterator[None]:
+        self.attach(output)
+        try:
+            yield
+        finally:
+            self.detach(output)
 
     def now(self) -> float:
         return self.clock.time() - self._epoch
@@ -93,13 +111,15 @@ class Daemon:
     def submit(self, given: Input) -> None:
         self._intake.put(given)
 
-    def trouble(self, kind: str, subject: str, message: str | None) -> None:
+    def report_fault(self, kind: str, subject: str, message: str | None) -> None:
         """Raise a fault or, with no message, clear it. Repeats are not announced."""
-        self.submit(Trouble(self.now(), kind, subject, message))
+        self.submit(FaultReport(self.now(), kind, subject, message))
 
-    def tap(self, action: dict[str, Any]) -> None:
-        """Do what a person did on the page. Raises msgspec.ValidationError if it is no action."""
-        self.referee.parse(action)
+    def raise_fault(self, fault: Fault) -> None:
+        self.report_fault(fault.kind, fault.subject, fault.message)
+
+    def tap(self, action: Action) -> None:
+        """Do what a person did on the page."""
         self.submit(Tap(self.now(), action))
 
     def wake(self) -> None:
@@ -130,68 +150,72 @@ class Daemon:
         complete = max(self.complete, math.floor((now - self._lag) * 1e6) / 1e6)
         for given in self._intake.take(complete if self._lag else now):
             self._take(given, now)
-        self.referee.advance(complete)
+        self._referee.advance(complete)
         self.complete = complete
-        if self.on_frame:
-            faults = [kind for kind, _ in self.referee.faults]
-            self._show(self.painter.paint(self.referee.scene(), faults, now))
+        if painting := bool(self._calls["on_frame"]):
+            self._show(self.painter.paint(*self._referee.lights(), now))
         self._publish()
-        for listener in self.on_wake:
-            listener()
-        sensed = min(self.referee.deadline, self._intake.deadline) + self._lag
-        self._sleep_until(min(sensed, self.painter.deadline if self.on_frame else math.inf))
+        self._tell("on_wake")
+        sensed = min(self._referee.deadline, self._intake.deadline) + self._lag
+        self._sleep_until(min(sensed, self.painter.deadline if painting else math.inf))
+
+    def _list_calls(self) -> None:
+        """List the methods that the outputs override, so that the others cost nothing."""
+        self._calls = {
+            name: [getattr(it, name) for it in self._outputs if getattr(type(it), name) is not idle]
+            for name, idle in vars(Output).items()
+            if name.startswith("on_")
+        }
+
+    def _tell(self, name: str, *arguments: Any) -> None:
+        for call in self._calls[name]:
+            call(*arguments)
 
     def _take(self, given: Input, now: float) -> None:
         # Whole microseconds that always rise: a recording holds exactly that, so replay is exact.
-        earliest = self.referee.now + _TICK
+        earliest = self._referee.now + _TICK
         given = replace(given, t=round(max(earliest, min(given.t, now + self._lag)), 6))
-        self.referee.advance(given.t)
-        for listener in self.on_input:
-            listener(given)
-        self.referee.take(given)
+        self._referee.advance(given.t)
+        self.black_box.write(given)
+        self._tell("on_input", given)
+        self._referee.take(given)
 
     def _show(self, frame: Frame) -> None:
         if frame != self.frame:
             self.frame = frame
-            for listener in self.on_frame:
-                listener(frame)
+            self._tell("on_frame", frame)
 
     def _publish(self) -> None:
-        if not (changes := self.referee.changes()):
+        if not (changes := self._referee.changes()):
             return
-        records = [each for change in changes for each in change.records]
-        for listener in self.on_events if records else ():
-            listener(self._renumber(records))
+        news = [each for change in changes for each in change.news]
+        if news:
+            self._tell("on_events", self._renumber(news))
         if self.journal:
-            self.journal.commit(changes, partial(self._committed, records))
+            self.journal.commit(changes, partial(self._committed, news))
         else:
-            self._saved(records, None)
+            self._saved(news, None)
 
-    def _renumber(self, records: list[Record]) -> list[Record]:
-        return self.journal.renumber(records) if self.journal else records
+    def _renumber(self, news: list[Announcement]) -> list[Announcement]:
+        return self.journal.renumber(news) if self.journal else news
 
-    def _committed(self, records: list[Record], failure: str | None) -> None:
-        """On the journal's thread."""
-        self._commits.append((self._renumber(records), failure))
+    def _committed(self, news: list[Announcement], failure: str | None) -> None:
+        """Pass a commit's result from the journal's thread to the loop."""
+        self._commits.append((self._renumber(news), failure))
         self.clock.call_soon_threadsafe(self._announce)
 
     def _announce(self) -> None:
         while self._commits:
             self._saved(*self._commits.popleft())
 
-    def _saved(self, records: list[Record], failure: str | None) -> None:
-        if bool(failure) != (("disk", "journal") in self.referee.faults):
-            self.trouble("disk", "journal", failure)
-        if failure:
-            records = [each | {"saved": False} for each in records]
-        for listener in self.on_saved if records else ():
-            listener(records)
-        for each in records:
-            if each["event"] == "fault":
-                _log.log(logging.WARNING if each["active"] else logging.INFO, each["message"])
-            elif each["event"] == "powering_off":
-                for power_off in self.on_power_off:
-                    power_off()
+    def _saved(self, news: list[Announcement], failure: str | None) -> None:
+        if bool(failure) != self._unsaved:
+            self._unsaved = bool(failure)
+            self.report_fault("disk", "journal", failure)
+        if news:
+            self._tell("on_saved", [replace(it, saved=False) for it in news] if failure else news)
+        for fault in (each.event for each in news if isinstance(each.event, Fault)):
+            _log.log(logging.WARNING if fault.active else logging.INFO, fault.message)
 
     def _sleep_until(self, due: float) -> None:
         # A timer that is now too early is left to fire: cheaper than moving it at each edge.
@@ -199,8 +223,8 @@ class Daemon:
             if self._timer:
                 self._timer.cancel()
             self._timer_due = due
-            self._timer = self.clock.call_at(self._epoch + due + 2 * _TICK, self._ring)
+            self._timer = self.clock.call_at(self._epoch + due + 2 * _TICK, self._on_timer)
 
-    def _ring(self) -> None:
+    def _on_timer(self) -> None:
         self._timer, self._timer_due = None, math.inf
         self._step()

@@ -1,40 +1,24 @@
-"""Joins the daemon to a real Pi: its pins, its LED strip, and systemd."""
+"""Joins the daemon to a real Pi's pins, and to systemd."""
 
 import asyncio
 import logging
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
 from pathlib import Path
 
 from firmware_host.daemon.daemon import Daemon
+from firmware_host.daemon.interfaces import Output
 from firmware_host.daemon.notify import notify, watchdog_s
 from firmware_host.devices.backends import claiming, input_thread_alive
 from firmware_host.devices.gpio import GpioInputs
-from firmware_host.devices.strip import OpenStrip, open_strip
-from firmware_host.devices.strip_writer import StripWriter
+from firmware_host.events import Announcement, PoweringOff
 
 _log = logging.getLogger(__name__)
 
 REREAD_S = 2.0
 """Soon enough that a lost release cannot count as a 3 s hold, and rare enough to cost nothing."""
 _CONFIRM_S = 0.1
-
-
-@asynccontextmanager
-async def drive_strip(daemon: Daemon, open_strip: OpenStrip = open_strip) -> AsyncIterator[None]:
-    if daemon.table.lights.driver == "none":
-        yield
-        return
-    writer = StripWriter(
-        daemon.table.lights, partial(daemon.trouble, "lights", "strip"), open_strip
-    )
-    daemon.on_frame.append(writer.show)
-    try:
-        yield
-    finally:
-        await asyncio.to_thread(writer.close)
 
 
 @asynccontextmanager
@@ -50,7 +34,8 @@ async def read_pins(daemon: Daemon, inputs: GpioInputs) -> AsyncIterator[None]:
         nonlocal timer
         if not input_thread_alive():
             cure = "The service will restart in a moment." if patience else "Start tableref again."
-            daemon.trouble("inputs", "pins", f"The thread that reads the pins has died. {cure}")
+            message = f"The thread that reads the pins has died. {cure}"
+            daemon.report_fault("inputs", "pins", message)
             return
         if patience:
             notify("WATCHDOG=1")
@@ -58,7 +43,7 @@ async def read_pins(daemon: Daemon, inputs: GpioInputs) -> AsyncIterator[None]:
 
     with claiming(daemon.table):
         inputs.watch(daemon.edge)
-    daemon.on_power_off.append(_ask_for_power_off)
+    daemon.attach(_PowerSwitch())
     notify("READY=1")
     timer = loop.call_later(0, look)
     try:
@@ -66,6 +51,12 @@ async def read_pins(daemon: Daemon, inputs: GpioInputs) -> AsyncIterator[None]:
         yield
     finally:
         timer.cancel()
+
+
+class _PowerSwitch(Output):
+    def on_saved(self, news: Sequence[Announcement]) -> None:
+        if any(isinstance(each.event, PoweringOff) for each in news):
+            _ask_for_power_off()
 
 
 def _ask_for_power_off() -> None:

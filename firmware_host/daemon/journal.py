@@ -5,7 +5,7 @@ import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -14,8 +14,7 @@ from firmware_host.daemon import store
 from firmware_host.daemon.claim import claim
 from firmware_host.daemon.store.keeper import Keeper
 from firmware_host.errors import UserError
-from firmware_host.events import Record
-from firmware_host.games import GameType
+from firmware_host.events import Announcement
 from firmware_host.referee.memory import Change
 
 Done = Callable[[str | None], None]
@@ -32,25 +31,23 @@ _SETTLE_S = 1.0
 class Journal:
     """Opening it claims its folder, and salvages a damaged file."""
 
-    def __init__(
-        self, path: Path, keep_events: int | None = None, games: Collection[GameType] = ()
-    ) -> None:
+    def __init__(self, path: Path, keep_events: int | None = None) -> None:
         self.path = path
-        self.kept = store.Kept()
+        self.last_run = store.LastRun()
         self.was_read = False
-        """Whether `kept` came from the disk. If not, `shift` is settled by the first commit."""
+        """Whether `last_run` came from the disk. If not, `shift` is settled by the first commit."""
         self.damage: deque[str] = deque()
         """What people have yet to be told."""
         self.on_damage: Callable[[], None] = lambda: None
         """Called on the journal's thread, when `damage` has grown."""
-        self._keeper = Keeper(path, keep_events, games, self._damaged)
+        self._keeper = Keeper(path, keep_events, self._damaged)
         self._unsaved: deque[tuple[float, Change]] = deque(maxlen=_MOST_UNSAVED)
         self._dropped = False
         self._jobs: queue.Queue[_Job] = queue.Queue()
         self._claim = claim(path.parent)
         try:
             with suppress(*store.UNREADABLE):  # Each commit tries again, and says what is wrong.
-                self.kept, self.was_read = self._keeper.start(), True
+                self.last_run, self.was_read = self._keeper.start(), True
         except UserError:
             self._release()
             raise
@@ -62,9 +59,9 @@ class Journal:
         """How far the journal's numbers are ahead of the referee's. Usually 0."""
         return self._keeper.shift
 
-    def renumber(self, records: Sequence[Record]) -> list[Record]:
+    def renumber(self, news: Sequence[Announcement]) -> list[Announcement]:
         """The referee's events, as the journal numbers them."""
-        return [self._keeper.renumber(each) for each in records]
+        return [self._keeper.renumber(each) for each in news]
 
     def commit(self, changes: Sequence[Change], done: Done) -> None:
         self._jobs.put((changes, done))
@@ -122,7 +119,7 @@ class Journal:
             if changes:
                 self._claim = claim(self.path.parent) if self._claim is None else self._claim
                 self._keeper.save(changes, self._dropped)
-        except (*store.UNREADABLE, UserError, TypeError) as error:  # Or an unstorable game state.
+        except (*store.UNREADABLE, UserError) as error:
             self._keeper.disconnect()
             self._dropped |= len(changes) > _MOST_UNSAVED
             self._unsaved = deque(changes, _MOST_UNSAVED)

@@ -5,14 +5,12 @@ import contextlib
 import logging
 import secrets
 from collections.abc import AsyncIterator
-from typing import Protocol
 
+from firmware_host.daemon.interfaces import Inbox
 from firmware_host.devices.serial_port import SerialPort, open_port
 from firmware_host.devices.serial_search import named_port, plugged_in_at, similar_ports
-from firmware_host.inputs import Input
 from firmware_host.nodes.connection import Connection
 from firmware_host.nodes.link import AWAY_S, Link
-from firmware_host.table.schema import Table
 
 _log = logging.getLogger(__name__)
 _SEARCH_S = 0.5
@@ -22,15 +20,8 @@ _SHUN_S = 30.0
 """How long to leave alone a device that turned out to be something else."""
 
 
-class Host(Protocol):
-    @property
-    def table(self) -> Table: ...
-    def now(self) -> float: ...
-    def submit(self, item: Input, /) -> None: ...
-
-
 @contextlib.asynccontextmanager
-async def connect_nodes(daemon: Host) -> AsyncIterator[None]:
+async def connect_nodes(daemon: Inbox) -> AsyncIterator[None]:
     """Feed the daemon with its nodes' inputs. Nodes may come and go at any time."""
     switchboard = _Switchboard(daemon)
     try:
@@ -42,7 +33,7 @@ async def connect_nodes(daemon: Host) -> AsyncIterator[None]:
 class _Switchboard:
     """Has one timer, which each heartbeat puts off: healthy nodes cause no other waking."""
 
-    def __init__(self, daemon: Host) -> None:
+    def __init__(self, daemon: Inbox) -> None:
         self._now = daemon.now
         self._nodes = daemon.table.nodes
         session = secrets.token_hex(3)

@@ -25,7 +25,7 @@ def notify(state: str) -> None:
         log.warning("systemd did not take %s: %s", state, error)
 
 
-def notify_trouble(message: str) -> None:
+def notify_fault(message: str) -> None:
     """Put a message in `systemctl status`. A table that is well has none."""
     notify("STATUS=" + "".join(each if each.isprintable() else " " for each in message))
 

@@ -1,25 +1,28 @@
 """`--record`: every input to a file, as it happens."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
 from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.daemon import Daemon
+from firmware_host.daemon.interfaces import Output
 from firmware_host.daemon.outlet import Outlet
 from firmware_host.errors import UserError
+from firmware_host.events import Announcement
+from firmware_host.inputs import Input
 from firmware_host.recording.tape import MARK, Tape
-from firmware_host.referee.memory import Start
+from firmware_host.referee.memory import Checkpoint
 
 _log = logging.getLogger(__name__)
 
 
-class Recorder:
-    """A disk that fails, or a pipe that nobody reads, ends the recording and not the game."""
+class Recorder(Output):
+    """Writes a recording. A disk that fails, or a pipe that nobody reads, ends it and not play."""
 
-    def __init__(self, path: Path, daemon: Daemon, start: Start) -> None:
+    def __init__(self, path: Path, daemon: Daemon, start: Checkpoint) -> None:
         self._daemon = daemon
         self._path = path
         self._stopped = False
@@ -33,8 +36,13 @@ class Recorder:
         except OSError as error:
             cause = f"cannot be written ({error.strerror})"
             raise UserError(path, cause, "Give --record another place.") from None
-        daemon.on_input.append(lambda given: self._try(lambda: self._tape.write(given)))
-        daemon.on_events.append(lambda records: self._try(self._file.flush))
+        daemon.attach(self)
+
+    def on_input(self, given: Input) -> None:
+        self._try(lambda: self._tape.write(given))
+
+    def on_events(self, news: Sequence[Announcement]) -> None:
+        self._try(self._file.flush)
 
     def close(self) -> None:
         self._try(lambda: self._tape.run_to(self._daemon.complete))
@@ -67,7 +75,7 @@ class Recorder:
 
     def _stop(self, why: str | None) -> None:
         self._stopped = True
-        self._daemon.trouble("disk", "recording", f"The recording stopped: {why}.")
+        self._daemon.report_fault("disk", "recording", f"The recording stopped: {why}.")
 
 
 def _holds_something_else(path: Path) -> bool:

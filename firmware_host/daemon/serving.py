@@ -7,11 +7,11 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from typing import Any
 
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.daemon.session import save_last_minutes
+from firmware_host.daemon.opening import save_last_minutes
 from firmware_host.errors import UserError
 
 Service = Callable[[Daemon], AbstractAsyncContextManager[object]]
-"""Something that runs beside the daemon: the LED strip, the nodes' links, the page, MQTT."""
+"""An input source, or something that attaches an output, for as long as it is entered."""
 
 
 def stop_signals() -> list[signal.Signals]:

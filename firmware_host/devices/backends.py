@@ -10,8 +10,8 @@ from pathlib import Path
 
 from gpiozero import Factory
 
-from firmware_host.devices.board import ROOT, Board, Chip, find_board, find_chip
 from firmware_host.devices.gpio import GpioInputs
+from firmware_host.devices.pi import ROOT, Chip, PiModel, find_chip, find_model
 from firmware_host.errors import UserError
 from firmware_host.table.pins import Pin, node_of, number_of
 from firmware_host.table.schema import Table
@@ -32,7 +32,7 @@ def header_pins(table: Table) -> list[Pin]:
 
 @contextmanager
 def open_inputs(table: Table, root: Path = ROOT) -> Iterator[GpioInputs]:
-    board = find_board(root)
+    board = find_model(root)
     chip = find_chip(table.pins.chip, root)
     require_free(chip, header_pins(table))
     with ExitStack() as stack:
@@ -72,7 +72,7 @@ def require_free(chip: Chip, pins: list[Pin]) -> None:
             raise UserError(pin, f"it is in use by {holder}", cure)
 
 
-def load_backend(backend: str, board: Board) -> str:
+def load_backend(backend: str, board: PiModel) -> str:
     """Import a back end, and give the name of the library that provides it."""
     if backend == "lgpio":
         _import("lgpio", INSTALL_EXTRA)
@@ -98,7 +98,7 @@ def installed(distribution: str) -> str | None:
         return None
 
 
-def _factory(backend: str, board: Board, chip: Chip) -> Factory:
+def _factory(backend: str, board: PiModel, chip: Chip) -> Factory:
     load_backend(backend, board)
     os.environ["RPI_LGPIO_CHIP"] = str(chip.number)
     with _relaxed_timers():

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from firmware_host.devices.backends import INSTALL_EXTRA
-from firmware_host.devices.board import ROOT
+from firmware_host.devices.pi import ROOT
 from firmware_host.errors import UserError
 from firmware_host.table.pins import number_of
 from firmware_host.table.schema import Lights

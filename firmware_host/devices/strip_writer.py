@@ -13,20 +13,20 @@ _GOODBYE_S = 5
 
 
 class StripWriter:
-    """Only the latest frame is sent. `on_trouble` gets a message, then None on recovery."""
+    """Only the latest frame is sent. `on_fault` gets a message, then None on recovery."""
 
     def __init__(
         self,
         lights: Lights,
-        on_trouble: Callable[[str | None], None],
+        on_fault: Callable[[str | None], None],
         open_strip: OpenStrip = open_strip,
     ) -> None:
         self._lights = lights
-        self._on_trouble = on_trouble
+        self._on_fault = on_fault
         self._open_strip = open_strip
         self._dark = ((0, 0, 0),) * lights.pixels
         self._frame: Frame = self._dark
-        self._trouble: str | None = None
+        self._fault: str | None = None
         self._wake = threading.Event()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="strip", daemon=True)
@@ -66,7 +66,7 @@ class StripWriter:
             self._wake.clear()
         show(self._dark)
 
-    def _report(self, trouble: str | None) -> None:
-        if trouble != self._trouble and not self._closing.is_set():
-            self._trouble = trouble
-            self._on_trouble(trouble)
+    def _report(self, fault: str | None) -> None:
+        if fault != self._fault and not self._closing.is_set():
+            self._fault = fault
+            self._on_fault(fault)

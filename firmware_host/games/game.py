@@ -1,21 +1,28 @@
-"""What the referee asks of a game: state and a move in, state and events out."""
+"""The interface of a game. docs/new-game.md walks through it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
-from firmware_host.events import Event
+from firmware_host.events import Event, Phrase
 from firmware_host.games.scene import Scene
+from firmware_host.games.table_actions import NewGame
 from firmware_host.moves import Action, Move, Zone
-from firmware_host.table.schema import Board, Level, Play
+from firmware_host.sensing.sensor import Sensor
+from firmware_host.table.game_sections import attribute, default_section
+from firmware_host.table.problems import Problem
+from firmware_host.table.schema import Level, Play, Table
+from firmware_host.table.section import Section
 
 
 class Player(Struct, frozen=True):
     name: str
     colour: str
-    board: Board | None = None
-    """This player's Turtle Splash! board, if the table knows what is on it."""
+    board: tuple[tuple[str, ...], ...] | None = None
+    """The rows of this player's board, if the game's `set_up` has dealt one."""
 
 
 class Setup(Struct, frozen=True):
@@ -28,10 +35,13 @@ class Setup(Struct, frozen=True):
     auto_pass: bool = False
     table_rolls: bool = False
     dice_faces: tuple[str, ...] = ()
+    """Given by the game's `set_up`, if it has dice. A face that is a colour follows its player."""
     seed: int = 0
     """A game's only source of chance, so that undo and replay meet the same dice again."""
     preset: Play | None = None
     """The table file's `[play]` section, as it was when the game began."""
+    settings: Any = None
+    """The game's own section of the table file, as it was when the game began."""
 
     @property
     def seats(self) -> range:
@@ -91,15 +101,35 @@ NO_SUCH_PLAYER = Refusal("no_such_player", "Nobody is playing in that seat.")
 
 
 class Game(ABC, Generic[S]):
-    """A game's rules, button meanings and lights. Its methods are pure functions of the state."""
+    """A game. It must have a `name`, a `title`, a `state_type`, rules and lights.
+
+    Its methods are pure functions of the setup and the state. All else here is optional.
+    """
 
     name: ClassVar[str]
     title: ClassVar[str]
+    state_type: ClassVar[type[Any]]
     colour: ClassVar[str] = "white"
     """Stands for the game in the panel's menu."""
+    player_counts: ClassVar[Sequence[int]] = (2, 3, 4)
     actions: ClassVar[tuple[type[Action], ...]] = ()
     """What the page may send, beyond button presses."""
-    state_type: ClassVar[type[Any]]
+    section_type: ClassVar[type[Section] | None] = None
+    """Its section of the table file. Each `Pin` in it is read as a switch."""
+    section_name: ClassVar[str | None] = None
+    """By default the game's name. It may be one of the table's, if `section_type` extends that."""
+    shared_sensors: ClassVar[Collection[str] | None] = None
+    """Which of "lake" and "shells" it hears, beyond the panel. By default it hears both."""
+    segments: ClassVar[Mapping[str, int]] = {}
+    """Its own segments of the strip, each with the pixels that it needs."""
+    commentary: ClassVar[Mapping[str, str]] = {}
+    """The terminal's line for each of its events: a format of the event's fields and `{who}`."""
+    page_folder: ClassVar[str | None] = None
+    """The folder, beside the class's own file, that holds its files for the page."""
+    virtual_pieces: ClassVar[str | None] = None
+    """Its `Pieces` class, as "module:Class", so that only the simulator loads it."""
+    simulated_players: ClassVar[str | None] = None
+    """Its `Players` class for `--autoplay`, likewise."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -116,6 +146,27 @@ class Game(ABC, Generic[S]):
     def show(self, state: S) -> Scene:
         """What the lights say."""
 
+    def say(self, state: S, event: Event) -> Phrase | None:
+        """What to say for an event that led to this state. None leaves it to the table."""
+        return None
+
+    def score_list(self, state: S) -> Sequence[int] | None:
+        """Each player's score, for the page to show if the game has no view of its own.
+
+        By default it is the state's `score`, `scores` or `points` or, failing those, its first
+        field that holds a whole number for each player.
+        """
+        fields = asdict(state)
+        named = [fields[name] for name in ("score", "scores", "points") if name in fields]
+        listed = [each if isinstance(each, tuple | list) else [each] for each in named]
+        listed += [each for each in fields.values() if isinstance(each, tuple | list)]
+        whole = (each for each in listed if {*map(type, each)} == {int})
+        return next((each for each in whole if len(each) == len(self.setup.players)), None)
+
+    def page_facts(self, state: S) -> Mapping[str, Any]:
+        """What follows from the state by the rules, so that its view need not know them."""
+        return {}
+
     def landing(self, state: S) -> Zone | None:
         """The zone that stands for this turn's flick, so that the lake learns from corrections."""
         return None
@@ -130,6 +181,44 @@ class Game(ABC, Generic[S]):
         After a restart, it is called with the stored state as both.
         """
         return earlier
+
+    @classmethod
+    def section(cls, table: Table) -> Any:
+        """Its section of this table's file, or the defaults. None if a required key is lacking."""
+        if cls.section_type is None:
+            return None
+        found = getattr(table, attribute(cls), None)
+        return found if isinstance(found, cls.section_type) else default_section(cls.section_type)
+
+    @classmethod
+    def set_up(cls, setup: Setup, table: Table, ask: NewGame) -> Setup:
+        """Add to a new game's setup whatever it needs of the table file, and of what was asked."""
+        return replace(setup, settings=cls.section(table))
+
+    @classmethod
+    def own_sensors(cls, table: Table) -> Iterable[Sensor]:
+        """Make the sensors for the pins in its section. Only this game hears their moves."""
+        return ()
+
+    @classmethod
+    def check_table(cls, table: Table) -> Iterable[Problem]:
+        """What is wrong with its section, given the rest of the file. A Problem stops the load."""
+        return ()
+
+    @classmethod
+    def check_controls(cls, table: Table) -> Iterable[Problem]:
+        """What a table with no page lacks to play it at `referee` level, for `tableref check`."""
+        return ()
+
+    @classmethod
+    def check_definition(cls, others: Collection[type["Game[Any]"]] = ()) -> None:
+        """Raise TypeError if the class cannot be used beside these other games."""
+        from firmware_host.games.definition import check_definition
+
+        check_definition(cls, others)
+
+
+GameType = type[Game[Any]]
 
 
 def put(values: tuple[T, ...], place: int, value: T) -> tuple[T, ...]:

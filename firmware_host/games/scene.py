@@ -25,6 +25,8 @@ class Scene(Struct, frozen=True):
     pass_after: float | None = None
     """`pass` starts to pulse when the scene has stood still for this many seconds."""
     party: bool = False
+    own: dict[str, Lamps] = {}
+    """The game's own `segments`, by name."""
 
 
 def only(place: int, of: int, lamp: Lamp) -> Lamps:

@@ -49,6 +49,7 @@ class Painter:
             if status and "status" not in self._pixels and self._counted(scene, now):
                 ring = with_status(ring, status, pixels_round)
         lamps = {
+            **scene.own,
             "ring": ring,
             "players": scene.players,
             "zone": scene.zone,
@@ -61,7 +62,8 @@ class Painter:
         beat = math.floor(now / _BEAT_S)
         wanted: Frame = ()
         for segment in self._segments:
-            pixels, pulses = _paint(segment, lamps[segment.name], self.brightness, beat % 2 == 0)
+            shown = lamps.get(segment.name, ())
+            pixels, pulses = _paint(segment, shown, self.brightness, beat % 2 == 0)
             wanted += pixels
             if pulses:
                 self._wake((beat + 1) * _BEAT_S)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from firmware_host.inputs import Edge, Input, NodeAway, NodeReport, Trouble
+from firmware_host.inputs import Edge, FaultReport, Input, NodeAway, NodeReport
 from firmware_host.nodes.clock import NodeClock
 from firmware_host.nodes.history import History
 from firmware_host.nodes.lines import write_line
@@ -44,7 +44,7 @@ class Link:
         self._submit = submit
         self._watch = Watch(table, name)
         self._odometers = [Odometer(snail) for snail in self._watch.snails]
-        self._troubles: dict[tuple[str, str], str | None] = {}
+        self._faults: dict[tuple[str, str], str | None] = {}
         self._boot: str | None = None
         self._seq = 0
         self._clock = NodeClock(0, now)
@@ -139,24 +139,24 @@ class Link:
             )
 
     def _check_health(self, state: State, now: float) -> None:
-        self._set_trouble("node_unusable", self.name, None, now)
+        self._set_fault("node_unusable", self.name, None, now)
         for odometer, count in zip(self._odometers, state.counts, strict=True):
             blind = f"The {odometer.colour} snail's AS5600 is silent, or its magnet is missing."
-            self._set_trouble(
+            self._set_fault(
                 "magnet_missing", odometer.colour, blind if count is None else None, now
             )
         if state.battery_mv is not None:
             volts = state.battery_mv * self._node.battery_divider / 1000
             if volts < self._node.battery_low_v:
                 low = f"Node {self.name} is low on battery. Charge or change it."
-                self._set_trouble("battery_low", self.name, low, now)
+                self._set_fault("battery_low", self.name, low, now)
             elif volts > self._node.battery_low_v * _RECHARGED:
-                self._set_trouble("battery_low", self.name, None, now)
+                self._set_fault("battery_low", self.name, None, now)
 
     def _cannot_use(self, why: str, now: float) -> None:
-        self._set_trouble("node_unusable", self.name, f"Node {self.name} {why}.", now)
+        self._set_fault("node_unusable", self.name, f"Node {self.name} {why}.", now)
 
-    def _set_trouble(self, kind: str, subject: str, message: str | None, now: float) -> None:
-        if self._troubles.get((kind, subject)) != message:
-            self._troubles[kind, subject] = message
-            self._submit(Trouble(now, kind, subject, message))
+    def _set_fault(self, kind: str, subject: str, message: str | None, now: float) -> None:
+        if self._faults.get((kind, subject)) != message:
+            self._faults[kind, subject] = message
+            self._submit(FaultReport(now, kind, subject, message))

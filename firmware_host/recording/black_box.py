@@ -6,7 +6,7 @@ from typing import TextIO
 
 from firmware_host.inputs import Input, NodeReport
 from firmware_host.recording.tape import Tape
-from firmware_host.referee.memory import Start
+from firmware_host.referee.memory import Checkpoint
 from firmware_host.referee.referee import Referee
 
 _REELS = 4
@@ -22,22 +22,22 @@ class BlackBox:
     A reel is changed in a quiet moment if one comes, so that replay starts between moves.
     """
 
-    def __init__(self, referee: Referee, start: Start) -> None:
+    def __init__(self, referee: Referee, start: Checkpoint) -> None:
         self._referee = referee
-        self._reels: deque[tuple[Start, list[Input]]] = deque([(start, [])], _REELS)
-        self._stirred = start.t
+        self._reels: deque[tuple[Checkpoint, list[Input]]] = deque([(start, [])], _REELS)
+        self._last_activity = start.t
 
     def write(self, given: Input) -> None:
         """Call this when the referee's clock has reached an input, before it takes it."""
         start, inputs = self._reels[-1]
         if len(inputs) >= _REEL_INPUTS or given.t - start.t >= _REEL_S:
-            quiet = given.t - self._stirred >= _QUIET_S and not self._referee.busy
+            quiet = given.t - self._last_activity >= _QUIET_S and not self._referee.busy
             if quiet or len(inputs) >= 2 * _REEL_INPUTS:
                 inputs = []
                 self._reels.append((self._referee.checkpoint(), inputs))
         inputs.append(given)
         if not isinstance(given, NodeReport) or given.edges or given.counts:
-            self._stirred = given.t
+            self._last_activity = given.t
 
     def copy(self) -> "BlackBox":
         """The reels as they are now, to be saved on another thread."""

@@ -3,17 +3,20 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain, islice
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from firmware_host.errors import UserError
-from firmware_host.events import Record, ReplayEnded, record
-from firmware_host.inputs import Edge, Input
-from firmware_host.recording.tape import FORMAT, MARK, Label
+from firmware_host.events import Announcement, Fault, GameAbandoned, ReplayEnded
+from firmware_host.games import NewGame, find_game
+from firmware_host.inputs import Edge, FaultReport, Input, NodeAway, NodeReport, Tap
+from firmware_host.moves import Action, Landed
+from firmware_host.recording.label import Label, decode_label
+from firmware_host.recording.tape import MARK
 from firmware_host.recording.vcd import Trace
-from firmware_host.referee.actions import NewGame
-from firmware_host.referee.memory import Start
+from firmware_host.referee.memory import Checkpoint
 from firmware_host.referee.referee import Referee
 from firmware_host.table import Table
 from firmware_host.table.pins import node_of, parse_pin
@@ -23,13 +26,18 @@ _PRESS_S = 0.5
 """Longer than `pass` waits for `undo`, and shorter than any hold."""
 _SLIDE_S = 10.0
 """Longer than a turtle slides on after its last edge."""
-_BY_TIME = ("fault", "game_abandoned")
 _UNDO_EDITS = "Use the recording as tableref saved it."
-_INPUTS: msgspec.json.Decoder[Input] = msgspec.json.Decoder(Input)
 
 
-class _Version(msgspec.Struct):
-    format: int
+class _WrittenTap(msgspec.Struct, frozen=True, tag_field="input", tag="tap"):
+    """A tap before it is known which game's action it is."""
+
+    t: float
+    action: dict[str, Any]
+
+
+_Written = Edge | NodeReport | NodeAway | _WrittenTap | FaultReport
+_INPUTS: msgspec.json.Decoder[_Written] = msgspec.json.Decoder(_Written)
 
 
 def read_label(trace: Trace, name: object) -> Label | None:
@@ -37,11 +45,8 @@ def read_label(trace: Trace, name: object) -> Label | None:
     note = next((text for text in trace.comments if text.startswith(MARK + "{")), None)
     if note is None:
         return None
-    note = note.removeprefix(MARK)
     try:
-        if msgspec.json.decode(note, type=_Version).format > FORMAT:
-            raise UserError(name, "a newer tableref made this recording", "Upgrade tableref.")
-        return msgspec.json.decode(note, type=Label)
+        return decode_label(note.removeprefix(MARK), name)
     except (msgspec.DecodeError, RecursionError) as error:
         raise _damaged(name, "its first $comment", error) from None
 
@@ -61,8 +66,8 @@ def match_signals(trace: Trace, table: Table, mapped: Mapping[str, str]) -> dict
 
 
 def replay_own(
-    trace: Trace, name: object, table: Table, start: Start, signals: Mapping[str, str]
-) -> Iterator[Record]:
+    trace: Trace, name: object, table: Table, start: Checkpoint, signals: Mapping[str, str]
+) -> Iterator[Announcement]:
     direct = {signal: pin for signal, pin in signals.items() if node_of(pin) not in start.nodes}
 
     def inputs() -> Iterator[Input]:
@@ -70,18 +75,29 @@ def replay_own(
         for item in trace.read(direct):
             if isinstance(item, str):
                 if item.startswith(MARK + "{"):
-                    yield _INPUTS.decode(item.removeprefix(MARK))
+                    yield _as_input(_INPUTS.decode(item.removeprefix(MARK)), referee)
             elif item.pin in unseen:
                 unseen.remove(item.pin)  # The start has this level already.
             elif item.level >= 0:
                 yield item
 
+    find_game(start.saved.setup.game if start.saved else start.preset.game)  # Or say that it lacks.
     try:
         referee = Referee(table, start)
         yield from _play(referee, inputs(), trace)
-        yield _ended(referee, referee.match.seq + 1, max(trace.end, referee.now))
+        yield _ended(referee, referee.snapshot().seq + 1, max(trace.end, referee.now))
     except (msgspec.DecodeError, ValueError, LookupError, RecursionError) as error:
         raise _damaged(name, f"a $comment by {trace.end} s", error) from None
+
+
+def _as_input(written: _Written, referee: Referee) -> Input:
+    if not isinstance(written, _WrittenTap):
+        return written
+    referee.advance(written.t)
+    try:
+        return Tap(written.t, referee.snapshot().game.parse(written.action))
+    except msgspec.ValidationError:
+        return Tap(written.t, Action())  # It was another game's, so the referee will refuse it.
 
 
 def _damaged(name: object, comment: str, error: Exception) -> UserError:
@@ -91,7 +107,7 @@ def _damaged(name: object, comment: str, error: Exception) -> UserError:
 
 def replay_foreign(
     trace: Trace, table: Table, preset: NewGame, signals: Mapping[str, str]
-) -> Iterator[Record]:
+) -> Iterator[Announcement]:
     """Referee a file that holds nothing but levels.
 
     An `x` or `z` leaves an encoder's pin as it was, and lets a switch's go idle.
@@ -101,7 +117,7 @@ def replay_foreign(
     head = _look_ahead(values, trace, signals.values())
     began = trace.began or 0.0
     levels = idle | _first_levels(head, began, idle)
-    referee = Referee(table, Start(preset, levels=dict(levels)))
+    referee = Referee(table, Checkpoint(preset, levels=dict(levels)))
 
     def changes() -> Iterator[Edge]:
         for edge in chain(head, values):
@@ -111,10 +127,10 @@ def replay_foreign(
                 yield replace(edge, level=level)
 
     yield from _play(referee, changes(), trace)
-    seq, end = referee.match.seq, max(trace.end, referee.now)
+    seq, end = referee.snapshot().seq, max(trace.end, referee.now)
     for each in () if trace.cut else _finish(referee):
-        seq, end = seq + 1, max(end, each["t"])
-        yield each | {"seq": seq}
+        seq, end = seq + 1, max(end, round(each.t, 6))
+        yield replace(each, seq=seq)
     yield _ended(referee, seq + 1, end)
 
 
@@ -152,17 +168,17 @@ def _first_levels(head: list[Edge], began: float, idle: Mapping[str, int]) -> di
     return levels
 
 
-def _play(referee: Referee, inputs: Iterable[Input], trace: Trace) -> Iterator[Record]:
+def _play(referee: Referee, inputs: Iterable[Input], trace: Trace) -> Iterator[Announcement]:
     yield from _news(referee)
     for given in inputs:
         referee.take(given)
-        if referee.match.changes:
-            yield from _news(referee)
+        for change in referee.changes():
+            yield from change.news
     referee.advance(max(trace.end, referee.now))
     yield from _news(referee)
 
 
-def _finish(referee: Referee) -> list[Record]:
+def _finish(referee: Referee) -> list[Announcement]:
     """Let a press or a landing that is under way as the file ends run its course.
 
     The file says nothing of the time after its end, so what only that time would show, such as a
@@ -171,19 +187,20 @@ def _finish(referee: Referee) -> list[Record]:
     timings, last = referee.table.timings, referee.now
     referee.advance(last + max(timings.press_s, timings.release_s) + _PRESS_S)
     latest = last + max(timings.miss_s, timings.settle_s) + _SLIDE_S
-    while referee.senses.lake.in_flight and referee.deadline <= latest:
+    while referee.snapshot().sensors.lake.in_flight and referee.deadline <= latest:
         referee.advance(referee.deadline)
-    records = list(_news(referee))
-    landed = {each["t"] for each in records if each["event"] == "turtle_landed"}
-    return [each for each in records if each["event"] not in _BY_TIME or each["t"] in landed]
+    changes = referee.changes()
+    landed = {each.t for it in changes if isinstance(it.move, Landed) for each in it.news}
+    news = (each for change in changes for each in change.news)
+    return [it for it in news if it.t in landed or not isinstance(it.event, Fault | GameAbandoned)]
 
 
-def _news(referee: Referee) -> Iterator[Record]:
-    return (each for change in referee.changes() for each in change.records)
+def _news(referee: Referee) -> Iterator[Announcement]:
+    return (each for change in referee.changes() for each in change.news)
 
 
-def _ended(referee: Referee, seq: int, t: float) -> Record:
-    shells = referee.senses.shells
+def _ended(referee: Referee, seq: int, t: float) -> Announcement:
+    shells = referee.snapshot().sensors.shells
     counts = {s.colour: shells[s.colour].net if s.pins else 0 for s in referee.table.race.snails}
     lost = {colour: shell.lost for colour, shell in shells.items()}
-    return record(ReplayEnded(counts, lost), seq, t)
+    return Announcement(seq, t, ReplayEnded(counts, lost))

@@ -1,9 +1,9 @@
 """Writes a recording: a waveform for people's viewers, with notes that make its replay exact.
 
-Each note is one `$comment tableref {JSON} $end`. The header's holds the table and the referee's
-`Start`. The body's hold every input that is not an edge of one of the Pi's pins, in the order that
-the referee took them. A node's edges are drawn in the waveform too, but are replayed from its
-reports, because when they arrived matters as much as when they happened.
+Each note is one `$comment tableref {JSON} $end`. The header's is the `Label`. The body's hold every
+input that is not an edge of one of the Pi's pins, in the order that the referee took them. A node's
+edges are drawn in the waveform too, but are replayed from its reports, because when they arrived
+matters as much as when they happened.
 """
 
 from typing import TextIO
@@ -13,23 +13,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from firmware_host.inputs import Edge, Input, NodeReport
-from firmware_host.referee.memory import Start
+from firmware_host.recording.label import FORMAT, Label
+from firmware_host.referee.memory import Checkpoint
 from firmware_host.table import Table
 from firmware_host.table.nodes import Node
 from firmware_host.table.services import Web
 
-FORMAT = 1
 MARK = "tableref "
 
 
-class Label(Struct, frozen=True):
-    format: int
-    table: Table
-    start: Start
-
-
 class Tape:
-    def __init__(self, out: TextIO, table: Table, start: Start) -> None:
+    def __init__(self, out: TextIO, table: Table, start: Checkpoint) -> None:
         self._out = out
         self._codes = {pin: f"s{number}" for number, pin in enumerate(map(str, table.inputs))}
         self._stamp = -1

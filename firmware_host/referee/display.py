@@ -16,11 +16,11 @@ _GENTLE_NO = Scene(ring=(Lamp("sand", "dim"), None) * 4)
 class Display:
     """Each of these comes or goes by itself, after a time."""
 
-    def __init__(self, table: Table, stirred: float, idle: bool) -> None:
+    def __init__(self, table: Table, last_activity: float, idle: bool) -> None:
         self.menu: Menu | None = None
         self.idle = idle
         """A kiosk has given up on its game, and is inviting the next visitors."""
-        self.stirred = stirred
+        self.last_activity = last_activity
         """When somebody last touched the table."""
         self._table = table
         self._refusal: Refusal | None = None
@@ -33,7 +33,7 @@ class Display:
     def expire(self, t: float) -> bool:
         """Returns whether the table has just gone idle."""
         if self._refusal_ends <= t:
-            self.forgive()
+            self.clear_refusal()
         if self._menu_ends <= t:
             self.menu = None
         if self._idle_at > t:
@@ -44,12 +44,12 @@ class Display:
     def refuse(self, t: float, refusal: Refusal) -> None:
         self._refusal, self._refusal_ends = refusal, t + (_HINT_S if refusal.hint else _NO_S)
 
-    def forgive(self) -> None:
+    def clear_refusal(self) -> None:
         self._refusal, self._refusal_ends = None, NEVER
 
     def back_to_the_game(self) -> None:
         self.menu, self.idle = None, False
-        self.forgive()
+        self.clear_refusal()
 
     def over(self, game: Scene) -> Scene:
         if self.menu:
@@ -59,7 +59,7 @@ class Display:
             return Scene("Come and play!", ring=colours, players=colours, pass_after=0)
         if not self._refusal:
             return game
-        # The other segments stay live: a snail may still be rolling, and must be told to stop.
+        # The other segments stay live: a shell may still be turning, and must be told to stop.
         hint, caption = self._refusal.hint or _GENTLE_NO, self._refusal.message
         return replace(
             game, caption=caption, ring=hint.ring, rows=hint.rows or game.rows, party=False
@@ -67,9 +67,9 @@ class Display:
 
     @property
     def _menu_ends(self) -> float:
-        return self.stirred + _MENU_S if self.menu else NEVER
+        return self.last_activity + _MENU_S if self.menu else NEVER
 
     @property
     def _idle_at(self) -> float:
         kiosk = self._table.kiosk
-        return self.stirred + kiosk.abandoned_s if kiosk.enabled and not self.idle else NEVER
+        return self.last_activity + kiosk.abandoned_s if kiosk.enabled and not self.idle else NEVER

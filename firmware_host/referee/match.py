@@ -7,17 +7,19 @@ import msgspec
 from msgspec.structs import replace
 
 from firmware_host.events import (
+    Announcement,
     Event,
     GameOver,
     GameResumed,
     GameStarted,
     MoveUndone,
     StateCorrected,
-    record,
 )
-from firmware_host.games import Game, GameState, Outcome, Refusal, Setup
+from firmware_host.games import GameState, Outcome, Refusal, Setup
 from firmware_host.moves import Move
-from firmware_host.referee.memory import MOST_STEPS, Change, Replaced, Saved, Step
+from firmware_host.referee import phrases
+from firmware_host.referee.guard import GuardedGame
+from firmware_host.referee.memory import MOST_STEPS, Change, Replaced, SavedGame, Step
 
 _NOTHING_TO_UNDO = Refusal("nothing_to_undo", "There is nothing to take back.")
 
@@ -25,7 +27,7 @@ _NOTHING_TO_UNDO = Refusal("nothing_to_undo", "There is nothing to take back.")
 class Match:
     """Applies moves, and notes each lasting effect as a `Change`."""
 
-    game: Game[Any]
+    game: GuardedGame
     state: GameState
 
     def __init__(
@@ -40,21 +42,27 @@ class Match:
         """Play as if the game had been set up with `auto_pass`."""
         self._angles = angles
         self._short_memory = short_memory
-        self._ending: tuple[Event, ...] = ()
+        self._ending: tuple[GameOver, ...] = ()
         self._undone: tuple[Step, Setup, GameState] | None = None
 
     @property
-    def saved(self) -> Saved:
-        return Saved(self.game.setup, self.state, self._angles())
+    def saved(self) -> SavedGame:
+        return SavedGame(self.game.setup, self.state, self._angles())
+
+    @property
+    def places(self) -> tuple[int, ...]:
+        """The result, if the last step ended the game."""
+        return self._ending[-1].places if self._ending and self.state.over else ()
 
     @property
     def replaced(self) -> Replaced | None:
         """The game that `undo` would now bring back, if it would bring one back."""
         return self.steps[-1].replaced if self.steps else None
 
-    def begin(self, game: Game[Any], move: Move, replaced: Replaced | None = None) -> None:
+    def begin(
+        self, game: GuardedGame, outcome: Outcome[Any], move: Move, replaced: Replaced | None = None
+    ) -> None:
         """Start a game. With `replaced`, that is a step, and `undo` returns to the present game."""
-        outcome = game.start()
         events = (GameStarted(*_introduce(game.setup)), *outcome.events)
         if not replaced:
             self.game, self.state, self.steps, self._undone = game, outcome.state, [], None
@@ -67,18 +75,15 @@ class Match:
         self.game, self.state = game, outcome.state
         self._push(move, events, step, stale)
 
-    def resume(self, game: Game[Any], state: Any, steps: Iterable[Step]) -> None:
-        state = msgspec.convert(state, game.state_type)
+    def resume(self, game: GuardedGame, state: Any, steps: Iterable[Step]) -> None:
+        state = msgspec.convert(state, game.kind.state_type)
         self.game, self.state, self.steps = game, game.restore(state, state), list(steps)
 
     def announce_resumed(self) -> None:
         self.note(None, [self._resumed])
 
     def play(self, move: Move) -> Outcome[Any] | Refusal | None:
-        game = self.game
-        if self.auto_pass:
-            game = type(game)(replace(game.setup, auto_pass=True))
-        outcome = game.play(self.state, move)
+        outcome = self.game.play(self.state, move, self.auto_pass)
         if isinstance(outcome, Outcome):
             before, self.state = self.state, outcome.state
             if outcome.step:
@@ -91,7 +96,7 @@ class Match:
             self.state = outcome.state
         return outcome
 
-    def undo(self, move: Move, game: Game[Any] | None = None) -> Refusal | None:
+    def undo(self, move: Move, game: GuardedGame | None = None) -> Refusal | None:
         """Take back the last step. `game` is the `replaced` one, if there is one."""
         if not self.steps:
             return _NOTHING_TO_UNDO
@@ -100,7 +105,7 @@ class Match:
         if game:
             self.resume(game, step.state, self.steps)
         else:
-            earlier = msgspec.convert(step.state, self.game.state_type)
+            earlier = msgspec.convert(step.state, self.game.kind.state_type)
             self.state = self.game.restore(earlier, self.state)
         undone = tuple(range(step.seq, step.seq + step.events))
         events = (MoveUndone(self.state.player, undone, self.state),)
@@ -130,12 +135,17 @@ class Match:
         pushed: Sequence[Step] = (),
         dropped: Sequence[int] = (),
     ) -> None:
-        seq, t, saved = self.seq, self.t, self.saved
+        """Number these events, and keep them with the present state until they are collected."""
+        seq, t, game, saved = self.seq, self.t, self.game, self.saved
         self.seq += len(events)
 
+        def announce(number: int, event: Event) -> Announcement:
+            phrase = game.say(saved.state, event) or phrases.say(saved.setup, event)
+            return Announcement(number, t, event, phrase)
+
         def change() -> Change:
-            records = tuple(record(event, seq + n, t) for n, event in enumerate(events, 1))
-            return Change(move, records, saved, tuple(pushed), tuple(dropped))
+            news = tuple(announce(seq + n, event) for n, event in enumerate(events, 1))
+            return Change(move, news, saved, tuple(pushed), tuple(dropped))
 
         self.changes.append(change)
 
@@ -156,7 +166,7 @@ class Match:
         self.note(move, events, [step], dropped)
 
     def _turn_of(self, step: Step) -> int:
-        state: GameState = msgspec.convert(step.state, self.game.state_type)
+        state: GameState = msgspec.convert(step.state, self.game.kind.state_type)
         return state.turn
 
 

@@ -5,14 +5,12 @@ These types are stored in journals and recordings, so a field added later needs 
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from firmware_host.events import Fault, Record
-from firmware_host.games import Setup
+from firmware_host.events import Announcement, Fault
+from firmware_host.games import NewGame, Setup
 from firmware_host.moves import Move
-from firmware_host.referee.actions import NewGame
 from firmware_host.sensing.slide.learnt import Learnt
-from firmware_host.table.schema import Board
 
 MOST_STEPS = 1000
 """How far back `undo` reaches. A game at `lights` level never ends, so there must be a limit."""
@@ -38,7 +36,9 @@ class Step(Struct, frozen=True, omit_defaults=True):
     """Given if the step began a game. Then `state` and the earlier steps are the old game's."""
 
 
-class Saved(Struct, frozen=True):
+class SavedGame(Struct, frozen=True):
+    """A game in progress, with the angle of each shell."""
+
     setup: Setup
     state: Any
     angles: dict[str, float]
@@ -48,32 +48,30 @@ class Change(Struct, frozen=True):
     """One move's lasting effects, to be stored together or not at all."""
 
     move: Move | None
-    records: tuple[Record, ...]
-    saved: Saved
+    news: tuple[Announcement, ...]
+    saved: SavedGame
     pushed: tuple[Step, ...] = ()
     dropped: tuple[int, ...] = ()
     """Steps that can no longer be undone. A `game_started` that pushes none drops them all."""
     learnt: Learnt | None = None
 
 
-class Start(Struct, frozen=True, omit_defaults=True):
-    """With the table file and the inputs that follow, this decides every event."""
+class Checkpoint(Struct, frozen=True, omit_defaults=True):
+    """What a referee starts from. With the table file and the inputs, it decides every event."""
 
     preset: NewGame
     """The game to start when there is none to resume, and after a kiosk's idle display."""
-    saved: Saved | None = None
+    saved: SavedGame | None = None
     steps: tuple[Step, ...] = ()
     t: float = 0.0
     seq: int = 0
     seed: int = 0
-    boards: tuple[Board, ...] = ()
-    """Stand in where the table file has none, as in virtual play."""
     levels: dict[str, int] = {}
     nodes: dict[str, float | None] = {}
     faults: tuple[Fault, ...] | None = None
     """Given when a running referee is being continued: nothing is announced again."""
     idle: bool = False
-    stirred: float | None = None
+    last_activity: float | None = field(default=None, name="stirred")
     """When somebody last touched the table, which a kiosk needs to know."""
     learnt: Learnt | None = None
     """What the table has learnt of its lake, which outlasts any one game."""

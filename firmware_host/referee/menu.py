@@ -7,16 +7,19 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from firmware_host.games import GameType, Lamp, Scene, Setup
+from firmware_host.games.catalogue import nearest_count
 from firmware_host.games.scene import Lamps, dots, first, only
+from firmware_host.games.table_actions import Entrant, NewGame, PowerOff, ZeroShell
 from firmware_host.moves import NUMBER_BUTTONS, Action, Flicked, Move, Pressed, ShellMoved
-from firmware_host.referee.actions import Entrant, NewGame, PowerOff, ZeroShell
 from firmware_host.table import Table
 
 _Page = Literal["what", "level", "players", "first", "sure"]
 _NEW_GAME_PAGES: tuple[_Page, ...] = ("level", "players", "first")
 _A_ROLL = 1 / 4
 _A_PUSH = 3 / 2
-"""Turns that nobody needs to line a shell up. A snail that goes so far is being raced."""
+"""Turns that nobody needs to line a shell up. One that goes so far is being raced."""
+_GAMES_FIRST = 2
+"""Further games come last, so that installing one moves no choice that people have learnt."""
 
 
 class Leave(Action, frozen=True, tag="leave_menu"):
@@ -57,7 +60,10 @@ class Menu:
                 self._choose(self._number % len(self._choices) + 1)
             case Pressed(button) if button in NUMBER_BUTTONS:
                 number = NUMBER_BUTTONS.index(button) + 1
-                self._choose(number - 1 if self._page == "players" else number)
+                if self._page != "players":
+                    self._choose(number)
+                elif number in self._game.player_counts:
+                    self._answers["players"] = number
             case ShellMoved() if self._page == "players":
                 self._roll(move)
         return None
@@ -99,22 +105,28 @@ class Menu:
     def _choices(self) -> list[_Choice]:
         match self._page:
             case "what":
-                choices = [_Choice(g.title, g.colour, name) for name, g in self._games.items()]
-                choices.append(_Choice("the shells are lined up", "green", ZeroShell()))
+                games = [_Choice(g.title, g.colour, name) for name, g in self._games.items()]
+                zero = _Choice("the shells are lined up", "green", ZeroShell())
                 off = [] if self._table.kiosk.enabled else [_Choice("power off", "red", PowerOff())]
-                return [*choices, *off, _Choice("back to the game", "white", Leave())]
+                back = _Choice("back to the game", "white", Leave())
+                return [*games[:_GAMES_FIRST], zero, *off, back, *games[_GAMES_FIRST:]]
             case "level":
                 return [
                     _Choice("lights", "gold", "lights"),
                     _Choice("referee", "purple", "referee"),
                 ]
             case "players":
-                return [_Choice(f"{count} players", "white", count) for count in (2, 3, 4)]
+                counts = sorted(self._game.player_counts)
+                return [_Choice(f"{n} player{'s' * (n > 1)}", "white", n) for n in counts]
             case "first":
                 seats = enumerate(self._colours, 1)
                 return [_Choice(f"{colour} starts", colour, seat) for seat, colour in seats]
             case "sure":
                 return [_Choice("stay on", "white", Leave()), _Choice("off", "red", PowerOff())]
+
+    @property
+    def _game(self) -> GameType:
+        return self._games[self._answers["what"]]
 
     @property
     def _number(self) -> int:
@@ -130,11 +142,11 @@ class Menu:
             self._answers[self._page] = self._choices[number - 1].value
 
     def _roll(self, move: ShellMoved) -> None:
-        """Snails that are rolled take the seats in that order."""
+        """Shells that are rolled take the seats in that order."""
         self._travel[move.colour] = self._travel.get(move.colour, 0) + move.travel
         if abs(self._travel[move.colour]) >= _A_ROLL and move.colour not in self._rolled:
             self._rolled.append(move.colour)
-            self._answers["players"] = max(2, len(self._rolled))
+            self._answers["players"] = nearest_count(self._game, len(self._rolled))
 
     def _confirm(self) -> Action | None:
         answer = self._answers[self._page]
@@ -143,11 +155,15 @@ class Menu:
             self._page = "sure"
         elif isinstance(answer, Action):
             return answer
-        elif self._page == "first":
-            return self._new_game()
+        elif self._page == "what":
+            self._answers["players"] = nearest_count(self._game, self._answers["players"])
+            self._page = "level"
+        elif self._page == "level" and max(self._game.player_counts) > 1:
+            self._page = "players"
+        elif self._page == "players" and self._answers["players"] > 1:
+            self._page = "first"
         else:
-            pages = ("what", *_NEW_GAME_PAGES)
-            self._page = _NEW_GAME_PAGES[pages.index(self._page)]
+            return self._new_game()
         return None
 
     def _new_game(self) -> NewGame:

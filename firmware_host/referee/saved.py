@@ -1,51 +1,69 @@
 """Checks a stored game before it is resumed, and fits it to a table file that has since changed."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
 from firmware_host.errors import UserError
 from firmware_host.games import GameType, Setup, find_game
-from firmware_host.referee.memory import MOST_STEPS, Saved, Step
+from firmware_host.plugins import PLUGIN_ERRORS, built_in, describe
+from firmware_host.referee.guard import make_game
+from firmware_host.referee.memory import MOST_STEPS, SavedGame, Step
 from firmware_host.table import Table
 
 
-def is_sound(saved: Saved, games: Collection[GameType] = ()) -> bool:
-    """Whether play could have led here. A game that has been uninstalled cannot be faulted."""
+def why_unfit(saved: SavedGame, games: Collection[GameType] = ()) -> str | None:
+    """Why play cannot go on from here, if it cannot."""
+    setup = saved.setup
     try:
-        return _fits(saved.setup, saved.state, games) and _are_angles(saved.angles)
-    except UserError:
-        return True
+        kind = find_game(setup.game, games)
+        state = msgspec.convert(saved.state, kind.state_type)
+        fits = (
+            len(set(setup.colours)) == len(setup.players) in kind.player_counts
+            and {state.player, setup.first} <= set(setup.seats)
+            and all(-1 <= angle <= 1 for angle in saved.angles.values())
+            and make_game(kind, setup).fits(state)
+        )
+    except (UserError, msgspec.ValidationError) as error:
+        return str(error)
+    except PLUGIN_ERRORS as error:
+        return describe(error)
+    return None if fits else "it is out of range"
 
 
-def sound_steps(
-    saved: Saved, steps: Sequence[Step], games: Collection[GameType] = ()
+def is_damaged(saved: SavedGame) -> bool:
+    """Whether this shows damage to the journal.
+
+    Only a built-in game can, since it still reads all that it ever stored. Any other may have been
+    changed or removed.
+    """
+    return saved.setup.game in built_in() and bool(why_unfit(saved))
+
+
+def steps_until(
+    saved: SavedGame, steps: Sequence[Step], is_bad: Callable[[SavedGame], object]
 ) -> tuple[Step, ...]:
-    """The latest steps, as far back as `undo` could use them."""
-    setup, sound = saved.setup, []
+    """The latest steps, as far back as the first that would lead to a bad game."""
+    setup, good = saved.setup, []
     for step in reversed(steps[-MOST_STEPS:]):
-        if step.replaced:
-            setup = step.replaced.setup
-        try:
-            angles = step.replaced.angles if step.replaced else {}
-            if not (_fits(setup, step.state, games) and _are_angles(angles)):
-                break
-        except UserError:
-            if step.replaced:
-                break  # There is no going back to a game that has been uninstalled.
-        sound.append(step)
-    return tuple(reversed(sound))
+        setup, angles = (
+            (step.replaced.setup, step.replaced.angles) if step.replaced else (setup, {})
+        )
+        if is_bad(SavedGame(setup, step.state, angles)):
+            break
+        good.append(step)
+    return tuple(reversed(good))
 
 
 def recoloured(
     table: Table, setup: Setup, angles: Mapping[str, float]
 ) -> tuple[Setup, dict[str, float]]:
-    """A game's setup and shell angles, with each snail in the colour that the table gives it now.
+    """A game's setup and shell angles, with each shell in the colour that the table gives it now.
 
     `angles` has the shells that the table had then, so it shows which of them were recoloured.
     """
-    shells = [snail.colour for snail in table.race.snails if snail.pins]
+    shells = table.counted_colours
     gone = [colour for colour in angles if colour not in shells]
     come = [colour for colour in shells if colour not in angles]
     new = dict(zip(gone, come, strict=False))
@@ -66,17 +84,3 @@ def recoloured(
 def _renamed(name: str, was: str, colour: str) -> str:
     """A player who gave no name is called after their colour."""
     return colour.capitalize() if name == was.capitalize() else name
-
-
-def _fits(setup: Setup, stored: object, games: Collection[GameType]) -> bool:
-    game = find_game(setup.game, games)
-    try:
-        state = msgspec.convert(stored, game.state_type)
-    except msgspec.ValidationError:
-        return False
-    seated = 2 <= len(set(setup.colours)) == len(setup.players) <= 4
-    return seated and {state.player, setup.first} <= set(setup.seats) and game(setup).fits(state)
-
-
-def _are_angles(angles: Mapping[str, float]) -> bool:
-    return all(-1 <= angle <= 1 for angle in angles.values())

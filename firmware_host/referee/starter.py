@@ -1,16 +1,19 @@
 """Puts a game on the table: a new one, a stored one, or the one that a new game replaced."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
-
-from msgspec.structs import replace
 
 from firmware_host.errors import UserError
-from firmware_host.games import Game, GameType, Refusal, Setup, find_game
+from firmware_host.games import GameType, NewGame, Refusal, Setup, find_game
+from firmware_host.games.catalogue import BrokenGame
+from firmware_host.games.table_actions import entrants
 from firmware_host.moves import Move
+from firmware_host.plugins import DEFAULT_GAME
+from firmware_host.referee.faults import Faults
+from firmware_host.referee.guard import FAILED, GAME_FAILED, GuardedGame, OnFault, fault_of
 from firmware_host.referee.match import Match
-from firmware_host.referee.memory import Replaced, Saved, Step
+from firmware_host.referee.memory import Replaced, SavedGame, Step
 from firmware_host.referee.saved import recoloured
+from firmware_host.referee.setup import set_up
 from firmware_host.sensing.senses import Senses
 from firmware_host.table import Table
 
@@ -19,41 +22,73 @@ class Starter:
     """Changes the match's game, and keeps the shells' angles in step with it."""
 
     def __init__(
-        self, table: Table, games: Collection[GameType], match: Match, senses: Senses
+        self,
+        table: Table,
+        games: Collection[GameType],
+        match: Match,
+        senses: Senses,
+        faults: Faults,
+        on_output_fault: OnFault,
     ) -> None:
         self._table = table
         self._games = games
         self._match = match
         self._senses = senses
+        self._faults = faults
+        self._on_output_fault = on_output_fault
         self._playing = False
+
+    def new_game(self, ask: NewGame, seed: int, lined_up: bool = True) -> Refusal | None:
+        try:
+            setup = set_up(self._table, find_game(ask.game, self._games), ask, seed)
+        except BrokenGame as broken:
+            return self._give_up(broken)
+        except UserError as error:
+            return Refusal("bad_setup", error.cure)
+        return setup if isinstance(setup, Refusal) else self.begin(setup, ask, lined_up)
+
+    def preset_game(self, preset: NewGame, seed: int, lined_up: bool = True) -> Refusal | None:
+        """Start the preset or, if its game fails, the default one: a table must have a game."""
+        refusal = self.new_game(preset, seed, lined_up)
+        if refusal is not GAME_FAILED:
+            return refusal
+        players = preset.players if len(preset.players) > 1 else entrants(2)
+        return self.new_game(NewGame(DEFAULT_GAME, preset.level, players), seed, lined_up)
 
     def begin(self, setup: Setup, move: Move, lined_up: bool = True) -> Refusal | None:
         """Start a game. Except on a kiosk, `undo` can bring back the one that it replaces."""
         try:
-            game = find_game(setup.game, self._games)
-        except UserError as error:
-            return Refusal("bad_setup", error.cure)
+            game = self._make(setup)
+            opening = game.start()
+        except BrokenGame as broken:
+            return self._give_up(broken)
         replaced = None
         if self._playing and not self._table.kiosk.enabled:
             replaced = Replaced(self._match.game.setup, self._senses.angles())
         for shell in self._senses.shells.values() if lined_up else ():
             shell.zero()
         self._senses.lake.review(None)
-        self._match.begin(game(replace(setup, game=game.name)), move, replaced)
+        self._match.begin(game, opening, move, replaced)
+        self._faults.end_all(FAILED, "A new game has begun.")
         self._take_over()
         return None
 
-    def resume(self, saved: Saved, steps: Sequence[Step]) -> None:
+    def resume(self, saved: SavedGame, steps: Sequence[Step]) -> None:
         if self._table.kiosk.enabled:
             steps = steps[max((n for n, step in enumerate(steps, 1) if step.replaced), default=0) :]
         self._match.resume(self._revive(saved.setup, saved.angles), saved.state, steps)
         self._take_over()
 
-    def bring_back(self, replaced: Replaced, move: Move) -> None:
+    def bring_back(self, replaced: Replaced, move: Move) -> Refusal | None:
         """Take back the start of the present game."""
+        try:
+            game = self._revive(replaced.setup, replaced.angles)
+        except BrokenGame as broken:
+            return self._give_up(broken)
         self._senses.lake.review(None)
-        self._match.undo(move, self._revive(replaced.setup, replaced.angles))
+        self._match.undo(move, game)
         self._take_over()
+        return None
 
     def show_shells(self) -> None:
         """Tell the game which shells can be seen, and where they stand."""
@@ -61,12 +96,21 @@ class Starter:
         for shell in self._senses.shells.values():
             self._match.play(shell.standing)
 
-    def _revive(self, setup: Setup, angles: dict[str, float]) -> Game[Any]:
+    def _make(self, setup: Setup) -> GuardedGame:
+        kind = find_game(setup.game, self._games)
+        return GuardedGame(kind, setup, self._faults.defer, self._on_output_fault)
+
+    def _revive(self, setup: Setup, angles: dict[str, float]) -> GuardedGame:
         """Make an earlier game again, with its angles added to whatever has been rolled since."""
         setup, angles = recoloured(self._table, setup, angles)
+        game = self._make(setup)
         for colour, shell in self._senses.shells.items():
             shell.turn_by(angles.get(colour, 0.0))
-        return find_game(setup.game, self._games)(setup)
+        return game
+
+    def _give_up(self, broken: BrokenGame) -> Refusal:
+        self._faults.defer(fault_of(broken))
+        return GAME_FAILED
 
     def _take_over(self) -> None:
         self._playing = True

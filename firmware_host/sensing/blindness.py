@@ -12,7 +12,7 @@ _PLAYED_S = 5.0
 
 _ENOUGH = 16
 _FAST_FLICK, _NO_SIGN, _SLOW_FLICK = 4, 2, 1
-"""What a turn in which no lake beam stirred counts towards `_ENOUGH`, by what the river saw."""
+"""What a turn in which no lake beam changed counts towards `_ENOUGH`, by what the river saw."""
 
 
 class Blindness:
@@ -24,7 +24,7 @@ class Blindness:
         self._quickest_s: float | None = None
 
     def see(self) -> list[Fault]:
-        """Note that a lake beam has stirred."""
+        """Note that a lake beam has changed."""
         was_blind, self._evidence, self._seen = self._evidence >= _ENOUGH, 0, True
         return [Fault(*_FAULT, False, "The lake's beams see again.")] if was_blind else []
 

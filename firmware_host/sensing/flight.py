@@ -124,7 +124,7 @@ class Flight:
         return _unsure(verdict) if verdict else None
 
     def silent(self, ignored: int) -> int:
-        """Beams that never stirred, though the others put the turtle on them or beyond them."""
+        """Beams that never changed, though the others put the turtle on them or beyond them."""
         if self.disturbed(ignored):
             return 0
         still, silent = self._map.every_beam & ~(self._moved | self.before | ignored), 0

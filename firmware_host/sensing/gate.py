@@ -59,7 +59,7 @@ class Gate(Sensor):
         return self._settle(signals)
 
     def expire(self, t: float) -> Signals:
-        if self._health.ailment:
+        if self._health.fault:
             return self._settle([*self._health.expire(t), *self._health.sync(self.blocked)])
         if self._reported:
             return self._settle([*self._health.report("beam_stuck")])
@@ -73,10 +73,10 @@ class Gate(Sensor):
 
     def missed(self) -> Signals:
         """Name the beam, which something has gone through unseen."""
-        return () if self._health.ailment else self._settle([*self._health.report("beam_silent")])
+        return () if self._health.fault else self._settle([*self._health.report("beam_silent")])
 
     def _settle(self, signals: Signals) -> Signals:
-        if self.blocked and not self._health.ailment:
+        if self.blocked and not self._health.fault:
             self.deadline = self.since + (_STUCK_S if self._reported else self._shortest_s)
         else:
             self.deadline = self._health.deadline

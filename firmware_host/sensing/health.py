@@ -9,9 +9,11 @@ from typing import Literal
 from firmware_host.events import Fault
 from firmware_host.sensing.sensor import NEVER
 
-Ailment = Literal["beam_blocked", "beam_stuck", "beam_silent", "beam_chattering", "beam_loose"]
+BeamFaultKind = Literal[
+    "beam_blocked", "beam_stuck", "beam_silent", "beam_chattering", "beam_loose"
+]
 
-_MESSAGES: dict[Ailment, str] = {
+_MESSAGES: dict[BeamFaultKind, str] = {
     "beam_blocked": "was blocked at the start. Clear its path, or check its emitter",
     "beam_stuck": "stays blocked. Clear its path, or check its emitter and its aim",
     "beam_silent": "misses what goes through it. Check its signal wire and its tubes",
@@ -19,7 +21,7 @@ _MESSAGES: dict[Ailment, str] = {
     "beam_loose": "keeps breaking when nothing is played. Check for a loose wire",
 }
 _BLOCKED = ("beam_blocked", "beam_stuck")
-_STRIKES: dict[Ailment, int] = {"beam_stuck": 2, "beam_silent": 3}
+_STRIKES: dict[BeamFaultKind, int] = {"beam_stuck": 2, "beam_silent": 3}
 """Flicks in a row that must point to a beam, with no edge from it, before it is named."""
 _CHATTER_EDGES = 24
 _CHATTER_GAP_S = 1.0
@@ -42,57 +44,57 @@ class BeamHealth:
 
     def __init__(self, pin: str, name: str, known: Collection[Fault] = ()) -> None:
         self.pin = pin
-        self.ailment: Ailment | None = next(
+        self.fault: BeamFaultKind | None = next(
             (kind for kind in _MESSAGES if is_known(known, kind, pin)), None
         )
         self._name = name
         self._last_edge = 0.0
         self._run = 0
         self._strikes = 0
-        self._unexplained = _LOOSE if self.ailment == "beam_loose" else 0
+        self._unexplained = _LOOSE if self.fault == "beam_loose" else 0
 
     @property
     def deadline(self) -> float:
-        return self._last_edge + _CALM_S if self.ailment == "beam_chattering" else NEVER
+        return self._last_edge + _CALM_S if self.fault == "beam_chattering" else NEVER
 
     def sync(self, blocked: bool) -> list[Fault]:
         if blocked:
-            return [] if self.ailment in _BLOCKED else self.report("beam_blocked")
-        return self.report(None) if self.ailment in _BLOCKED else []
+            return [] if self.fault in _BLOCKED else self.report("beam_blocked")
+        return self.report(None) if self.fault in _BLOCKED else []
 
     def edge(self, t: float, among: Collection["BeamHealth"] = ()) -> list[Fault]:
         self._run = self._run + 1 if t - self._last_edge < _CHATTER_GAP_S else 1
         self._last_edge, self._strikes = t, 0
-        if self.ailment == "beam_chattering" or self._chatters(t, among):
+        if self.fault == "beam_chattering" or self._chatters(t, among):
             return self.report("beam_chattering")
-        return [] if self.ailment == "beam_loose" else self.report(None)
+        return [] if self.fault == "beam_loose" else self.report(None)
 
     def broke(self, weight: int) -> list[Fault]:
         """Count a brief break against the wire, until play explains it."""
         self._unexplained = min(_LOOSE, self._unexplained + weight)
-        return self.report("beam_loose") if self._unexplained == _LOOSE and not self.ailment else []
+        return self.report("beam_loose") if self._unexplained == _LOOSE and not self.fault else []
 
     def explain(self) -> list[Fault]:
         """Allow for the breaks of some real play."""
         self._unexplained = max(0, self._unexplained - _EXPLAINED)
-        return self.report(None) if self.ailment == "beam_loose" and not self._unexplained else []
+        return self.report(None) if self.fault == "beam_loose" and not self._unexplained else []
 
     def expire(self, t: float) -> list[Fault]:
         return self.report(None) if self.deadline <= t else []
 
-    def strike(self, ailment: Ailment) -> list[Fault]:
+    def strike(self, fault: BeamFaultKind) -> list[Fault]:
         self._strikes += 1
-        return self.report(ailment) if self._strikes >= _STRIKES[ailment] else []
+        return self.report(fault) if self._strikes >= _STRIKES[fault] else []
 
-    def report(self, ailment: Ailment | None) -> list[Fault]:
-        if ailment == self.ailment:
+    def report(self, fault: BeamFaultKind | None) -> list[Fault]:
+        if fault == self.fault:
             return []
         faults = []
-        if self.ailment:
-            faults.append(Fault(self.ailment, self.pin, False, f"{self._called} is back in use."))
-        if ailment:
-            faults.append(Fault(ailment, self.pin, True, f"{self._called} {_MESSAGES[ailment]}."))
-        self.ailment = ailment
+        if self.fault:
+            faults.append(Fault(self.fault, self.pin, False, f"{self._called} is back in use."))
+        if fault:
+            faults.append(Fault(fault, self.pin, True, f"{self._called} {_MESSAGES[fault]}."))
+        self.fault = fault
         return faults
 
     def _chatters(self, t: float, among: Collection["BeamHealth"]) -> bool:

@@ -186,7 +186,7 @@ class LakeJudge(Sensor):
         """The slide's ending, if it is fit to be called."""
         if not (flight.convincing or flight.announced):
             # This is only a glimpse, and a river beam that works would have seen a real flick.
-            river_works = self._river and not self._river.health.ailment
+            river_works = self._river and not self._river.health.fault
             trusted = self.learnt.in_play if flight.at_once else self.learnt.trust
             if river_works or self.learnt.turn_is_used or not (trusted and flight.from_river):
                 return None

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from firmware_host.events import Fault
 from firmware_host.sensing.geometry import LakeMap, beams_in
-from firmware_host.sensing.health import Ailment, BeamHealth
+from firmware_host.sensing.health import BeamFaultKind, BeamHealth
 from firmware_host.sensing.sensor import NEVER
 from firmware_host.table import Table
 
@@ -59,7 +59,7 @@ class LakeBeams:
         return unproven if could_be_turtle else self.blocked & ~self.ignored
 
     def stayed_blocked(self, beams: int, touched: bool) -> list[Fault]:
-        """Count a flick against the beams that it did not stir. `touched` is if it stirred any."""
+        """Count a flick against the beams that it did not break. `touched` is if it broke any."""
         if touched:
             self._dead |= beams
         elif beams.bit_count() > 1:
@@ -67,8 +67,8 @@ class LakeBeams:
         faults = self._name_blocked(beams & self._found_blocked) if touched else []
         return faults + self.strike(beams & ~self.ignored, "beam_stuck")
 
-    def strike(self, beams: int, ailment: Ailment) -> list[Fault]:
-        return self._review([f for n in beams_in(beams) for f in self._health[n].strike(ailment)])
+    def strike(self, beams: int, fault: BeamFaultKind) -> list[Fault]:
+        return self._review([f for n in beams_in(beams) for f in self._health[n].strike(fault)])
 
     def _could_be_left_over(self) -> bool:
         """Whether the blocked beams could be a turtle that was left there."""
@@ -88,6 +88,6 @@ class LakeBeams:
         return [fault for index in stuck for fault in self._health[index].report("beam_stuck")]
 
     def _review(self, faults: list[Fault]) -> list[Fault]:
-        self.ignored = sum(1 << index for index, beam in enumerate(self._health) if beam.ailment)
+        self.ignored = sum(1 << index for index, beam in enumerate(self._health) if beam.fault)
         self._calm_at = min((beam.deadline for beam in self._health), default=NEVER)
         return faults

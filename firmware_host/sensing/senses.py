@@ -1,6 +1,6 @@
 """All of one table's sensors, and the routes from its inputs to them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from firmware_host.events import Fault
 from firmware_host.inputs import Edge, NodeReport
@@ -11,6 +11,7 @@ from firmware_host.sensing.feed import NodeFeed
 from firmware_host.sensing.gate import SNAIL_S, Broken, FinishLine, Gate, Restored
 from firmware_host.sensing.health import BeamHealth
 from firmware_host.sensing.lake import LakeJudge
+from firmware_host.sensing.readings import LakeReading, Readings, ShellReading
 from firmware_host.sensing.restarts import Restarts
 from firmware_host.sensing.sensor import Sensor, Signal, Signals
 from firmware_host.sensing.shell import Encoder, Shell
@@ -25,6 +26,7 @@ class Senses:
     """`nodes` are those that report, each with how far it has reported, or None while it is away.
 
     A logic analyser's recording has none: there, a node's pins are plain pins like the Pi's.
+    `more` are the sensors that games bring.
     """
 
     def __init__(
@@ -33,6 +35,7 @@ class Senses:
         nodes: Mapping[str, float | None],
         faults: Collection[Fault] = (),
         learnt: Learnt | None = None,
+        more: Iterable[Sensor] = (),
     ) -> None:
         self.levels: dict[str, int] = {pin: table.idle_level(pin) for pin in table.switches}
         self.nodes = dict(nodes)
@@ -51,7 +54,7 @@ class Senses:
         self._local: list[Sensor] = []
         self._feeds: list[NodeFeed] = []
         self._routes: dict[str, Sensor | NodeFeed] = {}
-        for sensor in self._sensors(faults):
+        for sensor in (*self._sensors(faults), *more):
             remote = {node for pin in sensor.pins if (node := node_of(pin)) and node in nodes}
             if remote:
                 self._feeds.append(NodeFeed(sensor, remote))
@@ -76,6 +79,15 @@ class Senses:
     def busy(self) -> bool:
         """Whether a move is under way, which a fresh start from the levels would lose."""
         return self.lake.in_flight or self._panel.busy
+
+    def readings(self) -> Readings:
+        lake = self.lake
+        return Readings(
+            dict(self.levels),
+            dict(self.nodes),
+            {name: ShellReading(it.angle, it.net, it.lost) for name, it in self.shells.items()},
+            LakeReading(lake.blocked, lake.ignored, lake.in_flight, lake.learnt),
+        )
 
     def angles(self) -> dict[str, float]:
         return {colour: shell.angle for colour, shell in self.shells.items()}

@@ -1,32 +1,34 @@
 """Whole games, played by simulated players."""
 
-from collections.abc import Callable
-
-import msgspec
+from collections.abc import Callable, Generator
 
 from firmware_host.errors import UserError
-from firmware_host.referee.actions import Entrant, NewGame
+from firmware_host.games import GameType, all_games
+from firmware_host.games.catalogue import BrokenGame
+from firmware_host.games.table_actions import Entrant, NewGame
+from firmware_host.plugins import PLUGIN_ERRORS
+from firmware_host.referee.guard import FAILED
+from firmware_host.sim.loading import load_class
 from firmware_host.sim.players import Players
-from firmware_host.sim.race_players import RacePlayers
-from firmware_host.sim.stage import Script
-from firmware_host.sim.turtle_players import TurtlePlayers
+from firmware_host.sim.script import Script
 from firmware_host.sim.world import World
-
-PLAYERS: dict[str, type[Players]] = {"turtle": TurtlePlayers, "snails": RacePlayers}
 
 _CHEERING_S = 4.0
 
 
-def players_of(game: str) -> type[Players]:
-    if game not in PLAYERS:
-        cure = f"They know {' and '.join(PLAYERS)}."
-        raise UserError("--autoplay", f"the simulated players cannot play {game}", cure)
-    return PLAYERS[game]
+def players_of(game: GameType) -> type[Players]:
+    """Raises UserError if the game brings no simulated players."""
+    players: type[Players] | None = load_class(game, "simulated_players")
+    if players is None:
+        known = ", ".join(name for name, each in all_games().items() if each.simulated_players)
+        cause = f"the simulated players cannot play {game.name}"
+        raise UserError("--autoplay", cause, f"They know {known}.")
+    return players
 
 
 def play_again(world: World) -> None:
     """Ask on the page for the same game, with the same players and house rules."""
-    setup = world.daemon.referee.match.game.setup
+    setup = world.daemon.snapshot().setup
     entrants = tuple(Entrant(player.name, player.colour) for player in setup.players)
     again = NewGame(
         setup.game,
@@ -35,7 +37,7 @@ def play_again(world: World) -> None:
         auto_pass=setup.auto_pass,
         dice="table" if setup.table_rolls else "real",
     )
-    world.daemon.tap(msgspec.to_builtins(again))
+    world.daemon.tap(again)
 
 
 def autoplay(
@@ -53,13 +55,25 @@ def autoplay(
 def _play(world: World, games: int, ended: Callable[[Players], None]) -> Script:
     yield 0.5  # Nodes take a moment to report.
     for number in range(games):
-        setup = world.daemon.referee.match.game.setup
         if number:
             play_again(world)
             yield 0.5
-        players = players_of(setup.game)(world)
-        while not players.over:
-            yield from players.turn()
+        players = yield from _play_one(world)
         yield _CHEERING_S
         ended(players)
         world.lake.clear()
+
+
+def _play_one(world: World) -> Generator[float, None, Players]:
+    """Play the game to its end. Raises UserError if it fails, since then it may have none."""
+    game = world.daemon.snapshot().game.kind
+    kind = players_of(game)
+    try:
+        players = kind(world)
+        while not players.over and not world.daemon.snapshot().has_fault(FAILED, game.name):
+            yield from players.turn()
+    except PLUGIN_ERRORS as error:
+        raise BrokenGame.in_method(game.name, "simulated_players", error) from error
+    if not players.over:
+        raise BrokenGame(game.name, "it has failed, so the simulated players have stopped")
+    return players

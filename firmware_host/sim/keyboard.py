@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 from firmware_host.moves import BUTTONS, ZONES, Zone
-from firmware_host.sim.autoplay import PLAYERS, autoplay
-from firmware_host.sim.stage import Performance, Script
+from firmware_host.sim.autoplay import autoplay
+from firmware_host.sim.script import Performance, Script
 from firmware_host.sim.world import World
 
 HELP = (
@@ -42,7 +42,7 @@ class Keyboard:
                 self._automatic.stop()
                 self._world.lake.clear()
         elif key == "a":
-            if self._world.daemon.referee.match.game.name in PLAYERS:
+            if self._world.daemon.snapshot().game.kind.simulated_players:
                 self._automatic = self._world.perform(autoplay(self._world, games=1))
         elif key in self._keys:
             self._waiting.append(self._keys[key]())
@@ -59,6 +59,6 @@ class Keyboard:
         lake.clear()
 
     def _roll(self, turns: float) -> Script:
-        match = self._world.daemon.referee.match
-        colour = match.game.setup.player(match.state.player).colour
+        now = self._world.daemon.snapshot()
+        colour = now.setup.player(now.state.player).colour
         yield from self._world.shells[colour].roll(turns, per_second=1.5)

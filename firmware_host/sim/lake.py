@@ -12,8 +12,8 @@ from firmware_host.moves import Zone
 from firmware_host.sensing.geometry import distance_to_beam
 from firmware_host.sensing.zones import zone_at
 from firmware_host.sim.river import River, run_kept
+from firmware_host.sim.script import Script
 from firmware_host.sim.shore import well_inside_edge
-from firmware_host.sim.stage import Script
 from firmware_host.sim.wiring import Wiring
 from firmware_host.table import Table
 from firmware_host.table.lake import Beam, Point

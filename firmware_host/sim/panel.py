@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from random import Random
 
-from firmware_host.moves import Button
-from firmware_host.sim.stage import Script
+from firmware_host.moves import Action, Button, Pressed
+from firmware_host.sim.script import Script
 from firmware_host.sim.wiring import Wiring
 from firmware_host.table import Table
 
 
 class Panel:
     def __init__(
-        self, table: Table, wiring: Wiring, random: Random, tap: Callable[[dict[str, str]], None]
+        self, table: Table, wiring: Wiring, random: Random, tap: Callable[[Action], None]
     ) -> None:
         self._pins = table.panel
         self._wiring = wiring
@@ -23,7 +23,7 @@ class Panel:
         wired = [self._pins[button] for button in buttons if button in self._pins]
         for button in buttons:
             if button not in self._pins:
-                self._tap({"action": "press", "button": button})
+                self._tap(Pressed(button))
         try:
             for down, pause in ((True, hold), (False, 0.08)):
                 for pin in wired:

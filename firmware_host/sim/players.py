@@ -1,14 +1,14 @@
-"""What simulated players of either game do alike.
+"""What the simulated players of any game do alike.
 
-They keep their own pieces by their own reading of the rules, sharing no code with `games`, so that
-a game which ends with their table equal to the daemon's has tested something.
+They keep their own pieces by their own reading of the rules, sharing no code with them, so
+that a game which ends with their table equal to the daemon's has tested something.
 """
 
 from abc import ABC, abstractmethod
 from typing import Any
 
 from firmware_host.moves import Button
-from firmware_host.sim.stage import Script
+from firmware_host.sim.script import Script
 from firmware_host.sim.world import World
 
 _SLIPS = 0.05
@@ -18,18 +18,18 @@ class Players(ABC):
     """All the seats of one game. They take over the pieces as the daemon has them."""
 
     def __init__(self, world: World) -> None:
-        match = world.daemon.referee.match
+        now = world.daemon.snapshot()
         self.world = world
         self.random = world.random
-        self.setup = match.game.setup
-        self.player = match.state.player
-        self.over = match.state.over
-        world.set_for = match.game
+        self.setup = now.setup
+        self.player = now.state.player
+        self.over = now.state.over
+        world.set_for = now.game
 
     @property
     def shown(self) -> Any:
         """The daemon's state, which the lights and the page show."""
-        return self.world.daemon.referee.match.state
+        return self.world.daemon.snapshot().state
 
     @property
     def refereed(self) -> bool:
@@ -46,10 +46,9 @@ class Players(ABC):
     def maybe_slip(self, *wrong: Button) -> Script:
         """Now and then, press the wrong button, and take it back if it counted."""
         if self.random.random() < _SLIPS:
-            steps = self.world.daemon.referee.match.steps
-            last = steps[-1:]
+            last = self.world.daemon.snapshot().last_step
             yield from self.press(self.random.choice(wrong))
-            if steps[-1:] != last:
+            if self.world.daemon.snapshot().last_step != last:
                 yield from self.press("undo")
 
     def pass_to(self, player: int) -> Script:

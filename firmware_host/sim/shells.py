@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from firmware_host.sim.stage import Script
+from firmware_host.sim.script import Script
 from firmware_host.sim.wiring import Wiring
 from firmware_host.table.schema import Snail
 

@@ -1,30 +1,35 @@
 """Everything on and around a simulated table, joined to a daemon."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from firmware_host.daemon.clock import Clock
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.daemon.session import Session, open_daemon
-from firmware_host.games import Game
-from firmware_host.games.turtle.boards import BOARDS
-from firmware_host.sim.dice import Dice
+from firmware_host.daemon.opening import open_daemon
+from firmware_host.daemon.options import RunOptions
+from firmware_host.plugins import PLUGIN_ERRORS
+from firmware_host.referee.guard import GuardedGame
 from firmware_host.sim.lake import Lake
+from firmware_host.sim.loading import load_class
 from firmware_host.sim.panel import Panel
+from firmware_host.sim.script import Performance, Script
 from firmware_host.sim.shells import Shell
-from firmware_host.sim.stage import Performance, Script
-from firmware_host.sim.tiles import Tiles
-from firmware_host.sim.track import Track
 from firmware_host.sim.wiring import Wiring
 from firmware_host.table import Table
+from firmware_host.table.game_sections import with_section
 from firmware_host.table.schema import Snail
+
+T = TypeVar("T")
 
 
 class World:
-    """It may look at the daemon's state, as people look at the lights, but never changes it."""
+    """The simulated table's pins, panel, lake and shells, and whatever games have put on it.
+
+    It may look at the daemon's snapshot, as people look at the lights, but never changes it.
+    """
 
     def __init__(self, daemon: Daemon, wiring: Wiring, random: Random) -> None:
         table = daemon.table
@@ -36,14 +41,26 @@ class World:
         self.panel = Panel(table, wiring, random, daemon.tap)
         self.lake = Lake(table, wiring, random)
         self.shells = {colour: Shell(snail, wiring) for colour, snail in snails.items()}
-        self.track = Track(table.race.finish, wiring, self.shells)
-        self.tiles = Tiles()
-        self.dice = Dice(random)
-        self.set_for: Game[Any] | None = None
+        self.set_for: GuardedGame | None = None
         """The game that the pieces were last laid out for."""
         self.automatic = False
         """Autoplay has the table, so nobody else may move the pieces."""
         self.on_change: list[Callable[[], None]] = []
+        self._kept: dict[object, Any] = {}
+
+    def get(self, kind: Callable[["World"], T]) -> T:
+        """The table's one thing of this kind, which a game's pieces and its players share."""
+        if kind not in self._kept:
+            self._kept[kind] = kind(self)
+        thing: T = self._kept[kind]
+        return thing
+
+    def clear_for(self, game: GuardedGame) -> None:
+        """Take the last game's pieces out of the beams."""
+        self.set_for = game
+        self.lake.clear()
+        if finish := self.daemon.table.race.finish:
+            self.wiring.set(finish, False)
 
     def perform(self, script: Script, then: Callable[[], object] = lambda: None) -> Performance:
         return Performance(self.daemon.clock, self._watched(script), then)
@@ -63,13 +80,23 @@ class World:
 
 @contextmanager
 def open_world(
-    table: Table, session: Session, clock: Clock, jammed: Mapping[str, bool] | None = None
+    table: Table, options: RunOptions, clock: Clock, jammed: Mapping[str, bool] | None = None
 ) -> Iterator[World]:
     """`jammed` are switches that are broken from the start, as for `Wiring.jam`."""
-    session = replace(session, default_level="referee", boards=BOARDS)
+    table, options = _with_stand_ins(table), replace(options, default_level="referee")
     with closing(Wiring(table, clock)) as wiring:
         for pin, active in (jammed or {}).items():
             wiring.jam(pin, active)
-        with open_daemon(table, session, clock, wiring.header_levels(), table.nodes) as daemon:
+        with open_daemon(table, options, clock, wiring.header_levels(), table.nodes) as daemon:
             wiring.connect(daemon)
-            yield World(daemon, wiring, Random(session.seed))
+            yield World(daemon, wiring, Random(options.seed))
+
+
+def _with_stand_ins(table: Table) -> Table:
+    for game in table.games:
+        with suppress(*PLUGIN_ERRORS):  # Broken pieces are named when their game is played.
+            if (pieces := load_class(game, "virtual_pieces")) and (
+                section := pieces.stand_in(table)
+            ):
+                table = with_section(table, game, section)
+    return table

@@ -1,14 +1,16 @@
 """What can be wrong with a table whose every value is fine on its own."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 
+from firmware_host.plugins import PLUGIN_ERRORS, describe
+from firmware_host.table.game_sections import GameOnTable, heading
 from firmware_host.table.lake import Beam, Lake
 from firmware_host.table.nodes import Node
 from firmware_host.table.pin_checks import pin_problems
 from firmware_host.table.pins import node_of
-from firmware_host.table.problems import Caution, KeyPath, Problem, choose_from
-from firmware_host.table.schema import Board, Lights, Snail, Table, Timings
+from firmware_host.table.problems import Caution, KeyPath, Problem, choose_from, repeats
+from firmware_host.table.schema import SEGMENTS, Lights, Snail, Table, Timings
 from firmware_host.table.text import shorten
 
 _SPI_PIXEL_BYTES = 4096 - 2 * 240
@@ -23,7 +25,12 @@ _SHORTER_THAN = (
 )
 
 
-def problems_of(table: Table) -> Iterator[Problem]:
+class UnknownSegment(Problem):
+    """The strip has a segment that neither the table nor a game has."""
+
+
+def problems_of(table: Table, games: Collection[GameOnTable]) -> Iterator[Problem]:
+    """`games` are those that may have a section or a segment in the file."""
     if "pass" not in table.panel:
         cure = 'Every table needs it to end a turn. Under [panel], add pass = "GPIO17", say.'
         yield Problem(("panel",), "there is no `pass` button", cure)
@@ -31,7 +38,8 @@ def problems_of(table: Table) -> Iterator[Problem]:
     yield from _links(table.nodes)
     yield from _lake(table.lake)
     yield from _race(table)
-    yield from _boards(table.turtle.boards)
+    yield from _games(table, games)
+    yield from _segments(table.lights, games)
     yield from _lights(table.lights)
     yield from _timings(table.timings)
 
@@ -97,25 +105,13 @@ def _race(table: Table) -> Iterator[Problem]:
     race = table.race
     for index, snail in enumerate(race.snails):
         yield from _snail(snail, ("race", "snails", index))
-    for index, colour in _repeats([snail.colour for snail in race.snails]):
+    for index, colour in repeats([snail.colour for snail in race.snails]):
         at = ("race", "snails", index, "colour")
         yield Problem(at, f"two snails are {colour}", "Give each its own colour.")
-    faces = (*table.colours, "rainbow")
-    for index, face in enumerate(race.dice_faces):
-        if face not in faces:
-            cause = f"the dice face {shorten(face)} is no snail's colour"
-            yield Problem(("race", "dice_faces", index), cause, choose_from(face, faces))
-    for colour in table.colours:
-        if race.dice_faces and not {colour, "rainbow"} & set(race.dice_faces):
-            cause = f"no dice face lets the {colour} snail move"
-            yield Problem(("race", "dice_faces"), cause, f"Add a {colour} face, or a rainbow.")
 
 
 def _snail(snail: Snail, at: KeyPath) -> Iterator[Problem]:
     name = f"the {snail.colour} snail"
-    if snail.colour == "rainbow":
-        cause = "`rainbow` is the dice face that matches every snail"
-        yield Problem((*at, "colour"), cause, "Give the snail a plain colour.")
     if (snail.a or snail.b) and (snail.sda or snail.scl):
         yield Problem(at, f"{name} has two encoders", "Keep `a` and `b`, or `sda` and `scl`.")
     if len(snail.pins) == 1:
@@ -129,29 +125,42 @@ def _snail(snail: Snail, at: KeyPath) -> Iterator[Problem]:
         yield Problem((*at, "sda"), cause, 'Wire it to a node, as in sda = "NODE:GP4".')
 
 
-def _boards(boards: Sequence[Board]) -> Iterator[Problem]:
-    cure = "Every board has the same twelve animals, once each: check the spelling."
-    animals = [[animal for row in board for animal in row] for board in boards]
-    for index, board in enumerate(animals):
-        wrong = {n: "twice" for n, _ in _repeats(board)} or {
-            n: "but board 1 has not" for n, animal in enumerate(board) if animal not in animals[0]
-        }
-        for n, fault in wrong.items():
-            at = ("turtle", "boards", index, *divmod(n, 4))
-            yield Problem(at, f"board {index + 1} has {shorten(board[n])} {fault}", cure)
+def _games(table: Table, games: Collection[GameOnTable]) -> Iterator[Problem]:
+    players = table.play.players
+    count = players if isinstance(players, int) else len(players)
+    for game in games:
+        if game.name == table.play.game and count < (fewest := min(game.player_counts)):
+            cause = f"`play.players` is too few for {game.title}"
+            yield Problem(("play", "players"), cause, f"Give at least {fewest}.")
+    for game in table.games:
+        try:
+            yield from game.check_table(table)
+        except PLUGIN_ERRORS as error:
+            cause = f"the game {game.name} failed while checking the file ({describe(error)})"
+            yield Problem((heading(game),), cause, "Upgrade the game, or remove its section.")
+
+
+def _segments(lights: Lights, games: Collection[GameOnTable]) -> Iterator[Problem]:
+    at = ("lights", "segments")
+    fewest = dict.fromkeys(SEGMENTS, 1)
+    fewest |= {each.name: each.pixels for each in Lights().segments if each.name != "ring"}
+    for game in games:
+        fewest = dict(game.segments) | fewest
+    for index, (name, pixels) in enumerate((each.name, each.pixels) for each in lights.segments):
+        if name not in fewest:
+            cause = f"no installed game has a segment called {shorten(name)}"
+            yield UnknownSegment((*at, index, "name"), cause, choose_from(name, fewest))
+        elif pixels < fewest[name]:
+            cause = f"the `{name}` segment has too few pixels to show all of its lamps"
+            yield Caution((*at, index), cause, f"Give it {fewest[name]} or more.")
+    for index, name in repeats([segment.name for segment in lights.segments]):
+        if name != "gap":
+            cure = "Only `gap` may be repeated: join them, or rename one."
+            yield Problem((*at, index), f"two segments are called `{name}`", cure)
 
 
 def _lights(lights: Lights) -> Iterator[Problem]:
     at, pixels = ("lights", "segments"), lights.pixels
-    for index, name in _repeats([segment.name for segment in lights.segments]):
-        if name != "gap":
-            cure = "Only `gap` may be repeated: join them, or rename one."
-            yield Problem((*at, index), f"two segments are called `{name}`", cure)
-    usual = {segment.name: segment.pixels for segment in Lights().segments}
-    for index, segment in enumerate(lights.segments):
-        if segment.name not in ("ring", "gap") and segment.pixels < usual[segment.name]:
-            cause = f"the `{segment.name}` segment has too few pixels to show all of its lamps"
-            yield Caution((*at, index), cause, f"Give it {usual[segment.name]} or more.")
     most = _SPI_PIXEL_BYTES // (8 * len(lights.order))
     if lights.driver == "spi" and pixels > most:
         cause = f"{pixels} pixels are too many for SPI, which can send {most} {lights.order} pixels"
@@ -171,7 +180,3 @@ def _timings(timings: Timings) -> Iterator[Problem]:
             changed = long if first == getattr(Timings(), short) else short
             cause = f"with `{short}` = {first:g} and `{long}` = {second:g}, {consequence}"
             yield Problem(("timings", changed), cause, f"Make `{short}` the shorter.")
-
-
-def _repeats(words: Sequence[str]) -> Iterator[tuple[int, str]]:
-    return ((index, word) for index, word in enumerate(words) if word in words[:index])

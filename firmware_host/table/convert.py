@@ -6,16 +6,15 @@ The types lead the way, so a key that is added to a section needs nothing here.
 import math
 import re
 from collections.abc import Collection
-from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
-from msgspec.structs import FieldInfo
 
+from firmware_host.plugins import PLUGIN_ERRORS, describe
 from firmware_host.table.pins import Pin, parse_pin
 from firmware_host.table.problems import KeyPath, Problem, dotted
-from firmware_host.table.section import ANY_CASE, SECRET_KEYS, Section
+from firmware_host.table.section import ANY_CASE, SECRET_KEYS, Section, fields_of
 from firmware_host.table.spelling import find_key, lower_case
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -60,6 +59,8 @@ def _standardise(value: Any, kind: Any, at: KeyPath) -> Any:
         return _pin(value, at)
     if origin is tuple:
         return _items(value, get_args(bare), at)
+    if origin is list:
+        return _items(value, (*get_args(bare), ...), at)
     if isinstance(value, str):
         return _text(value, kind, at)
     if isinstance(value, dict) and origin is dict:
@@ -114,7 +115,7 @@ def _entries(written: dict[str, Any], kinds: tuple[Any, ...], at: KeyPath) -> di
 
 
 def _section(written: dict[str, Any], kind: type[Section], at: KeyPath) -> Section:
-    fields = _fields(kind)
+    fields = fields_of(kind)
     values: dict[str, Any] = {}
     for key, value in written.items():
         name = _known_key(key, fields, at)
@@ -130,11 +131,9 @@ def _section(written: dict[str, Any], kind: type[Section], at: KeyPath) -> Secti
     except ValueError as error:
         cause, _, cure = str(error).partition(". ")
         raise Problem(at, cause.rstrip("."), cure or f"Correct {dotted(at)}.") from None
-
-
-@cache
-def _fields(kind: type[Section]) -> dict[str, FieldInfo]:
-    return {field.encode_name: field for field in msgspec.structs.fields(kind)}
+    except PLUGIN_ERRORS as error:
+        cause = f"its game failed while reading {dotted(at)} ({describe(error)})"
+        raise Problem(at, cause, "Upgrade the game, or remove its section.") from None
 
 
 def _known_key(key: str, known: Collection[str], at: KeyPath) -> str:

@@ -5,9 +5,10 @@ from typing import Any
 
 from msgspec import inspect as types
 
+from firmware_host.plugins import built_in
+from firmware_host.table.game_sections import table_type
 from firmware_host.table.pins import NODE_NAME
 from firmware_host.table.problems import KeyPath, Problem, choose_from, dotted
-from firmware_host.table.schema import Table
 from firmware_host.table.spelling import fold, nearest
 from firmware_host.table.text import shorten
 
@@ -20,6 +21,7 @@ def unknown_key(key: str, known: Collection[str], at: KeyPath) -> Problem:
         cure = f"Move it: it belongs {' or '.join(places)}. {cure}"
     elif not nearest(key, known):
         cure += f" Those allowed here are: {', '.join(known)}."
+        cure += "" if at else " If it is a game's section, install that game."
     return Problem((*at, key), cause, cure)
 
 
@@ -53,7 +55,7 @@ def wrong_value(value: Any, kind: Any, at: KeyPath) -> Problem:
 
 def every_key(kind: types.Type | None = None, at: KeyPath = ()) -> Iterator[KeyPath]:
     """The way to each key of the schema. `NAME` stands for a name of the owner's choosing."""
-    for member in _members(kind or types.type_info(Table)):
+    for member in _members(kind or types.type_info(table_type(built_in().values()))):
         match member:
             case types.StructType(fields=fields):
                 for field in fields:

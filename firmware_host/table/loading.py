@@ -1,6 +1,7 @@
 """Reading a table file."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from json import detect_encoding
@@ -9,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from firmware_host.bundled import bundled
 from firmware_host.errors import UserError
-from firmware_host.table.checks import problems_of
 from firmware_host.table.convert import convert
-from firmware_host.table.problems import Caution, KeyPath, Problem
+from firmware_host.table.game_sections import GameOnTable
+from firmware_host.table.problems import KeyPath, Problem
+from firmware_host.table.reading import read_table
 from firmware_host.table.schema import Table
 from firmware_host.table.services import Web
 from firmware_host.table.spelling import find_key
@@ -28,18 +30,19 @@ _WEB_SECTION = re.compile(r"^[ \t]*\[ *web *\].*(\n(?![ \t]*\[).*)*", re.MULTILI
 
 
 class TableFile:
-    """A table that has passed its checks, and the text that it came from."""
+    """A table that has passed its checks, and the text that it came from.
 
-    def __init__(self, text: str, source: str) -> None:
+    `games` are any beyond those installed. With `lenient`, a game's section or segment that cannot
+    be read is left out with a warning.
+    """
+
+    def __init__(
+        self, text: str, source: str, games: Iterable[GameOnTable] = (), lenient: bool = False
+    ) -> None:
         self.source = source
         self._text = _plain_lines(text)
-        self._cautions: list[Caution] = []
         try:
-            self.table: Table = convert(parse_toml(self._text, source), Table)
-            for problem in problems_of(self.table):
-                if not isinstance(problem, Caution):
-                    raise problem
-                self._cautions.append(problem)
+            self.table, self._cautions = read_table(parse_toml(self._text, source), games, lenient)
         except Problem as problem:
             raise UserError(self.place(problem.at), problem.cause, problem.cure) from None
 
@@ -63,10 +66,12 @@ def default_table_path() -> Path:
     return bundled("wiring/table.toml")
 
 
-def load_table(path: Path | None = None) -> Table:
-    """Read a table file, or the built-in one."""
+def load_table(
+    path: Path | None = None, games: Iterable[GameOnTable] = (), lenient: bool = False
+) -> Table:
+    """Read a table file, or the built-in one. The other arguments are `TableFile`'s."""
     path = path or default_table_path()
-    return parse_table(read_table_text(path), str(path))
+    return TableFile(read_table_text(path), str(path), games, lenient).table
 
 
 def parse_table(text: str, source: str = "table file") -> Table:

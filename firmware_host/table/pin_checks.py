@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from firmware_host.table.pins import PICO_PINS, WAKE_PIN, Pin, node_of, number_of
-from firmware_host.table.problems import Caution, KeyPath, Problem
+from firmware_host.table.problems import Caution, KeyPath, Problem, in_words
 from firmware_host.table.schema import Lights, Table
 from firmware_host.table.spelling import nearest
 
@@ -52,8 +52,10 @@ def _uses(table: Table) -> Iterator[_Use]:
     for index, snail in enumerate(table.race.snails):
         for key in ("a", "b", "sda", "scl"):
             if pin := getattr(snail, key):
-                at = ("race", "snails", index, key)
-                yield _Use(pin, f"the {snail.colour} snail's `{key}`", at)
+                by = f"the {snail.colour} snail's `{key}`"
+                yield _Use(pin, by, ("race", "snails", index, key))
+    for at, pin in table.game_pins:
+        yield _Use(pin, in_words(at), at)
     for name, node in table.nodes.items():
         if node.battery:
             yield _Use(node.battery, f"the battery of node `{name}`", ("nodes", name, "battery"))

@@ -1,6 +1,6 @@
 """What can be wrong with a table file, tied to a key so that its line can be found."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from firmware_host.table.spelling import nearest
 from firmware_host.table.text import shorten
@@ -26,6 +26,16 @@ class Caution(Problem):
 def dotted(at: KeyPath) -> str:
     keys = (shorten(key)[1:-1] for key in at if isinstance(key, str))
     return f"`{'.'.join(keys)}`"
+
+
+def in_words(at: KeyPath) -> str:
+    """A key as a person would name it, such as "skeeball holes 2"."""
+    return " ".join(str(key + 1 if isinstance(key, int) else key) for key in at if key != "pin")
+
+
+def repeats(words: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Each word that has come before, with its index."""
+    return ((index, word) for index, word in enumerate(words) if word in words[:index])
 
 
 def choose_from(written: object, choices: Iterable[object]) -> str:

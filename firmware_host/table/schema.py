@@ -1,37 +1,38 @@
 """The table file's shape and defaults. docs/table-file.md describes every key."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, field
 
 from firmware_host.moves import Button
+from firmware_host.plugins import DEFAULT_GAME
 from firmware_host.table.lake import Lake
 from firmware_host.table.nodes import Node
 from firmware_host.table.pins import NODE_NAME, Pin, node_of
-from firmware_host.table.section import ANY_CASE, Section
+from firmware_host.table.problems import KeyPath, in_words
+from firmware_host.table.section import ANY_CASE, Section, pins_in
 from firmware_host.table.services import Mqtt, Web
 
 Level = Literal["lights", "referee"]
-SegmentName = Literal["ring", "players", "zone", "count", "rows", "pass", "status", "gap"]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Name = Annotated[str, Meta(min_length=1, max_length=40)]
 Word = Annotated[str, Meta(min_length=1, max_length=40), ANY_CASE]
 NodeName = Annotated[str, Meta(pattern=f"^{NODE_NAME}$"), ANY_CASE]
-Row = tuple[Word, Word, Word, Word]
-Board = tuple[Row, Row, Row]
 
+SEGMENTS = ("ring", "players", "zone", "count", "rows", "pass", "status", "gap")
+"""The table's own segments of the strip. A game may bring more."""
 _USUAL_COLOURS = ("red", "blue", "green", "yellow")
 
 
 class Play(Section, frozen=True):
     """The preset game, and the house rules."""
 
-    game: Word = "turtle"
+    game: Word = DEFAULT_GAME
     level: Level | None = None
     """By default `lights`, but `referee` in the simulator."""
     players: (
-        Annotated[int, Meta(ge=2, le=4)]
-        | Annotated[tuple[Name, ...], Meta(min_length=2, max_length=4)]
+        Annotated[int, Meta(ge=1, le=4)]
+        | Annotated[tuple[Name, ...], Meta(min_length=1, max_length=4)]
     ) = 2
     auto_pass: bool = False
     dice: Literal["real", "table"] = "real"
@@ -68,19 +69,14 @@ class Snail(Section, frozen=True):
 
 
 class Race(Section, frozen=True):
+    """The shell counters and the finish beam, which any game may use."""
+
     finish: Pin | None = None
     snails: Annotated[tuple[Snail, ...], Meta(max_length=4)] = ()
-    dice_faces: Annotated[tuple[Word, ...], Meta(max_length=20)] = ()
-    """By default the four colours and two rainbows."""
-
-
-class Turtle(Section, frozen=True):
-    boards: Annotated[tuple[Board, ...], Meta(max_length=4)] = ()
-    """The boards in the owner's box: three rows of four animals each."""
 
 
 class Segment(Section, frozen=True):
-    name: SegmentName
+    name: Word
     pixels: Annotated[int, Meta(ge=1, le=1000)]
     reverse: bool = False
 
@@ -125,6 +121,11 @@ class Kiosk(Section, frozen=True):
 
 
 class Table(Section, frozen=True):
+    """A table file. One that has been read is of a subclass, which adds its games' sections."""
+
+    games: ClassVar[tuple[Any, ...]] = ()
+    """The games whose sections it has."""
+
     panel: dict[Button, Pin]
     name: Name = "table"
     play: Play = Play()
@@ -132,7 +133,6 @@ class Table(Section, frozen=True):
     nodes: dict[NodeName, Node] = field(default_factory=dict)
     lake: Lake = Lake()
     race: Race = Race()
-    turtle: Turtle = Turtle()
     lights: Lights = Lights()
     timings: Timings = Timings()
     kiosk: Kiosk = Kiosk()
@@ -146,13 +146,26 @@ class Table(Section, frozen=True):
         return tuple(dict.fromkeys((*listed, *_USUAL_COLOURS)))[:4]
 
     @property
+    def counted_colours(self) -> tuple[str, ...]:
+        """The colours whose shells have an encoder."""
+        return tuple(snail.colour for snail in self.race.snails if snail.pins)
+
+    @property
+    def game_pins(self) -> list[tuple[KeyPath, Pin]]:
+        """Every pin in a game's own section, with the key that names it."""
+        sections = zip(self.__struct_fields__, self.__struct_encode_fields__, strict=True)
+        own = list(sections)[len(Table.__struct_fields__) :]
+        return [found for field, key in own for found in pins_in(getattr(self, field), (key,))]
+
+    @property
     def switches(self) -> dict[Pin, str]:
-        """Every button's and beam's pin, with what a builder would call it."""
+        """The pin of every button, beam and game's own sensor, with what a builder calls it."""
         named: list[tuple[Pin | None, str]] = [
             *((pin, f"{button} button") for button, pin in self.panel.items()),
             (self.lake.river, "river beam"),
             *((beam.pin, f"lake beam {n}") for n, beam in enumerate(self.lake.beams, 1)),
             (self.race.finish, "finish beam"),
+            *((pin, in_words(at)) for at, pin in self.game_pins),
         ]
         return {pin: name for pin, name in named if pin}
 

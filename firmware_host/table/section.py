@@ -1,6 +1,16 @@
 """What every section of the table file has in common."""
 
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, get_args
+
+import msgspec
 from msgspec import Struct
+from msgspec.structs import FieldInfo
+
+from firmware_host.table.pins import Pin
+from firmware_host.table.problems import KeyPath
 
 ANY_CASE = object()
 """`Annotated[str, ANY_CASE]` is a word that is read in lower case, however it was written."""
@@ -14,3 +24,28 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True):
 
     A ValueError from `__post_init__` is reported at the section's line, as "cause. Cure."
     """
+
+
+@cache
+def fields_of(kind: type[Section]) -> dict[str, FieldInfo]:
+    """A section's fields, by the keys that the file gives them."""
+    return {field.encode_name: field for field in msgspec.structs.fields(kind)}
+
+
+def pins_in(value: Any, at: KeyPath, typed_as_pin: bool = False) -> Iterator[tuple[KeyPath, Pin]]:
+    """Every `Pin` in a section, however deep, with the way to it."""
+    if isinstance(value, Section):
+        for key, field in fields_of(type(value)).items():
+            yield from pins_in(getattr(value, field.name), (*at, key), _holds_pins(field.type))
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from pins_in(item, (*at, str(key)), typed_as_pin)
+    elif isinstance(value, tuple | list):
+        for index, item in enumerate(value):
+            yield from pins_in(item, (*at, index), typed_as_pin)
+    elif typed_as_pin and isinstance(value, str) and re.fullmatch(r"(GPIO|.+:GP)\d+", value):
+        yield at, Pin(value)
+
+
+def _holds_pins(kind: Any) -> bool:
+    return kind is Pin or any(map(_holds_pins, get_args(kind)))

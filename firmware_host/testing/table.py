@@ -1,23 +1,43 @@
 """The real daemon on mock pins and a virtual clock, driven in the words of play."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
 from firmware_host.daemon.clock import VirtualClock
+from firmware_host.daemon.interfaces import Output
+from firmware_host.daemon.options import RunOptions
 from firmware_host.daemon.places import journal_path
-from firmware_host.daemon.session import Session
-from firmware_host.events import Record
+from firmware_host.events import Announcement, Record
 from firmware_host.games import GameType
 from firmware_host.lights.palette import COLOURS, DARK, Frame, Rgb
 from firmware_host.moves import Button, Zone
-from firmware_host.sim.stage import Script
+from firmware_host.sim.script import Script
 from firmware_host.sim.world import open_world
 from firmware_host.table import Table, load_table
 from firmware_host.table.lake import Point
 from firmware_host.table.schema import Level
+
+
+class _Frames(Output):
+    def __init__(self, clock: VirtualClock) -> None:
+        self.frames: list[tuple[float, Frame]] = []
+        self._clock = clock
+
+    def on_frame(self, frame: Frame) -> None:
+        self.frames.append((self._clock.time(), frame))
+
+
+class _Log(Output):
+    def __init__(self) -> None:
+        self.records: list[Record] = []
+        self.words: list[str] = []
+
+    def on_saved(self, news: Sequence[Announcement]) -> None:
+        self.records += (each.record() for each in news)
+        self.words += (each.phrase.words for each in news if each.phrase)
 
 
 class SimTable:
@@ -36,19 +56,22 @@ class SimTable:
         jammed: Mapping[str, bool] | None = None,
         seed: int = 0,
     ) -> None:
-        self.table = (
-            table if isinstance(table, Table) else load_table(Path(table) if table else None)
-        )
+        games = tuple(games)
+        for each in games:
+            each.check_definition()
+        if not isinstance(table, Table):
+            table = load_table(Path(table) if table else None, games)
+        self.table = table
         self.clock = VirtualClock()
         journal = journal_path(state, sim=True) if state else None
-        session = Session(game, players, level, False, journal, record, seed, games=tuple(games))
+        options = RunOptions(game, players, level, False, journal, record, seed, games=games)
         self._stack = ExitStack()
-        self.world = self._stack.enter_context(open_world(self.table, session, self.clock, jammed))
+        self.world = self._stack.enter_context(open_world(table, options, self.clock, jammed))
         self.daemon = self.world.daemon
-        self.frames: list[tuple[float, Frame]] = []
-        self._events: list[Record] = []
-        self.daemon.on_frame.append(lambda frame: self.frames.append((self.clock.time(), frame)))
-        self.daemon.on_saved.append(self._events.extend)
+        self._strip, self._log = _Frames(self.clock), _Log()
+        self.frames = self._strip.frames
+        self.daemon.attach(self._strip)
+        self.daemon.attach(self._log)
         self.advance(0.5)
 
     def __enter__(self) -> Self:
@@ -109,15 +132,19 @@ class SimTable:
 
     def tap(self, action: str, **fields: Any) -> None:
         """Do something on the page. docs/api.md lists the actions."""
-        self.daemon.tap({"action": action, **fields})
+        self.daemon.tap(self.daemon.snapshot().game.parse({"action": action, **fields}))
         self.advance(0.8)
 
     @property
     def state(self) -> Any:
-        return self.daemon.referee.match.state
+        return self.daemon.snapshot().state
 
     def events(self, name: str | None = None) -> list[Record]:
-        return [each for each in self._events if name in (None, each["event"])]
+        return [each for each in self._log.records if name in (None, each["event"])]
+
+    def said(self) -> list[str]:
+        """The words of every phrase so far."""
+        return list(self._log.words)
 
     def pick(self, name: str, *fields: str) -> list[Any]:
         """One field of each such event, or tuples of several."""

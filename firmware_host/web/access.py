@@ -39,7 +39,9 @@ class Allowance:
         return True
 
 
-class Door:
+class AccessControl:
+    """Decides who may watch and who may play, by a request's Host, Origin and token."""
+
     def __init__(self, web: Web, port: int, keyring: Keyring) -> None:
         self._needs_pairing = web.needs_pairing
         self._names = own_names(web)

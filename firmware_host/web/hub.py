@@ -1,6 +1,6 @@
 """Stands between the daemon and the browsers.
 
-The daemon's listeners here only take notes. Each browser's own task then fetches what is newest,
+As an output, it only takes notes. Each browser's own task then fetches what is newest,
 so a slow one skips states, holds a bounded amount of memory, and delays nobody.
 """
 
@@ -14,13 +14,15 @@ import msgspec
 from msgspec import Raw
 
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.events import Record
+from firmware_host.daemon.interfaces import Output
+from firmware_host.events import Announcement
 from firmware_host.games.corrections import Correction
+from firmware_host.games.table_actions import ForgetLake
 from firmware_host.inputs import Edge, Input, NodeReport
 from firmware_host.lights.palette import Frame
-from firmware_host.referee.actions import ForgetLake
+from firmware_host.web.sensor_view import inputs_view
 from firmware_host.web.tokens import Role
-from firmware_host.web.view import View, inputs_view, live_view
+from firmware_host.web.view import View, live_view
 
 _MOST_EVENTS = 256
 
@@ -40,11 +42,11 @@ class Viewer:
         self.role = role
         self.wants_inputs = False
         self.behind = asyncio.Event()
-        self.events: deque[Record] = deque(maxlen=_MOST_EVENTS)
+        self.events: deque[Announcement] = deque(maxlen=_MOST_EVENTS)
         self.sent: dict[str, Raw] = {}
 
 
-class Hub:
+class Hub(Output):
     def __init__(self, daemon: Daemon) -> None:
         self.daemon = daemon
         self.virtual: Virtual | None = None
@@ -61,16 +63,10 @@ class Hub:
 
     @contextmanager
     def joined(self, role: Role) -> Iterator[Viewer]:
-        """With nobody looking, the daemon has no listener of ours to call."""
+        """Add a viewer. With none, the hub is detached, and costs the daemon nothing."""
         daemon, viewer = self.daemon, Viewer(role)
-        hooks: list[tuple[list[Any], Any]] = [
-            (daemon.on_wake, self._look),
-            (daemon.on_events, self._note_events),
-            (daemon.on_input, self._count_edges),
-            (daemon.on_frame, _keep_painting),
-        ]
-        for listeners, hook in () if self.viewers else hooks:
-            listeners.append(hook)
+        if not self.viewers:
+            daemon.attach(self)
         self.viewers.add(viewer)
         self.changed()
         daemon.wake()  # For a first frame.
@@ -78,8 +74,8 @@ class Hub:
             yield viewer
         finally:
             self.viewers.remove(viewer)
-            for listeners, hook in () if self.viewers else hooks:
-                listeners.remove(hook)
+            if not self.viewers:
+                daemon.detach(self)
 
     def view(self, role: Role) -> View:
         return {"role": role, "table": self.table} | self._live()
@@ -91,12 +87,14 @@ class Hub:
             self._parts = _encoded(self._live())
         parts = self._parts
         if viewer.wants_inputs:
-            parts = parts | _encoded({"inputs": inputs_view(self.daemon, self._edges)})
+            inputs = inputs_view(self.daemon.table, self.daemon.snapshot().sensors, self._edges)
+            parts = parts | _encoded({"inputs": inputs})
         news: View = {} if viewer.sent else {"role": viewer.role, "table": self.table}
         news |= {name: part for name, part in parts.items() if viewer.sent.get(name) != part}
         viewer.sent = parts
         if viewer.events:
-            news["events"] = list(viewer.events)
+            news["events"] = [each.record() for each in viewer.events]
+            news["phrases"] = [each.phrase for each in viewer.events]
             viewer.events.clear()
         return news
 
@@ -108,38 +106,37 @@ class Hub:
                 viewer.behind.set()
             case _ if viewer.role != "play":
                 raise NotAllowed("This device may only watch.")
-            case {"virtual": dict(deed)} if self.virtual:
-                self.virtual.act(deed)
+            case {"virtual": dict(gesture)} if self.virtual:
+                self.virtual.act(gesture)
             case _:
-                action = self.daemon.referee.parse(message)
+                action = self.daemon.snapshot().game.parse(message)
                 if isinstance(action, Correction | ForgetLake) and self.daemon.table.kiosk.enabled:
                     raise NotAllowed("A kiosk takes no corrections.")
-                self.daemon.tap(message)
+                self.daemon.tap(action)
 
-    def _look(self) -> None:
-        """An idle table wakes for each of its nodes' heartbeats, which are no news."""
-        referee = self.daemon.referee
-        seen = referee.match.seq, referee.match.state, referee.scene(), self.daemon.frame
+    def on_wake(self) -> None:
+        """Look for a change. An idle table wakes for its nodes' heartbeats, which are none."""
+        now = self.daemon.snapshot()
+        seen = now.seq, now.state, now.scene, self.daemon.frame
         if seen != self._seen or self.virtual or any(each.wants_inputs for each in self.viewers):
             self._seen = seen
             self.changed()
 
-    def _live(self) -> View:
-        return live_view(self.daemon) | ({"virtual": self.virtual.view()} if self.virtual else {})
-
-    def _note_events(self, records: Sequence[Record]) -> None:
+    def on_events(self, news: Sequence[Announcement]) -> None:
         for viewer in self.viewers:
-            viewer.events.extend(records)
+            viewer.events.extend(news)
 
-    def _count_edges(self, given: Input) -> None:
+    def on_input(self, given: Input) -> None:
         if isinstance(given, Edge):
             self._edges[given.pin] += 1
         elif isinstance(given, NodeReport):
             self._edges.update(edge.pin for edge in given.edges)
 
+    def on_frame(self, frame: Frame) -> None:
+        """Have frames painted. The latest is read with the rest of the view."""
 
-def _keep_painting(frame: Frame) -> None:
-    """The daemon paints only while somebody listens. The frame itself is read with the rest."""
+    def _live(self) -> View:
+        return live_view(self.daemon) | ({"virtual": self.virtual.view()} if self.virtual else {})
 
 
 def _encoded(view: View) -> dict[str, Raw]:

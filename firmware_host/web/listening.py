@@ -88,11 +88,11 @@ async def _listen_patiently(daemon: Daemon, port: int | None) -> socket.socket:
             sock = listen(host, port)
         except OSError as error:
             cause = f"The page cannot listen on {host} port {port} ({_why(error)})."
-            daemon.trouble(*_FAULT, f"{cause} {_CURE}")
+            daemon.report_fault(*_FAULT, f"{cause} {_CURE}")
             await asyncio.sleep(_RETRY_S)
         else:
-            if _FAULT in daemon.referee.faults:
-                daemon.trouble(*_FAULT, None)
+            if daemon.snapshot().has_fault(*_FAULT):
+                daemon.report_fault(*_FAULT, None)
             return sock
 
 
@@ -109,7 +109,9 @@ async def _way_in(daemon: Daemon, port: int, keyring: Keyring) -> str:
     if sys.stderr.isatty():
         return keyring.in_memory.link(address, "play")
     cure = "Give --state a folder that can be written to, and restart the table."
-    daemon.trouble("page", "tokens", f"No device can pair, as the tokens cannot be saved. {cure}")
+    daemon.report_fault(
+        "page", "tokens", f"No device can pair, as the tokens cannot be saved. {cure}"
+    )
     return address
 
 
@@ -124,4 +126,4 @@ async def _first_visitor(sock: socket.socket) -> None:
 
 def _report(daemon: Daemon, task: asyncio.Task[None]) -> None:
     if not task.cancelled() and (error := task.exception()):
-        daemon.trouble(*_FAULT, f"The page has stopped: {error!r}. Restart the table.")
+        daemon.report_fault(*_FAULT, f"The page has stopped: {error!r}. Restart the table.")

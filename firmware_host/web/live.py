@@ -9,7 +9,7 @@ from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
-from firmware_host.web.access import Allowance, Door, Refused
+from firmware_host.web.access import AccessControl, Allowance, Refused
 from firmware_host.web.hub import Hub, NotAllowed, Viewer
 from firmware_host.web.view import View
 
@@ -21,13 +21,13 @@ _HEARTBEAT_S = 2.0
 """A browser cannot see pings, so silence is how it learns that its picture is stale."""
 
 
-async def converse(socket: ServerConnection, hub: Hub, door: Door) -> None:
+async def converse(socket: ServerConnection, hub: Hub, access: AccessControl) -> None:
     assert socket.request
-    token = door.token_in(socket.request.headers)
+    token = access.token_in(socket.request.headers)
     try:
-        with hub.joined(await door.role_of(token)) as viewer:
+        with hub.joined(await access.role_of(token)) as viewer:
             jobs = [_tell(socket, hub, viewer), _listen(socket, hub, viewer)]
-            jobs += [_stay_paired(door, token)] if token else []
+            jobs += [_stay_paired(access, token)] if token else []
             tasks = [asyncio.create_task(job) for job in jobs]
             try:
                 await next(asyncio.as_completed(tasks))
@@ -66,11 +66,11 @@ async def _listen(socket: ServerConnection, hub: Hub, viewer: Viewer) -> None:
         await asyncio.sleep(0)  # Messages that are already queued would not yield to the pins.
 
 
-async def _stay_paired(door: Door, token: str) -> None:
+async def _stay_paired(access: AccessControl, token: str) -> None:
     """Raises Refused once the tokens have been renewed."""
     while True:
         await asyncio.sleep(_HEARTBEAT_S)
-        await door.role_of(token)
+        await access.role_of(token)
 
 
 async def _send(socket: ServerConnection, message: View) -> None:

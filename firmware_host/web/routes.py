@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from http import HTTPStatus
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,12 +17,10 @@ from firmware_host.daemon import store
 from firmware_host.daemon.journal import Journal
 from firmware_host.errors import UserError
 from firmware_host.web.access import Refused
+from firmware_host.web.files import TYPES
 from firmware_host.web.hub import Hub
 from firmware_host.web.tokens import Role
 
-_STATIC = Path(__file__).with_name("static")
-_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
-_TYPES |= {".svg": "image/svg+xml"}
 _POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'"
@@ -39,20 +37,15 @@ class _Query(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Routes:
-    """Making one lists the page's files, so make it off the loop."""
-
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Hub, files: Mapping[str, Path]) -> None:
         self._hub = hub
-        # Only what is listed here is ever opened, so no request can name a path of its own.
-        files = (path for path in _STATIC.rglob("*") if path.suffix in _TYPES)
-        self._files = {f"/{path.relative_to(_STATIC).as_posix()}": path for path in files}
-        self._files["/"] = _STATIC / "index.html"
+        self._files = files
         self._one_at_a_time = asyncio.Lock()
 
     async def file(self, path: str) -> Response:
         if not (found := self._files.get(path)):
             raise Refused(*_NOT_FOUND)
-        return respond(await asyncio.to_thread(found.read_bytes), _TYPES[found.suffix])
+        return respond(await asyncio.to_thread(found.read_bytes), TYPES[found.suffix])
 
     async def api(self, path: str, query: str, role: Role) -> Response:
         match path:

@@ -1,4 +1,4 @@
-"""The server: it takes each request past the door, to its route."""
+"""The server. It checks each request's Host, Origin and token, and then routes it."""
 
 import asyncio
 import logging
@@ -9,7 +9,8 @@ from http import HTTPStatus
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.http11 import Request, Response
 
-from firmware_host.web.access import Allowance, Door, Refused
+from firmware_host.web.access import AccessControl, Allowance, Refused
+from firmware_host.web.files import every_file
 from firmware_host.web.hub import Hub
 from firmware_host.web.live import MESSAGE_BYTES, converse
 from firmware_host.web.routes import Routes, as_json
@@ -27,9 +28,11 @@ _log.addFilter(lambda record: record.msg != "opening handshake failed")
 
 async def serve_until_cancelled(sock: socket.socket, hub: Hub, keyring: Keyring) -> None:
     daemon = hub.daemon
-    hub.table = fixed_view(daemon, await asyncio.to_thread(daemon.referee.games))
-    door = Door(daemon.table.web, sock.getsockname()[1], keyring)
-    desk = _Desk(hub, door, await asyncio.to_thread(Routes, hub))
+    games = await asyncio.to_thread(daemon.games)
+    hub.table = await asyncio.to_thread(fixed_view, daemon.table, games)
+    files = await asyncio.to_thread(every_file, games.values())
+    access = AccessControl(daemon.table.web, sock.getsockname()[1], keyring)
+    requests = _Requests(hub, access, Routes(hub, files))
     transports: set[asyncio.Transport] = set()
 
     class Counted(ServerConnection):
@@ -44,9 +47,9 @@ async def serve_until_cancelled(sock: socket.socket, hub: Hub, keyring: Keyring)
             super().connection_lost(exc)
 
     async with serve(
-        partial(converse, hub=hub, door=door),
+        partial(converse, hub=hub, access=access),
         sock=sock,
-        process_request=desk.answer,
+        process_request=requests.answer,
         create_connection=Counted,
         compression=None,
         max_size=MESSAGE_BYTES,
@@ -62,9 +65,9 @@ async def serve_until_cancelled(sock: socket.socket, hub: Hub, keyring: Keyring)
                 transport.abort()
 
 
-class _Desk:
-    def __init__(self, hub: Hub, door: Door, routes: Routes) -> None:
-        self._hub, self._door, self._routes = hub, door, routes
+class _Requests:
+    def __init__(self, hub: Hub, access: AccessControl, routes: Routes) -> None:
+        self._hub, self._access, self._routes = hub, access, routes
         self._allowance_of = lru_cache(256)(lambda peer: Allowance(50, burst=500))
 
     async def answer(self, connection: ServerConnection, request: Request) -> Response | None:
@@ -78,18 +81,18 @@ class _Desk:
             return response
 
     async def _answer(self, connection: ServerConnection, request: Request) -> Response | None:
-        door, headers = self._door, request.headers
+        access, headers = self._access, request.headers
         path, _, query = request.path.partition("?")
         if not self._allowance_of(connection.remote_address[0]).take():
             raise Refused(HTTPStatus.TOO_MANY_REQUESTS, "Too many requests.")
-        door.check_host(headers, connection.local_address[0])
+        access.check_host(headers, connection.local_address[0])
         if request.method != "GET":
             raise Refused(HTTPStatus.NOT_IMPLEMENTED, "Use GET, and send actions to /api/live.")
         if not path.startswith("/api/"):
             return await self._routes.file(path)
-        door.check_origin(headers)
-        token = door.token_in(headers)
-        role = await door.role_of(token)
+        access.check_origin(headers)
+        token = access.token_in(headers)
+        role = await access.role_of(token)
         if path == "/api/live":
             if len(self._hub.viewers) >= MOST_VIEWERS:
                 raise Refused(HTTPStatus.SERVICE_UNAVAILABLE, "Too many devices are connected.")
@@ -97,6 +100,6 @@ class _Desk:
         if path == "/api/pair":
             response = as_json({"role": role})
             if token.isascii() and token.isalnum():
-                response.headers["Set-Cookie"] = door.cookie_for(token)
+                response.headers["Set-Cookie"] = access.cookie_for(token)
             return response
         return await self._routes.api(path, query, role)

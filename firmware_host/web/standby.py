@@ -14,7 +14,7 @@ from websockets.http11 import Request, Response
 
 from firmware_host.errors import UserError
 from firmware_host.table.services import Web
-from firmware_host.web.access import Door, Refused
+from firmware_host.web.access import AccessControl, Refused
 from firmware_host.web.addresses import addresses
 from firmware_host.web.listening import listen
 from firmware_host.web.routes import as_json, respond
@@ -37,14 +37,14 @@ async def serve_standby_page(
     """Serve until cancelled. `errors` may change meanwhile."""
     sock = await _listen_patiently(web.host, web.port if port is None else port)
     port = sock.getsockname()[1]
-    door = Door(web, port, Keyring(state))
+    access = AccessControl(web, port, Keyring(state))
     template = Template(Path(__file__).with_name("standby.html").read_text())
     files = {path: (_STATIC / path[1:]).read_bytes() for path in _FILES}
 
     async def answer(connection: ServerConnection, request: Request) -> Response:
         path = request.path.partition("?")[0]
         try:
-            door.check_host(request.headers, connection.local_address[0])
+            access.check_host(request.headers, connection.local_address[0])
         except Refused as refusal:
             return as_json({"error": str(refusal)}, refusal.status)
         if path in files:
@@ -52,7 +52,7 @@ async def serve_standby_page(
         if path != "/":
             return as_json({"error": "The table cannot start."}, HTTPStatus.SERVICE_UNAVAILABLE)
         try:
-            await door.role_of(door.token_in(request.headers))
+            await access.role_of(access.token_in(request.headers))
             reasons = "".join(map(_reason, errors))
         except Refused:
             reasons = f"<section><p>{_ASK_THE_PI}</p></section>"

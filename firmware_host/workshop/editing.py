@@ -4,6 +4,7 @@ from typing import Any
 
 import tomlkit
 
+from firmware_host.table.problems import KeyPath
 from firmware_host.table.spelling import find_key
 
 
@@ -20,6 +21,19 @@ def listed(parent: Any, name: str) -> list[Any]:
 
 def put(section: Any, name: str, value: object) -> None:
     section[find_key(section, name) or name] = value
+
+
+def put_at(parent: Any, at: KeyPath, value: object) -> None:
+    """Set a key or an item, however deep. One that the file leaves to its default is left so."""
+    key, *rest = at
+    if isinstance(key, str) and not (key := find_key(parent, key) or ""):
+        return
+    if rest[:1] == [0] and not isinstance(parent[key], list):
+        del rest[0]  # A list of one, without its brackets.
+    if rest:
+        put_at(parent[key], tuple(rest), value)
+    else:
+        parent[key] = value
 
 
 def child(parent: Any, name: str, holds_sections: bool = False) -> Any:

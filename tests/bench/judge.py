@@ -8,7 +8,7 @@ from firmware_host.moves import Landed
 from firmware_host.sensing.lake import LakeJudge
 from firmware_host.table import load_table
 from firmware_host.workshop.lake.as_built import AsBuilt
-from firmware_host.workshop.lake.flicks import Board, flick
+from firmware_host.workshop.lake.flicks import Surface, flick
 from tests.bench.figures import Row
 from tests.support import ROOT
 
@@ -42,10 +42,10 @@ def at_most(measure, value, most, unit):
 def play(table, flicks):
     """For each flick, the time of each of the judge's steps, and how late the call was."""
     chance, lake = Random(1), LakeJudge(table)
-    board, built = Board.random(table.lake, chance), AsBuilt(table.lake, 1, chance)
+    surface, built = Surface.random(table.lake, chance), AsBuilt(table.lake, 1, chance)
     lake.sync(0, dict.fromkeys(lake.pins, False))
     for number in range(1, flicks + 1):
-        slide, start = flick(table.lake, board, chance, hard=number % 2), 20 * number
+        slide, start = flick(table.lake, surface, chance, hard=number % 2), 20 * number
         steps = list(timed(lake, start, built.flick(slide)))
         list(timed(lake, start + 10, built.fetch(slide.rest, chance)))
         lake.review(None)

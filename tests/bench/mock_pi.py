@@ -75,15 +75,17 @@ class MockPi:
         ended = table.now()
         while table.complete < ended:
             time.sleep(0.01)
-        report(rate, sum(abs(steps - shell.net) for shell in table.referee.senses.shells.values()))
+        report(
+            rate, sum(abs(steps - shell.net) for shell in table.snapshot().sensors.shells.values())
+        )
 
 
 if __name__ == "__main__":
     pi = MockPi()
 
     class TimedWriter(strip_writer.StripWriter):
-        def __init__(self, lights, on_trouble, open_strip):
-            super().__init__(lights, on_trouble, lambda lights: nullcontext(pi.show))
+        def __init__(self, lights, on_fault, open_strip):
+            super().__init__(lights, on_fault, lambda lights: nullcontext(pi.show))
 
         def show(self, frame):
             pi.stopwatch.lap("handed over")

@@ -47,8 +47,9 @@ def test_at_lights_level_autoplay_ends_without_a_winner():
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ((*FAST, "--players", "5"), "two to four"),
-        ((*FAST, "--players", "Ada,"), "two to four"),
+        ((*FAST, "--players", "5"), "up to four"),
+        ((*FAST, "--players", "Ada,"), "up to four"),
+        ((*FAST, "--players", "Ada"), "Turtle Splash! is for 2, 3 or 4 players"),
         ((*FAST, "--game", "chess"), "turtle, snails"),
         ((*FAST, "--table", "absent.toml"), "absent.toml"),
         ((*FAST, "--record", "absent/game.vcd"), "absent/game.vcd"),

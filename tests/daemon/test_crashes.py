@@ -24,11 +24,11 @@ def kill_and_resume(play, state, chance):
         sim.kill()
         lines += sim.stdout.readlines()
     printed = [json.loads(line) for line in lines if line.endswith(b"\n")]
-    kept = [record for _, record in store.events(state / "sim.sqlite", printed[0]["seq"] - 1)]
-    assert kept[: len(printed)] == printed
+    last_run = [record for _, record in store.events(state / "sim.sqlite", printed[0]["seq"] - 1)]
+    assert last_run[: len(printed)] == printed
 
     with play(game, 3, None, state=state) as table:
-        last = [each for each in kept if each["event"] in TURN_SETTERS][-1]
+        last = [each for each in last_run if each["event"] in TURN_SETTERS][-1]
         if last["event"] == "game_over":
             assert table.events()[0]["event"] == "game_started"
             return
@@ -36,7 +36,7 @@ def kill_and_resume(play, state, chance):
         assert [each["event"] for each in table.events()] == ["game_resumed"]
         assert table.state.player == last["player"]
         if game == "snails":
-            assert table.state.turns == shell_turns(kept)
+            assert table.state.turns == shell_turns(last_run)
         if table.state.turn > 1:
             table.press("undo")
             assert table.events()[-1]["event"] == "move_undone"

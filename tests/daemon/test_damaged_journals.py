@@ -24,7 +24,7 @@ from firmware_host.errors import UserError
 from firmware_host.table import load_table
 from firmware_host.testing.table import SimTable
 from tests.daemon.damage import WIN
-from tests.support import TABLE
+from tests.support import TABLE, checkpoint
 
 NAME = "sim.sqlite"
 ENDINGS = "stopped", "killed", "killed while read", "killed in a commit"
@@ -41,7 +41,7 @@ class Truth:
 
     @classmethod
     def of(cls, table):
-        now = table.daemon.referee.checkpoint()
+        now = checkpoint(table)
         learnt = now.learnt if now.learnt.flicks else None
         return cls(table.events(), plain(now.saved), plain(now.steps), learnt)
 
@@ -148,15 +148,16 @@ def check_history(folder, sample):
     assert len(read_history(folder)[0]) == len(events)
 
 
-def losses(kept, events, places, truth):
+def losses(last_run, events, places, truth):
     """What is missing, each under the word by which a message must name it."""
-    same_game = plain(kept.saved) == truth.game
+    same_game = plain(last_run.saved) == truth.game
     lost = {
-        "event": [each for each in events if each["seq"] <= kept.seq] != truth.events,
-        "result": {seq: places[seq] for seq in places if seq <= kept.seq} != results(truth.events),
+        "event": [each for each in events if each["seq"] <= last_run.seq] != truth.events,
+        "result": {seq: places[seq] for seq in places if seq <= last_run.seq}
+        != results(truth.events),
         "game": not same_game,
-        "undo": same_game and plain(kept.steps) != truth.steps,
-        "lake": kept.learnt != truth.learnt and (same_game or not kept.learnt),
+        "undo": same_game and plain(last_run.steps) != truth.steps,
+        "lake": last_run.learnt != truth.learnt and (same_game or not last_run.learnt),
     }
     return {word for word in lost if lost[word]}
 
@@ -165,23 +166,25 @@ def judge(table_file, folder, sample, tally):
     before = {path.name: path.read_bytes() for path in folder.iterdir()}
     check_history(folder, sample)
     with SimTable(table=table_file, state=folder) as table:
-        kept = table.daemon.journal.kept
+        last_run = table.daemon.journal.last_run
         table.press("pass")
     faults = [each for each in table.events("fault") if each["subject"] == "journal"]
     assert [each["kind"] for each in faults] in ([], ["journal_damaged"])
     assert all(each.get("saved", True) for each in table.events())
-    assert kept.seq >= sample.truths[0].events[-1]["seq"], "a number is used again"
+    assert last_run.seq >= sample.truths[0].events[-1]["seq"], "a number is used again"
 
     with SimTable(table=table_file, state=folder) as again:
-        assert plain(again.daemon.journal.kept.saved) == Truth.of(table).game
-        assert plain(again.daemon.journal.kept.steps) == Truth.of(table).steps
+        assert plain(again.daemon.journal.last_run.saved) == Truth.of(table).game
+        assert plain(again.daemon.journal.last_run.steps) == Truth.of(table).steps
     assert [each for each in again.events("fault") if each["subject"] == "journal"] == []
     events, places, *complaints = read_past(folder)
     assert complaints == ["", ""]
-    assert [each for each in events if each["seq"] > kept.seq] == table.events() + again.events()
+    assert [
+        each for each in events if each["seq"] > last_run.seq
+    ] == table.events() + again.events()
 
-    truth = sample.truths[-1 if kept.seq == sample.truths[-1].events[-1]["seq"] else 0]
-    lost = losses(kept, events, places, truth)
+    truth = sample.truths[-1 if last_run.seq == sample.truths[-1].events[-1]["seq"] else 0]
+    lost = losses(last_run, events, places, truth)
     assert faults or not lost, "silent loss"
     if faults:
         message = faults[0]["message"]
@@ -201,7 +204,7 @@ def judge(table_file, folder, sample, tally):
     tally.update(f"lost: {word}" for word in lost)
     tally["game resumed"] += bool(table.events("game_resumed"))
     tally["events committed"] += len(truth.events)
-    tally["events kept"] += sum(each["seq"] <= kept.seq for each in events)
+    tally["events kept"] += sum(each["seq"] <= last_run.seq for each in events)
 
 
 @pytest.mark.parametrize(

@@ -10,15 +10,18 @@ from functools import partial
 import pytest
 
 from firmware_host.daemon.daemon import KERNEL_LAG_S
-from firmware_host.daemon.hardware import drive_strip, read_pins
+from firmware_host.daemon.hardware import read_pins
 from firmware_host.daemon.notify import notify, watchdog_s
+from firmware_host.daemon.opening import open_daemon
+from firmware_host.daemon.options import RunOptions
 from firmware_host.daemon.serving import serve
-from firmware_host.daemon.session import Session, open_daemon
+from firmware_host.daemon.strip import drive_strip
 from firmware_host.devices.backends import open_inputs
 from firmware_host.devices.strip import open_strip
+from firmware_host.moves import Pressed
 from firmware_host.table.loading import parse_table
 from tests.devices import fake_pi
-from tests.support import eventually, harmless, tableref
+from tests.support import eventually, harmless, listen, tableref
 
 pi = fake_pi.pi
 TABLE = parse_table("panel = { pass = 17, undo = 27 }\ntimings.menu_hold_s = 0.6")
@@ -54,9 +57,9 @@ async def running(pi):
 
     with (
         open_inputs(TABLE, pi.root) as inputs,
-        open_daemon(TABLE, Session(), loop, inputs.levels(), (), KERNEL_LAG_S) as daemon,
+        open_daemon(TABLE, RunOptions(), loop, inputs.levels(), (), KERNEL_LAG_S) as daemon,
     ):
-        daemon.on_saved.append(lambda records: [events.put_nowait(each) for each in records])
+        listen(daemon, on_saved=lambda news: [events.put_nowait(each.record()) for each in news])
         strip = partial(drive_strip, open_strip=partial(open_strip, root=pi.root))
         serving = loop.create_task(
             serve(daemon, [strip, partial(read_pins, inputs=inputs)], finished.wait())
@@ -123,7 +126,7 @@ def test_a_lost_release_does_not_leave_a_button_held(pi, systemd):
     async def play():
         async with running(pi) as expect:
             edges = []
-            expect.daemon.on_input.append(lambda edge: edges.append(edge.level))
+            listen(expect.daemon, on_input=lambda edge: edges.append(edge.level))
             pi.lines.edge(17, 0)
             await expect("turn_started", player=2)
             pi.lines.levels[17] = 1
@@ -156,11 +159,11 @@ def test_power_off_is_only_a_request_in_a_file(pi, tmp_path, monkeypatch):
         async with running(pi) as expect:
             for line in (17, 27):
                 pi.lines.edge(line, 0)
-            await until(lambda: expect.daemon.referee.menu)
+            await until(lambda: expect.daemon.snapshot().menu_open)
             for line in (17, 27):
                 pi.lines.edge(line, 1)
             for button in ("four", "pass", "two"):  # To "power off", then to "off".
-                expect.daemon.tap({"action": "press", "button": button})
+                expect.daemon.tap(Pressed(button))
             await asyncio.sleep(TABLE.timings.double_pass_s + 0.1)
             assert not (tmp_path / "power-off").exists()
             await press(pi, 17)

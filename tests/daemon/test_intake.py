@@ -3,11 +3,11 @@ import pytest
 from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.daemon import KERNEL_LAG_S, Daemon
 from firmware_host.daemon.intake import Intake
-from firmware_host.daemon.session import Session
+from firmware_host.daemon.options import RunOptions
 from firmware_host.inputs import Edge
-from firmware_host.referee.memory import Start
+from firmware_host.referee.memory import Checkpoint
 from firmware_host.table import load_table
-from tests.support import TABLE
+from tests.support import TABLE, listen
 
 A, B, PASS = "GPIO20", "GPIO21", "GPIO17"
 
@@ -16,7 +16,7 @@ A, B, PASS = "GPIO20", "GPIO21", "GPIO17"
 def daemon():
     """As on a real Pi, where an edge reaches the daemon some time after its stamp."""
     table = load_table(TABLE)
-    start = Start(Session("snails").preset(table))
+    start = Checkpoint(RunOptions("snails").preset(table))
     daemon = Daemon(table, start, VirtualClock(), lag=KERNEL_LAG_S)
     daemon.clock.advance(1)
     return daemon
@@ -30,7 +30,7 @@ def test_encoder_edges_that_arrive_out_of_order_are_still_counted_exactly(daemon
             daemon.edge(pin, level, t + after / 1000)
             daemon.clock.advance(0.001)
     daemon.clock.advance(0.1)
-    assert daemon.referee.senses.shells["red"].net == 96
+    assert daemon.snapshot().sensors.shells["red"].net == 96
 
 
 def test_a_spike_whose_end_is_delivered_late_is_no_press(daemon):
@@ -39,22 +39,24 @@ def test_a_spike_whose_end_is_delivered_late_is_no_press(daemon):
     daemon.clock.advance(0.009)
     daemon.edge(PASS, 1, t + 0.0005)
     daemon.clock.advance(1)
-    assert daemon.referee.match.state.player == 1
+    assert daemon.snapshot().state.player == 1
 
 
 def test_a_flood_from_one_pin_is_cut_short_and_starves_no_other(daemon):
     taken = []
-    daemon.on_input.append(taken.append)
+    listen(daemon, on_input=taken.append)
     daemon.clock.advance(1)
     for n in range(50_000):
         daemon.edge("GPIO4", n % 2, 1 + n / 50_000)
         if n in (30_000, 35_000):
             daemon.edge(PASS, int(n == 35_000), 1 + n / 50_000)
     daemon.clock.advance(1)
-    assert daemon.referee.match.state.player == 2
+    assert daemon.snapshot().state.player == 2
     assert len(taken) < 5000
-    assert daemon.referee.senses.levels["GPIO4"] == 1
-    assert list(daemon.referee.faults) == [("beam_chattering", "GPIO4")]
+    assert daemon.snapshot().sensors.levels["GPIO4"] == 1
+    assert [(each.kind, each.subject) for each in daemon.snapshot().faults] == [
+        ("beam_chattering", "GPIO4")
+    ]
 
 
 def test_the_loop_is_woken_once_for_a_burst():
@@ -68,9 +70,9 @@ def test_the_loop_is_woken_once_for_a_burst():
 
 def test_an_idle_table_never_wakes(daemon):
     wakes = []
-    daemon.on_frame.append(lambda frame: None)
+    listen(daemon, on_frame=lambda frame: None)
     daemon.wake()
     daemon.clock.advance(1)
-    daemon.on_wake.append(lambda: wakes.append(True))
+    listen(daemon, on_wake=lambda: wakes.append(True))
     daemon.clock.advance(3600)
     assert wakes == []

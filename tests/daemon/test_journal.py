@@ -9,7 +9,7 @@ from firmware_host.daemon import journal, store
 from firmware_host.errors import UserError
 from firmware_host.referee.memory import MOST_STEPS
 from tests.daemon.damage import FORMATS, WIN, edit, unreadable
-from tests.support import eventually, missing, tableref
+from tests.support import checkpoint, eventually, missing, tableref
 
 
 @pytest.fixture
@@ -147,7 +147,7 @@ def test_only_the_latest_of_an_earlier_releases_many_steps_are_kept(boot, tmp_pa
         " INSERT INTO steps SELECT n, json_set(step, '$.seq', n) FROM n, steps WHERE seq = 8",
     )
     with boot() as table:
-        assert [step.seq for step in table.daemon.referee.match.steps] == list(range(2001, 3001))
+        assert [step.seq for step in checkpoint(table).steps] == list(range(2001, 3001))
         assert table.events("fault") == []
     with closing(sqlite3.connect(path)) as db:
         assert db.execute("SELECT count(*) FROM steps").fetchone() == (MOST_STEPS,)
@@ -220,7 +220,7 @@ def test_a_journal_that_could_not_be_read_at_boot_is_carried_on_when_it_can(boot
         before.press(*WIN)
         before.tap("new_game", game="turtle", level="referee", players=[{}, {}])
         before.flick("edge")
-    kept = store.load(path)
+    last_run = store.load(path)
     with unreadable(path):
         table = boot()
         table.press("one", "pass")
@@ -230,12 +230,14 @@ def test_a_journal_that_could_not_be_read_at_boot_is_carried_on_when_it_can(boot
     assert table.pick("fault", "kind", "active") == [("disk", True), ("disk", False)]
 
     events = journalled(table)
-    assert [each["seq"] for each in events] == list(range(1, kept.seq + len(table.events()) + 1))
-    assert (events[: kept.seq], events[-2:]) == (before.events(), table.events()[-2:])
+    assert [each["seq"] for each in events] == list(
+        range(1, last_run.seq + len(table.events()) + 1)
+    )
+    assert (events[: last_run.seq], events[-2:]) == (before.events(), table.events()[-2:])
     assert [events[seq - 1]["event"] for seq in events[-2]["undone"]][-2] == "turn_ended"
     assert [each.places for each in store.games(path)] == [None, None, (1, 2)]
-    assert store.load(tmp_path / "sim.sqlite.earlier-1") == kept
-    assert store.load(path).learnt == kept.learnt is not None
+    assert store.load(tmp_path / "sim.sqlite.earlier-1") == last_run
+    assert store.load(path).learnt == last_run.learnt is not None
     after = boot()
     assert after.state == table.state
     after.press("undo")

@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from firmware_host.daemon import store
 from firmware_host.daemon.mqtt import publish
-from firmware_host.daemon.session import Session
+from firmware_host.daemon.options import RunOptions
+from firmware_host.games.table_actions import NewGame, entrants
+from firmware_host.moves import Pressed
 from firmware_host.sim.world import open_world
 from firmware_host.table import load_table
 from firmware_host.table.services import Mqtt
@@ -26,7 +28,7 @@ class Rig:
 
     def run(self, script):
         async def running():
-            session = Session("turtle", 2, "referee", journal=self.journal)
+            session = RunOptions("turtle", 2, "referee", journal=self.journal)
             with open_world(self._table, session, asyncio.get_running_loop()) as world:
                 async with publish(world.daemon):
                     await self.until(world.daemon, player=1)
@@ -45,7 +47,7 @@ class Rig:
         await asyncio.to_thread(eventually, stated)
 
     async def press(self, daemon, button, **fields):
-        daemon.tap({"action": "press", "button": button})
+        daemon.tap(Pressed(button))
         await self.until(daemon, **fields)
 
 
@@ -62,7 +64,7 @@ def rig(tmp_path):
 def test_the_state_follows_a_game_that_undo_brings_back(rig):
     async def script(daemon):
         await rig.press(daemon, "pass", player=2)
-        daemon.tap({"action": "new_game", "game": "snails", "level": "lights", "players": [{}] * 3})
+        daemon.tap(NewGame("snails", "lights", entrants(3)))
         await rig.until(daemon, game="snails", player=1)
         await rig.press(daemon, "undo", game="turtle", player=2)
 

@@ -77,7 +77,7 @@ def test_a_node_survives_a_cut_and_a_reboot_with_its_counts_exact(rig):
     eventually(lambda: len(heard.fresh_starts) > starts)
     pico.roll(4, 5, -10)
     pico.set("mv", 28, 1000)
-    eventually(lambda: heard.troubles.keys() == {"battery_low"})
+    eventually(lambda: heard.faults.keys() == {"battery_low"})
     eventually(lambda: heard.count("red") == 182)
     heard.check_order()
     assert KEY.encode() not in cable.to_node
@@ -106,7 +106,7 @@ def test_nodes_are_found_by_name_when_their_ports_change(tmp_path, keep):
 def test_a_wrong_key_is_named(tmp_path, keep):
     cable = keep(WifiCable(keep(Pico(tmp_path, "pico", KEY))))
     heard = keep(Host(small_table(cable.url, key="not-the-right-key-at-all"))).heard
-    eventually(lambda: "refuses the table file's key" in heard.troubles.get("node_unusable", ""))
+    eventually(lambda: "refuses the table file's key" in heard.faults.get("node_unusable", ""))
     assert not heard.reports
 
 
@@ -126,8 +126,7 @@ def test_another_device_is_greeted_and_then_left_alone(tmp_path, keep, caplog):
     eventually(lambda: "found no node" in caplog.text)
     os.set_blocking(master, False)
     time.sleep(0.3)
-    with contextlib.suppress(BlockingIOError):
-        assert set(os.read(master, 4096).split()) == {b"hello", b"*3610a686"}
+    assert set(os.read(master, 4096).split()) == {b"hello", b"*3610a686"}
     time.sleep(1.1)
     with pytest.raises(BlockingIOError):
         os.read(master, 4096)

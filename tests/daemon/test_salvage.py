@@ -10,15 +10,15 @@ from unittest.mock import patch
 import pytest
 
 from firmware_host.daemon import store
-from firmware_host.daemon.session import Session
+from firmware_host.daemon.options import RunOptions
 from firmware_host.daemon.store import log
 from firmware_host.daemon.store.file import open_to_read
-from firmware_host.daemon.store.reading import read_kept, rows_after
+from firmware_host.daemon.store.reading import read_last_run, rows_after
 from firmware_host.daemon.store.rows import TABLES
 from firmware_host.daemon.store.salvage import salvage
 from firmware_host.table import load_table
 from tests.daemon.damage import FORMATS, WIN, edit, keep, overwrite, swap, zero_the_page_of
-from tests.support import TABLE, eventually, tableref
+from tests.support import TABLE, checkpoint, eventually, tableref
 from tests.web.served import Served
 
 
@@ -81,12 +81,12 @@ def edit_saved(path, change):
     ],
 )
 def test_damage_that_can_be_made_good_loses_nothing(boot, before, path, damage):
-    kept = store.load(path)
+    last_run = store.load(path)
     damage(path)
     damaged = path.read_bytes()
     with boot() as after:
         assert f"No loss was found. The old file is kept as {path}.damaged-1." in said(after)
-        assert after.daemon.journal.kept == kept
+        assert after.daemon.journal.last_run == last_run
     assert store.beside(path, ".damaged-1").read_bytes() == damaged
     assert journalled(path) == before.events() + after.events()
     assert [each.places for each in store.games(path)] == [None, (1, 2)]
@@ -110,7 +110,7 @@ def test_a_garbled_game_goes_back_one_step_and_the_lake_keeps_its_lessons(
     after = boot()
     assert "Lost: the game's latest moves." in said(after)
     assert (after.state.player, after.state.balls) == (1, ((1, 0, 0), (0, 0, 0)))
-    assert after.daemon.journal.kept.learnt == learnt is not None
+    assert after.daemon.journal.last_run.learnt == learnt is not None
     after.press("undo")
     assert after.state.balls[0] == (0, 0, 0)
 
@@ -139,11 +139,11 @@ def test_garbled_lessons_cost_no_game(boot, before, path, damage):
     damage(path)
     after = boot()
     assert "Lost: whatever the lake had learnt." in said(after)
-    assert (after.state, after.daemon.journal.kept.learnt) == (before.state, None)
+    assert (after.state, after.daemon.journal.last_run.learnt) == (before.state, None)
 
 
 def test_undo_stops_short_of_a_garbled_step(boot, before, path):
-    second_last = before.daemon.referee.match.steps[-2].seq
+    second_last = checkpoint(before).steps[-2].seq
     edit(path, "UPDATE steps SET step = replace(step, 'balls', 'bells') WHERE seq = ?", second_last)
     after = boot()
     assert "Lost: some undo steps." in said(after)
@@ -282,7 +282,7 @@ def test_history_of_which_nothing_can_be_read_is_bad_input(path, options):
 
 def test_the_page_reads_past_a_bad_old_page(path):
     long_past(path)
-    table = Served(load_table(TABLE), Session(journal=path))
+    table = Served(load_table(TABLE), RunOptions(journal=path))
     try:
         seqs = [each["seq"] for each in table.json("/api/events?after=190&limit=50")]
         assert (len(seqs), 200 in seqs) == (50, False)
@@ -307,7 +307,7 @@ def test_no_kind_of_play_looks_like_damage(play, path, kiosk):
         copy, loss = salvage(path)
         with closing(copy), open_to_read(path) as db:
             assert loss == "No loss was found."
-            assert read_kept(copy, ()) == store.load(path)
+            assert read_last_run(copy) == store.load(path)
             for each in TABLES:
                 found, real = (rows_after(one, each, 0, 10_000) for one in (copy, db))
                 assert [row.value for row in found] == [row.value for row in real]

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from firmware_host.devices.backends import load_backend
-from firmware_host.devices.board import Board
+from firmware_host.devices.pi import PiModel
 from tests.support import missing
 
 ZERO_2, PI_3, PI_4, PI_5 = 0x902120, 0xA020D3, 0xC03114, 0xD04170
@@ -79,7 +79,7 @@ class Lines:
     def __init__(self, folder, monkeypatch):
         if not find_spec("lgpio"):
             missing("lgpio is not installed")
-        load_backend("lgpio", Board(PI_4))
+        load_backend("lgpio", PiModel(PI_4))
         self.lgpio = sys.modules["lgpio"]
         self.chip = None
         self.modes, self.levels, self.debounce = {}, {}, {}

@@ -10,7 +10,7 @@ import pytest
 from firmware_host.daemon.daemon import KERNEL_LAG_S
 from firmware_host.devices import backends
 from firmware_host.devices.backends import input_thread_alive, load_backend, open_inputs
-from firmware_host.devices.board import Board
+from firmware_host.devices.pi import PiModel
 from firmware_host.errors import UserError
 from firmware_host.table.loading import parse_table
 from tests.devices import fake_pi
@@ -118,13 +118,13 @@ def test_a_missing_library_never_falls_back_to_another(pi, monkeypatch, backend,
 def test_the_empty_early_release_of_lgpio_is_refused(monkeypatch):
     monkeypatch.setitem(sys.modules, "lgpio", ModuleType("lgpio"))
     with pytest.raises(UserError, match="empty"):
-        load_backend("lgpio", Board(PI_4))
+        load_backend("lgpio", PiModel(PI_4))
 
 
 def test_lgpio_loads_from_a_folder_that_cannot_be_written(pi):
     script = (
-        "import os; from firmware_host.devices import backends, board;"
-        f"backends.load_backend('lgpio', board.Board({PI_4}));"
+        "import os; from firmware_host.devices import backends, pi;"
+        f"backends.load_backend('lgpio', pi.PiModel({PI_4}));"
         "print(os.getcwd(), backends.input_thread_alive())"
     )
     done = subprocess.run(
@@ -147,11 +147,11 @@ def test_the_original_rpi_gpio_is_refused_where_it_cannot_work(
     monkeypatch.setattr(backends, "installed", lambda name: "0.7.1" if name in present else None)
     monkeypatch.setattr(os, "uname", lambda: SimpleNamespace(release=kernel))
     with pytest.raises(UserError, match=f"{cause}.*rpi-lgpio"):
-        load_backend("rpi-gpio", Board(revision))
+        load_backend("rpi-gpio", PiModel(revision))
 
 
 def test_the_original_rpi_gpio_is_accepted_where_it_can_work(monkeypatch):
     monkeypatch.setattr(backends, "installed", {"RPi.GPIO": "0.7.1"}.get)
     monkeypatch.setattr(os, "uname", lambda: SimpleNamespace(release="6.1.21-v8+"))
     monkeypatch.setitem(sys.modules, "RPi.GPIO", ModuleType("RPi.GPIO"))
-    assert load_backend("rpi-gpio", Board(PI_4)) == "RPi.GPIO"
+    assert load_backend("rpi-gpio", PiModel(PI_4)) == "RPi.GPIO"

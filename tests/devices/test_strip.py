@@ -94,27 +94,27 @@ def test_a_missing_library_names_the_extra(pi, monkeypatch):
 
 def test_the_writer_says_that_spi_is_off_then_recovers_and_ends_dark(pi):
     (pi.root / "dev/spidev0.0").unlink()
-    troubles = []
-    writer = StripWriter(lights(order="RGB"), troubles.append, lambda it: open_strip(it, pi.root))
+    faults = []
+    writer = StripWriter(lights(order="RGB"), faults.append, lambda it: open_strip(it, pi.root))
     writer.show(FRAME)
-    eventually(lambda: troubles)
+    eventually(lambda: faults)
     pi.write("dev/spidev0.0", "")
-    eventually(lambda: len(troubles) == 2)
+    eventually(lambda: len(faults) == 2)
     writer.close()
-    assert "SPI is off" in troubles[0]
-    assert troubles[1] is None
+    assert "SPI is off" in faults[0]
+    assert faults[1] is None
     frames = pi.spi_frames(9)
     assert (frames[0], frames[-1]) == (bytes(sum(FRAME, ())), bytes(9))
 
 
 def test_a_failed_pwm_strip_is_never_touched_again(pwm):
     pwm.failure = RuntimeError("NeoPixel support requires running with sudo")
-    troubles = []
-    writer = StripWriter(lights(driver="pwm", pin="GPIO18"), troubles.append)
-    eventually(lambda: troubles and not writer._thread.is_alive())
+    faults = []
+    writer = StripWriter(lights(driver="pwm", pin="GPIO18"), faults.append)
+    eventually(lambda: faults and not writer._thread.is_alive())
     writer.show(FRAME)
     writer.close()
-    assert "sudo" in troubles[0]
+    assert "sudo" in faults[0]
     assert len(pwm.writes) == 1
 
 

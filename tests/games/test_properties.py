@@ -6,13 +6,15 @@ import msgspec
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from firmware_host.games import Outcome, Refusal, find_game
 from firmware_host.games.corrections import SetTurn
 from firmware_host.games.snails.state import TRINKETS, Crossing, Rolled, SetTrinket
-from firmware_host.games.turtle.boards import ANIMALS, BOARDS
+from firmware_host.games.table_actions import NewGame, entrants
+from firmware_host.games.turtle.section import TurtleSection
 from firmware_host.games.turtle.state import Flipped, SetBall, SetRing
+from firmware_host.games.turtle.virtual.boards import ANIMALS, BOARDS
 from firmware_host.moves import (
     BUTTONS,
     ZONES,
@@ -26,8 +28,10 @@ from firmware_host.moves import (
     ShellMoved,
     ShellPushed,
 )
-from firmware_host.referee.actions import NewGame, entrants, set_up
+from firmware_host.referee.guard import GuardedGame
 from firmware_host.referee.match import Match
+from firmware_host.referee.saved import why_unfit
+from firmware_host.referee.setup import set_up
 from firmware_host.table import load_table
 from tests.support import TABLE
 
@@ -80,6 +84,14 @@ MOVES = {
 }
 
 
+def started(ask, boards=()):
+    kind, table = find_game(ask.game), replace(FILE, turtle=TurtleSection(boards))
+    game = GuardedGame(kind, set_up(table, kind, ask, seed=1), pytest.fail, pytest.fail)
+    match = Match(0, 0, dict, short_memory=False)
+    match.begin(game, game.start(), ask)
+    return match
+
+
 def begin(data, game):
     ask = NewGame(
         game,
@@ -88,9 +100,7 @@ def begin(data, game):
         auto_pass=data.draw(st.booleans()),
         dice=data.draw(st.sampled_from(["real", "table"])),
     )
-    setup = set_up(FILE, data.draw(st.sampled_from([BOARDS, ()])), ask, seed=1)
-    match = Match(0, 0, dict, short_memory=False)
-    match.begin(find_game(game)(setup), ask)
+    match = started(ask, data.draw(st.sampled_from([BOARDS, ()])))
     moves = data.draw(st.lists(MOVES[game], min_size=10, max_size=40))
     return match, [move for run in moves for move in run]
 
@@ -129,7 +139,7 @@ def test_any_moves_leave_a_legal_state_that_can_be_shown_and_stored(game, check,
         state = match.state
         if isinstance(result, Refusal):
             assert without(state, "crossing", "at_start") == without(before, "crossing", "at_start")
-        assert match.game.fits(state)
+        assert not why_unfit(match.saved)
         assert state.player in match.game.setup.seats
         check(match.game.setup, state)
         assert match.game.show(state).caption
@@ -160,7 +170,7 @@ def test_a_step_and_then_undo_changes_nothing(game, data):
 def test_within_a_turn_the_order_of_reports_does_not_change_the_result(data):
     """The push is one report, since a snail cannot roll its turns in another order."""
     players, finished = data.draw(st.sampled_from([(2, 0), (2, 1), (3, 1)]))
-    setup = set_up(FILE, (), NewGame("snails", "referee", entrants(players), first=players), 1)
+    ask = NewGame("snails", "referee", entrants(players), first=players)
     earlier = [*map(Pressed, ("top", "middle", "bottom", "flag")[: 4 * finished]), Pressed("pass")]
     earlier += [EncodersChanged(FILE.colours), ShellMoved("red", 1, 1.0, 0.0), Pressed("pass")]
     earlier += [Pressed("pass")] * (players - finished - 1)
@@ -174,8 +184,7 @@ def test_within_a_turn_the_order_of_reports_does_not_change_the_result(data):
     assume(not (finished == players - 1 and dice == 0))  # The race may end before the dice come.
 
     def podium(order):
-        match = Match(0, 0, dict, short_memory=False)
-        match.begin(find_game("snails")(setup), UNDO)
+        match = started(ask)
         for move in (*earlier, *rows[:held], *(m for report in order for m in report)):
             match.play(move)
         assert match.state.player == 1

@@ -431,7 +431,7 @@ def test_v30_with_no_dice_count_a_far_crossing_is_cheered_at_once_and_counts_at_
     race.press("pass", *[*ALL_THREE, "flag"] * last, "pass", *ALL_THREE)
     race.roll("red", 2)
     race.cross_finish("red")
-    assert (race.daemon.referee.scene().party, 1 in race.state.podium) == (True, False)
+    assert (race.daemon.snapshot().scene.party, 1 in race.state.podium) == (True, False)
     race.press("pass")
     assert (race.state.podium[-1], race.state.over) == (1, last)
 

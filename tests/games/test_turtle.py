@@ -2,7 +2,7 @@
 
 import pytest
 
-from firmware_host.games.turtle.boards import ANIMALS, BOARDS
+from firmware_host.games.turtle.virtual.boards import ANIMALS, BOARDS
 from tests.support import JUST_IN_THE_LAKE
 
 
@@ -296,9 +296,9 @@ def test_t27_with_auto_pass_it_gives_way_only_for_a_few_seconds(play, wait, flic
 def boards(request, play, monkeypatch):
     """A table that knows the boards, and one that does not."""
     if request.param == "unknown":
-        monkeypatch.setattr("firmware_host.sim.world.BOARDS", ())
+        monkeypatch.setattr("firmware_host.games.turtle.virtual.pieces.BOARDS", ())
     table = play(turtle={"boards": ()})
-    assert bool(table.daemon.referee.boards) == (request.param == "known")
+    assert bool(table.daemon.table.turtle.boards) == (request.param == "known")
     return table
 
 

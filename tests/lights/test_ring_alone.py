@@ -49,8 +49,8 @@ def test_a_swim_ring_adds_an_orange_spot(cardboard):
 
 @pytest.mark.parametrize(("sure", "pictures"), [(True, 1), (False, 2)])
 def test_the_spots_pulse_when_the_table_is_unsure(cardboard, sure, pictures):
-    match, painter = cardboard().daemon.referee.match, Painter(TABLE.lights)
-    scene = show(match.game.setup, replace(match.state, landing=Landing("edge", sure)))
+    now, painter = cardboard().daemon.snapshot(), Painter(TABLE.lights)
+    scene = show(now.setup, replace(now.state, landing=Landing("edge", sure)))
     assert len({painter.paint(scene, (), beat / 2) for beat in range(6)}) == pictures
 
 
@@ -86,6 +86,6 @@ def test_a_fault_takes_the_last_pixel_once_there_has_been_time_to_count_the_spot
 def test_a_race_in_which_the_table_rolls_shows_its_faults_too(play):
     race = play("snails", file=ROOT / "wiring" / "cardboard.toml", play={"dice": "table"})
     race.press("two")
-    race.daemon.trouble("battery_low", "red", "Low.")
+    race.daemon.report_fault("battery_low", "red", "Low.")
     race.advance(4)
     assert "yellow" in race.lit("ring")[-1]

@@ -1,6 +1,6 @@
 """A small table with every kind of node input."""
 
-from firmware_host.inputs import NodeAway, NodeReport, Trouble
+from firmware_host.inputs import FaultReport, NodeAway, NodeReport
 from firmware_host.table.loading import parse_table
 
 KEY = "correct-horse-battery-staple"
@@ -47,8 +47,8 @@ class Heard(list):
         return [item for item in self if isinstance(item, NodeAway)]
 
     @property
-    def troubles(self):
-        latest = {item.kind: item.message for item in self if isinstance(item, Trouble)}
+    def faults(self):
+        latest = {item.kind: item.message for item in self if isinstance(item, FaultReport)}
         return {kind: message for kind, message in latest.items() if message}
 
     @property

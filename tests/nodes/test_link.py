@@ -156,22 +156,22 @@ def test_a_low_battery_is_one_warning_until_it_is_charged(wire):
     for step, mv in enumerate([1200, 1090, 1110, 1090, 1130]):
         wire.state(step / 2, mv=mv)
     assert len(wire.heard) - len(wire.heard.reports) == 1
-    assert "low on battery" in wire.heard.troubles["battery_low"]
+    assert "low on battery" in wire.heard.faults["battery_low"]
     wire.state(2.5, mv=1300)
-    assert not wire.heard.troubles
+    assert not wire.heard.faults
 
 
-def test_a_missing_magnet_is_a_trouble_and_no_movement(wire):
+def test_a_missing_magnet_is_a_fault_and_no_movement(wire):
     wire.state(0.1, counts="0,?")
-    assert "blue snail" in wire.heard.troubles["magnet_missing"]
+    assert "blue snail" in wire.heard.faults["magnet_missing"]
     wire.state(0.2)
-    assert (wire.heard.troubles, wire.heard.count("blue")) == ({}, 0)
+    assert (wire.heard.faults, wire.heard.count("blue")) == ({}, 0)
 
 
 def test_another_version_is_named_and_not_used():
     wire = Wire()
     assert wire.say(0, "node", v=2, name="pico") == []
-    assert "protocol 2" in wire.heard.troubles["node_unusable"]
+    assert "protocol 2" in wire.heard.faults["node_unusable"]
 
 
 def test_unknown_words_and_fields_are_ignored(wire):

@@ -9,14 +9,15 @@ from random import Random
 import pytest
 
 from firmware_host.daemon.nodes import connect_nodes
-from firmware_host.daemon.session import Session, open_daemon
+from firmware_host.daemon.opening import open_daemon
+from firmware_host.daemon.options import RunOptions
 from firmware_host.sensing.geometry import distance_to_beam
 from firmware_host.table.loading import parse_table
 from firmware_host.table.pins import number_of
 from tests.nodes.bench import Pico, UsbCable, WifiCable
 from tests.nodes.prompt import PicoAtPrompt
 from tests.nodes.tables import KEY, Heard
-from tests.support import ROOT, TABLE, eventually, tableref
+from tests.support import ROOT, TABLE, eventually, listen, tableref
 
 FULL_TABLE = ROOT / "wiring" / "table.toml"
 FRICTION_MM_S2 = 2000
@@ -54,10 +55,10 @@ class Rig:
         eventually(lambda: self.present)
 
     async def _serve(self, game):
-        session, loop = Session(game, 2, "referee"), asyncio.get_running_loop()
+        session, loop = RunOptions(game, 2, "referee"), asyncio.get_running_loop()
         with open_daemon(self.table, session, loop, {}, self.table.nodes) as self.daemon:
-            self.daemon.on_input.append(self.heard.append)
-            self.daemon.on_events.append(self.events.extend)
+            listen(self.daemon, on_input=self.heard.append)
+            listen(self.daemon, on_events=lambda news: self.events.extend(n.record() for n in news))
             async with connect_nodes(self.daemon):
                 await asyncio.to_thread(self._stop.wait)
 

@@ -41,7 +41,7 @@ def test_so_do_taps_the_menu_faults_a_bad_link_and_awkward_names(play, trace):
         table.tap("new_game", game="turtle", level="referee", players=names)
         table.world.wiring.cables["lake"].damage(0.2)
         table.flick("edge")
-        table.daemon.trouble("lights", "strip", "The strip has failed.")
+        table.daemon.report_fault("lights", "strip", "The strip has failed.")
         table.world.wiring.cables["lake"].unplug()
         table.flick("centre")
         table.open_menu()

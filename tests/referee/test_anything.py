@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from firmware_host.moves import BUTTONS
+from firmware_host.moves import BUTTONS, Pressed
 from tests.support import tableref
 
 
@@ -24,7 +24,7 @@ def mischief(table, chance):
         if chance.random() < 0.02:
             chance.choice([cable.unplug, cable.replug, cable.replug, cable.reboot])()
         if chance.random() < 0.03:
-            table.daemon.tap({"action": "press", "button": chance.choice(BUTTONS)})
+            table.daemon.tap(Pressed(chance.choice(BUTTONS)))
 
 
 @pytest.mark.parametrize(

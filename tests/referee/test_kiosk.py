@@ -51,7 +51,7 @@ def test_visitors_cannot_power_off(kiosk):
     captions = set()
     for _ in range(6):
         kiosk.press("undo")
-        captions.add(kiosk.daemon.referee.scene().caption)
+        captions.add(kiosk.daemon.snapshot().scene.caption)
     assert len(captions) == 4
     assert not any("off" in caption for caption in captions)
 

@@ -47,13 +47,11 @@ def test_the_menu_re_zeroes_the_shells_and_scores_nothing_meanwhile(play):
 
 
 def test_power_off_asks_twice(table):
-    asked = []
-    table.daemon.on_power_off.append(lambda: asked.append(True))
     table.press("four", "pass", "pass")
-    assert not asked
+    assert not table.events("powering_off")
     table.open_menu()
     table.press("four", "pass", "undo", "pass")
-    assert asked == [True]
+    assert len(table.events("powering_off")) == 1
 
 
 def test_the_simulator_never_asks_the_system_to_power_off(table, tmp_path, monkeypatch):
@@ -108,4 +106,4 @@ def test_a_real_push_closes_the_menu_and_counts(play):
 
 def test_a_correction_on_the_page_closes_the_menu_and_counts(table):
     table.tap("set_ball", player=2, row=1, space=3)
-    assert (table.daemon.referee.menu, table.state.balls[1]) == (None, (3, 0, 0))
+    assert (table.daemon.snapshot().menu_open, table.state.balls[1]) == (False, (3, 0, 0))

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from firmware_host.daemon import store
 from firmware_host.referee import match
-from firmware_host.referee.saved import is_sound, sound_steps
+from firmware_host.referee.saved import is_damaged, steps_until
 from firmware_host.table import load_table
-from tests.support import TABLE, tableref
+from tests.support import TABLE, checkpoint, tableref
 
 
 def new_game(table, game="snails", players=3):
@@ -75,7 +75,7 @@ def test_going_for_the_menu_with_undo_first_does_not_bring_the_old_game_back(pla
     table.world.wiring.set(table.table.panel["undo"], True)
     table.advance(0.5)
     table.pulse(table.table.panel["pass"], 3.5)
-    assert table.daemon.referee.menu
+    assert table.daemon.snapshot().menu_open
     assert len(table.state.trinkets) == 3
 
 
@@ -152,7 +152,8 @@ def test_a_snail_that_is_recoloured_in_mid_race_races_on(play, tmp_path, was, no
 def test_a_stored_state_that_is_out_of_range_is_not_resumed(play, game, wrong):
     table = play(game)
     table.press("one", "two", "three")
-    saved, steps = table.daemon.referee.match.saved, table.daemon.referee.match.steps
+    saved, steps = checkpoint(table).saved, checkpoint(table).steps
     broken = replace(saved.state, **wrong)
-    assert (is_sound(saved), is_sound(replace(saved, state=broken))) == (True, False)
-    assert sound_steps(saved, [steps[0], replace(steps[1], state=broken), steps[2]]) == (steps[2],)
+    assert (is_damaged(saved), is_damaged(replace(saved, state=broken))) == (False, True)
+    stored = [steps[0], replace(steps[1], state=broken), steps[2]]
+    assert steps_until(saved, stored, is_damaged) == (steps[2],)

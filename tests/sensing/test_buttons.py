@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support import checkpoint
+
 
 def turns(table):
     return table.pick("turn_started", "player")
@@ -66,7 +68,7 @@ def test_both_chord_buttons_together_open_the_menu_and_do_nothing_else(play):
     table.press("two")
     events = table.events()
     table.open_menu()
-    assert table.daemon.referee.menu
+    assert table.daemon.snapshot().menu_open
     assert table.events() == events
 
 
@@ -78,13 +80,13 @@ def test_a_press_that_had_counted_is_cancelled_by_the_chord(play, order):
     for button, seconds in zip(order, (1, 3.1), strict=True):
         hold(table, button, True)
         table.advance(seconds)
-    assert table.daemon.referee.menu
+    assert table.daemon.snapshot().menu_open
     assert table.state == before
-    assert len(table.daemon.referee.match.steps) == 2
+    assert len(checkpoint(table).steps) == 2
 
 
 def test_a_chord_let_go_early_is_two_presses(play):
     table = play()
     table.perform(table.world.panel.press("pass", "undo", hold=2), 1)
-    assert not table.daemon.referee.menu
+    assert not table.daemon.snapshot().menu_open
     assert [event["event"] for event in table.events()[-2:]] == ["turn_started", "move_undone"]

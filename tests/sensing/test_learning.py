@@ -8,29 +8,29 @@ from msgspec.structs import replace
 
 from firmware_host.sensing.geometry import distance_to_beam
 from firmware_host.sensing.slide.learnt import recall
-from firmware_host.web.view import inputs_view
+from firmware_host.web.sensor_view import inputs_view
 from firmware_host.workshop.lake.as_built import AsBuilt
-from firmware_host.workshop.lake.flicks import Board, flick
+from firmware_host.workshop.lake.flicks import Surface, flick
 from tests.support import CARDBOARD, tableref
 
 NEAR_THE_CENTRE = (50, 0)
 
 
 def shown(table):
-    return inputs_view(table.daemon, {})["learnt"]
+    return inputs_view(table.table, table.daemon.snapshot().sensors, {})["learnt"]
 
 
 def learnt(table):
-    return table.daemon.referee.senses.lake.learnt
+    return table.daemon.snapshot().sensors.lake.learnt
 
 
 def play_on(table, real, flicks, slowing=2500):
     """Gentle flicks on the `real` lake, which may differ from the table file's."""
     chance = Random(1)
-    board = Board.random(real, chance)._replace(slowing=slowing, drag=0, climb=200)
+    surface = Surface.random(real, chance)._replace(slowing=slowing, drag=0, climb=200)
     built = AsBuilt(real, 0, chance)
     for _ in range(flicks):
-        edges = built.flick(flick(real, board, chance, hard=False))
+        edges = built.flick(flick(real, surface, chance, hard=False))
         for edge, before in zip(edges, [*edges[:1], *edges], strict=False):
             table.advance(edge.t - before.t)
             table.world.wiring.set(edge.pin, edge.blocked)

@@ -37,7 +37,7 @@ def test_a_stuck_button_is_named_and_the_others_work(play, button, from_the_star
     table.press("pass", hold=4)
     table.world.wiring.mend(pin)
     table.advance(1)
-    assert (table.state.player, table.daemon.referee.menu) == (2, None)
+    assert (table.state.player, table.daemon.snapshot().menu_open) == (2, False)
     assert faults(table) == [("button_stuck", pin, active) for active in (True, False)]
 
 

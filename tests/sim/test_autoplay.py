@@ -1,10 +1,10 @@
 import pytest
 
+from firmware_host.games.snails.virtual.players import RacePlayers
+from firmware_host.games.snails.virtual.track import LAP, Token, Track
 from firmware_host.sim.autoplay import autoplay
-from firmware_host.sim.race_players import RacePlayers
-from firmware_host.sim.track import LAP, Token
 from firmware_host.table.schema import Snail
-from tests.support import ROOT
+from tests.support import ROOT, unplug_strip
 
 
 def same_turtle_table(players, state):
@@ -29,7 +29,7 @@ def play_out(table, games):
         assert (table.state.over, table.state.player) == (True, players.player)
         compare[players.setup.game](players, table.state)
 
-    table.daemon.on_frame.clear()
+    unplug_strip(table)
     performance = table.world.perform(autoplay(table.world, games, ended))
     table.clock.advance(games * 3600, unless=lambda: performance.done)
     assert len(table.events("game_over")) == games
@@ -56,7 +56,7 @@ def test_a_last_trinket_just_past_the_line_finishes_for_the_players_too(play):
     race.press("pass", "pass", "top", "middle", "three")
     players = RacePlayers(race.world)
     race.world.shells["red"].take_as(LAP - 1)
-    race.world.track.tokens = [Token("gem", 1.5)]
+    race.world.get(Track).tokens = [Token("gem", 1.5)]
     race.perform(players.turn())
     assert (players.podium, race.state.podium) == ([1], (1,))
 

@@ -193,7 +193,7 @@ def test_a_reboot_in_mid_push_is_named_and_costs_that_turns_verdict_alone(race, 
     race.roll(colour, 2)
     race.press("pass")
     assert race.pick("turn_ended", "verdict")[-3:] == [None, "exact", "exact"]
-    assert not race.daemon.referee.faults
+    assert not race.daemon.snapshot().faults
 
 
 @pytest.mark.parametrize(("unseen", "verdict"), [(0, "exact"), (1, None)])

@@ -11,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
-from firmware_host.daemon.session import Session
+from firmware_host.daemon.options import RunOptions
 from firmware_host.table import load_table
 from tests.support import TABLE, TABLEREF, require
 from tests.web.served import PATIENCE_S, Served
@@ -72,7 +72,7 @@ def serve(tmp_path):
     def start(sections=None, port=0, **session):
         session = {"journal": tmp_path / "journal.sqlite", "players": ("Ada", "Bo")} | session
         table = replace(load_table(TABLE), **sections or {})
-        started.append(Served(table, Session(**session), port))
+        started.append(Served(table, RunOptions(**session), port))
         return started[-1]
 
     yield start

@@ -10,9 +10,10 @@ from urllib.parse import urlsplit
 
 from websockets.sync.client import connect
 
-from firmware_host.daemon.session import Session
+from firmware_host.daemon.options import RunOptions
 from firmware_host.sim.world import open_world
 from firmware_host.web import serve_page
+from tests.support import tap
 
 PATIENCE_S = 30
 
@@ -20,7 +21,7 @@ PATIENCE_S = 30
 class Served:
     """Its loop has a thread of its own, because Playwright has the test's."""
 
-    def __init__(self, table, session: Session, port=0):
+    def __init__(self, table, session: RunOptions, port=0):
         self._ready = Future()
         self._thread = threading.Thread(
             target=lambda: asyncio.run(self._serve(table, session, port)), daemon=True
@@ -56,7 +57,7 @@ class Served:
         assert done.wait(PATIENCE_S)
 
     def tap(self, action, **fields):
-        self.call(self.daemon.tap, {"action": action, **fields})
+        self.call(lambda: tap(self.daemon, action=action, **fields))
 
     def get(self, path, method="GET", **headers):
         """The response, with its `body` read. `Sec_Fetch_Site` stands for Sec-Fetch-Site."""

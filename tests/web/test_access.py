@@ -64,7 +64,7 @@ def test_the_second_token_only_watches(serve, tmp_path):
         for message in (PASS, '{"virtual": {}}'):
             watcher.send(message)
             assert hear(watcher, "error") == "This device may only watch."
-        assert table.daemon.referee.match.state.player == 1
+        assert table.daemon.snapshot().state.player == 1
         player.send(PASS)
         assert hear(watcher, "game")["state"]["player"] == 2
 
@@ -101,7 +101,7 @@ def test_a_token_that_cannot_be_saved_is_shown_only_on_a_terminal(serve, monkeyp
     logged = serve(PAIRED, journal=None)
     assert "token" not in logged.announced
     assert logged.get("/api/state").status == 401
-    assert ("page", "tokens") in logged.daemon.referee.faults
+    assert logged.daemon.snapshot().has_fault("page", "tokens")
 
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     shown = serve(PAIRED, journal=None)

@@ -36,11 +36,10 @@ def test_everything_comes_first_and_then_only_what_changed(serve):
 def test_a_quiet_table_sends_a_heartbeat_and_is_left_alone_once_unwatched(serve):
     table = serve()
     daemon = table.daemon
-    hooks = (daemon.on_wake, daemon.on_frame, daemon.on_input, daemon.on_events)
-    before = list(map(len, hooks))
+    before = list(daemon._outputs)
     with table.socket() as socket:
         assert "{}" in (socket.recv(PATIENCE_S) for _ in range(4))
-    wait_until(lambda: list(map(len, hooks)) == before)
+    wait_until(lambda: daemon._outputs == before)
 
 
 def test_nonsense_gets_an_error_and_play_goes_on(serve):
@@ -105,7 +104,7 @@ def test_a_stalled_browser_holds_up_neither_play_nor_the_exit(serve):
         with table.socket(max_size=None) as healthy:
             hear(healthy, "role")
             for letter in "abcdefghijkl":  # More than the kernel will buffer.
-                table.daemon.trouble("test", "bulk", letter * 400_000)
+                table.daemon.report_fault("test", "bulk", letter * 400_000)
                 assert hear(healthy, "faults")[0]["message"][0] == letter
             act(healthy, "press", button="pass")
             assert hear(healthy, "game")["state"]["player"] == 2

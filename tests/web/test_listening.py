@@ -9,12 +9,13 @@ from urllib.request import urlopen
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.daemon.session import Session
+from firmware_host.daemon.options import RunOptions
+from firmware_host.moves import Pressed
 from firmware_host.sim.world import open_world
 from firmware_host.table import load_table
 from firmware_host.table.services import Web
 from firmware_host.web import listening, serve_page
-from tests.support import TABLE, tableref
+from tests.support import TABLE, listen, tableref
 from tests.web.served import PATIENCE_S
 
 
@@ -37,16 +38,16 @@ def test_a_real_table_plays_on_without_its_port_and_takes_it_when_free(busy, mon
                 woken.clear()
                 await asyncio.wait_for(woken.wait(), PATIENCE_S)
 
-        with open_world(table, Session(), asyncio.get_running_loop()) as world:
-            daemon, faults = world.daemon, world.daemon.referee.faults
-            daemon.on_wake.append(woken.set)
+        with open_world(table, RunOptions(), asyncio.get_running_loop()) as world:
+            daemon = world.daemon
+            listen(daemon, on_wake=woken.set)
             async with serve_page(daemon, port=None, announce=announced.append):
-                await until(lambda: ("page", "server") in faults)
-                assert "address already in use" in faults["page", "server"].message
-                daemon.tap({"action": "press", "button": "pass"})
-                await until(lambda: daemon.referee.match.state.player == 2)
+                await until(lambda: daemon.snapshot().has_fault("page", "server"))
+                assert "address already in use" in daemon.snapshot().faults[0].message
+                daemon.tap(Pressed("pass"))
+                await until(lambda: daemon.snapshot().state.player == 2)
                 busy.close()
-                await until(lambda: not faults)
+                await until(lambda: not daemon.snapshot().faults)
         return announced
 
     assert asyncio.run(run()) == [f"http://127.0.0.1:{port}/"]

@@ -8,9 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from firmware_host.games import Game, GameState, Outcome, Scene
-from firmware_host.games.turtle.boards import BOARDS
+from firmware_host.games.turtle.section import TurtleSection
+from firmware_host.games.turtle.virtual.boards import BOARDS
 from firmware_host.moves import Pressed
-from firmware_host.table.schema import Kiosk, Turtle
+from firmware_host.table.schema import Kiosk
 from firmware_host.table.services import Web
 from firmware_host.web.tokens import read_tokens
 from tests.web.served import wait_until
@@ -142,11 +143,11 @@ def test_corrections_by_keyboard(serve, visit):
     button(page, "Ada: swim ring").press("Space")
     button(page, "Bo: their turn").press("Enter")
     expect(page.locator("#sheet .card.active")).to_contain_text("Bo")
-    assert table.daemon.referee.match.state.rings == (True, False)
+    assert table.daemon.snapshot().state.rings == (True, False)
 
     table.tap("new_game", game="snails", level="referee", players=[{}, {}])
     table.perform(table.world.shells["blue"].roll(0.5, 3))
-    shell = table.daemon.referee.senses.shells["blue"]
+    shell = table.daemon.snapshot().sensors.shells["blue"]
     wait_until(lambda: shell.angle == 0.5)
     button(page, "Blue: lined up").press("Enter")
     button(page, "Blue: gem").press("Enter")
@@ -205,7 +206,7 @@ def test_the_builder_sees_inputs_the_turtle_and_faults(serve, visit):
     covers = "(path, y) => path.isPointInStroke(new DOMPoint(20, y))"
     wait_until(lambda: page.locator(".places").evaluate(covers, -60))  # SVG's y runs down.
     assert not page.locator(".places").evaluate(covers, 60)
-    table.daemon.trouble("battery_low", "red", "Charge the red snail.")
+    table.daemon.report_fault("battery_low", "red", "Charge the red snail.")
     expect(page.locator(".faults")).to_contain_text("battery_low Charge the red snail.")
     with page.expect_download() as download:
         go(page, "Download")
@@ -216,7 +217,7 @@ def test_the_builder_sees_inputs_the_turtle_and_faults(serve, visit):
 def test_every_view_fits_a_small_phone_and_keeps_names_as_text(serve, visit, game):
     names = ("<img src=x onerror=alert(1)>", "W" * 40, "__proto__", "🐢")
     board = (("<b>yak</b>", "constructor", "c", "d"), tuple("efgh"), tuple("ijkl"))
-    table = serve({"turtle": Turtle((board,)), "name": "<i>" * 13}, game=game, players=names)
+    table = serve({"turtle": TurtleSection((board,)), "name": "<i>" * 13}, game=game, players=names)
     page = visit("about:blank", size=(360, 640), link=None, reduced_motion="reduce")
     asked = []
     page.on("request", lambda request: asked.append(request.url))

@@ -1,6 +1,7 @@
 """The virtual table on the virtual clock, through the messages that a browser sends and gets."""
 
 import json
+from contextlib import suppress
 from random import Random
 
 import msgspec
@@ -8,15 +9,18 @@ import pytest
 from msgspec.structs import replace
 
 from firmware_host.games.snails.state import TRINKETS
-from firmware_host.games.turtle.boards import ANIMALS, BOARDS
+from firmware_host.games.snails.virtual.track import Track
+from firmware_host.games.turtle.section import TurtleSection
+from firmware_host.games.turtle.virtual.boards import ANIMALS, BOARDS
+from firmware_host.games.turtle.virtual.tiles import Tiles
 from firmware_host.inputs import Tap
 from firmware_host.moves import BUTTONS
 from firmware_host.sim.autoplay import autoplay
 from firmware_host.table import load_table
-from firmware_host.table.schema import Kiosk, Turtle
+from firmware_host.table.schema import Kiosk
 from firmware_host.testing.table import SimTable
 from firmware_host.web.virtual import VirtualTable
-from tests.support import ROOT, TABLE
+from tests.support import ROOT, TABLE, checkpoint, listen, tap, unplug_strip
 
 BUILDS = {
     name: ROOT / "wiring" / f"{name}.toml" for name in ("table", "starter", "cardboard", "panel")
@@ -28,7 +32,7 @@ class Table(SimTable):
         super().__init__(game, players, level, table=table, **options)
         self.pushes = 0
         self.taps = []
-        self.daemon.on_input.append(lambda i: isinstance(i, Tap) and self.taps.append(i.action))
+        listen(self.daemon, on_input=lambda i: isinstance(i, Tap) and self.taps.append(i.action))
         self.virtual = VirtualTable(self.world, self._count_push)
 
     def _count_push(self):
@@ -37,18 +41,18 @@ class Table(SimTable):
     @property
     def view(self):
         view = json.loads(msgspec.json.encode(self.virtual.view()))
-        return view | view.get("turtle", {}) | view.get("snails", {})
+        return view | view["pieces"] | view["pieces"].get("lake", {})
 
     @property
     def stage(self):
         return self.view["stage"]
 
-    def do(self, deed, wait=4.0, **fields):
-        self.virtual.act({"do": deed, **fields})
+    def do(self, gesture, wait=4.0, **fields):
+        self.virtual.act({"do": gesture, **fields})
         self.advance(wait)
 
     def flip(self, animal, wait=1.5):
-        self.do("flip", wait, tile=self.world.tiles.animals.index(animal))
+        self.do("flip", wait, tile=self.world.get(Tiles).animals.index(animal))
 
     def face_up(self):
         return {animal for animal in self.view["tiles"] if animal}
@@ -58,14 +62,14 @@ class Table(SimTable):
 
     def lay(self, *places):
         """Put the first tokens at these places, and the others out of the way."""
-        tokens = self.world.track.tokens
+        tokens = self.world.get(Track).tokens
         for token in tokens:
             token.at = 12.5
         for trinket, at in places:
             next(t for t in tokens if t.trinket == trinket and t.at == 12.5).at = at
 
     def let_robots_finish(self):
-        for seat in self.daemon.referee.match.game.setup.seats:
+        for seat in self.daemon.snapshot().setup.seats:
             self.do("simulate", 0, seat=seat, on=True)
         for _ in range(400):
             if self.stage == "over":
@@ -111,11 +115,11 @@ def test_the_call_ends_up_as_the_turtle_lies_on_any_build(table, build):
 
 def test_only_flipped_tiles_are_sent(table):
     one, other = table("turtle", seed=1), table("turtle", seed=2)
-    assert one.world.tiles.animals != other.world.tiles.animals
+    assert one.world.get(Tiles).animals != other.world.get(Tiles).animals
     assert one.view == other.view
     one.press("one")
     one.do("flip", tile=5)
-    assert one.view["tiles"] == [None] * 5 + [one.world.tiles.animals[5]] + [None] * 6
+    assert one.view["tiles"] == [None] * 5 + [one.world.get(Tiles).animals[5]] + [None] * 6
 
 
 def test_quick_taps_all_count_but_only_as_many_as_the_landing_gives(table):
@@ -161,11 +165,11 @@ def test_a_pass_in_mid_flick_leaves_nothing_in_the_beams(table):
     t.do("flick", 0.4, angle=0, power=0.5)
     t.tap("press", button="pass")
     t.advance(3)
-    assert (t.daemon.referee.senses.lake.blocked, t.stage, t.state.player) == (0, "flick", 2)
+    assert (t.daemon.snapshot().sensors.lake.blocked, t.stage, t.state.player) == (0, "flick", 2)
 
 
 def test_a_player_whose_board_the_file_lacks_can_still_win(table):
-    t = table("turtle", 2, table=replace(load_table(TABLE), turtle=Turtle(BOARDS[:1])))
+    t = table("turtle", 2, table=replace(load_table(TABLE), turtle=TurtleSection(BOARDS[:1])))
     t.tap("set_turn", player=2)
     t.press("three")
     for animal in ("frog", "owl", "panda"):
@@ -289,7 +293,7 @@ def test_a_simulated_seat_plays_only_its_own_turn_and_ignores_fingers(table):
 def test_a_simulated_seat_waits_while_people_undo_its_turn(table):
     t = table("turtle")
     t.do("simulate", 30, seat=1, on=True)
-    while t.daemon.referee.match.steps:
+    while checkpoint(t).steps:
         t.press("undo", gap=3)
         assert t.state.player == 1
     assert t.stage == "flick"
@@ -299,19 +303,19 @@ def test_nothing_is_pressed_in_the_menu_and_its_new_game_is_laid_out(table):
     t = table("turtle")
     t.do("simulate", 0, seat=1, on=True)
     t.open_menu()
-    menu, seq = t.daemon.referee.scene(), t.daemon.referee.match.seq
+    menu, seq = t.daemon.snapshot().scene, t.daemon.snapshot().seq
     t.advance(10)
-    assert (t.stage, t.daemon.referee.scene(), t.daemon.referee.match.seq) == ("wait", menu, seq)
+    assert (t.stage, t.daemon.snapshot().scene, t.daemon.snapshot().seq) == ("wait", menu, seq)
     t.tap("new_game", game="snails", level="referee", players=[{}, {}, {}])
-    assert (len(t.view["tokens"]), t.daemon.referee.senses.lake.blocked) == (9, 0)
+    assert (len(t.view["tokens"]), t.daemon.snapshot().sensors.lake.blocked) == (9, 0)
 
 
 def test_a_touch_wakes_a_kiosk(table):
     t = table("turtle", table=replace(load_table(TABLE), kiosk=Kiosk(True, abandoned_s=10)))
     t.advance(20)
-    assert t.daemon.referee.idle
+    assert t.daemon.snapshot().idle
     t.do("flick", angle=0, power=0.5)
-    assert (t.daemon.referee.idle, t.stage, t.state.player) == (False, "flick", 1)
+    assert (t.daemon.snapshot().idle, t.stage, t.state.player) == (False, "flick", 1)
 
 
 def test_resumed_games_are_laid_out_as_far_as_the_journal_knows(table, tmp_path):
@@ -349,9 +353,9 @@ def test_a_waiting_table_sets_no_timer(table, game):
     t = table(game, table=BUILDS["starter"])
     t.do("simulate", 60, seat=1, on=True)
     pushes, wakes = t.pushes, []
-    t.daemon.on_frame.clear()
+    unplug_strip(t)
     t.advance(60)  # The beams have timers of their own.
-    t.daemon.on_wake.append(lambda: wakes.append(t.clock.time()))
+    listen(t.daemon, on_wake=lambda: wakes.append(t.clock.time()))
     t.advance(600)
     assert (t.pushes, wakes) == (pushes, [])
 
@@ -372,14 +376,15 @@ def test_a_waiting_table_sets_no_timer(table, game):
     ],
 )
 def test_nonsense_is_refused(table, message):
-    with pytest.raises(msgspec.ValidationError):
-        table("turtle").virtual.act(message)
+    for game in ("turtle", "snails"):
+        with pytest.raises(msgspec.ValidationError):
+            table(game).virtual.act(message)
 
 
 def meddle(t, random):
     """Anything that a family might do, at any moment."""
     seat, yes = random.randint(1, 3), random.random() < 0.5
-    deeds = [
+    gestures = [
         {"do": "flick", "angle": random.uniform(-0.6, 0.6), "power": random.random()},
         {"do": "flip", "tile": random.randrange(12)},
         {"do": "push", "to": random.choice([None, random.uniform(-2, 30)])},
@@ -398,9 +403,10 @@ def meddle(t, random):
         trinket = random.choice(TRINKETS)
         taps += [{"action": "set_trinket", "player": seat, "trinket": trinket, "held": yes}] * 3
     if random.random() < 0.3:
-        t.daemon.tap(random.choice(taps))
+        tap(t.daemon, **random.choice(taps))
     else:
-        t.virtual.act(random.choice(deeds))
+        with suppress(msgspec.ValidationError):  # It was the other game's.
+            t.virtual.act(random.choice(gestures))
     t.advance(random.choice([0, 0.05, 0.3, 1.5]))
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 from playwright.sync_api import expect
 
-from firmware_host.games.turtle.boards import ANIMALS
+from firmware_host.games.turtle.virtual.boards import ANIMALS
 from tests.support import ROOT
 from tests.web.virtual_player import Child, middle
 
@@ -68,7 +68,7 @@ def test_a_turn_on_a_cardboard_table_whose_lake_is_not_round(sim, visit, tmp_pat
         page.keyboard.press(key)
     awaiting(page, "flip")
     drawn = page.locator(".wake polyline").evaluate("line => line.points[1].y")
-    glide = page.request.get(page.url + "api/state").json()["virtual"]["turtle"]["glide"]
+    glide = page.request.get(page.url + "api/state").json()["virtual"]["pieces"]["lake"]["glide"]
     assert glide["path"][1][1] == pytest.approx(-drawn) == pytest.approx(15, abs=1)
     child.play_until("pass")
 
@@ -142,7 +142,7 @@ def test_a_second_browser_and_a_reload_see_the_same_table_and_no_hidden_tile(sim
     awaiting(first, "pass")
     first.reload()
     awaiting(first, "pass")
-    tiles = first.request.get(served.url + "api/state").json()["virtual"]["turtle"]["tiles"]
+    tiles = first.request.get(served.url + "api/state").json()["virtual"]["pieces"]["tiles"]
     assert tiles[0] in ANIMALS
     assert tiles[1:] == [None] * 11
     for page in (first, second):

@@ -105,12 +105,12 @@ class Broker:
         elif self.connected is None:
             self._changed("hung up without an answer. Check port and tls under [mqtt].")
 
-    def _changed(self, trouble: str | None) -> None:
-        news = f"{trouble} Play goes on, and events will follow." if trouble else "connected."
+    def _changed(self, fault: str | None) -> None:
+        news = f"{fault} Play goes on, and events will follow." if fault else "connected."
         if news != self._said:
             self._said = news
-            _log.log(logging.WARNING if trouble else logging.INFO, "%s: %s", self._place, news)
-        self.connected = not trouble
+            _log.log(logging.WARNING if fault else logging.INFO, "%s: %s", self._place, news)
+        self.connected = not fault
         self._on_change()
 
 

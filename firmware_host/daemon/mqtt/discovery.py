@@ -67,5 +67,6 @@ def _entities(topics: Topics) -> dict[tuple[str, str], dict[str, Any]]:
 
 def _event_names(kind: type[Event]) -> Iterator[str]:
     for each in kind.__subclasses__():
-        yield str(each.__struct_config__.tag)
+        if not each.__name__.startswith("_"):
+            yield str(each.__struct_config__.tag)
         yield from _event_names(each)

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.json import encode
 
 from firmware_host.daemon.daemon import Daemon
+from firmware_host.daemon.interfaces import Output
 from firmware_host.daemon.journal import Journal
 from firmware_host.daemon.mqtt import bookmark
 from firmware_host.daemon.mqtt.backlog import Backlog
@@ -15,7 +16,7 @@ from firmware_host.daemon.mqtt.broker import Broker, Message
 from firmware_host.daemon.mqtt.discovery import configs
 from firmware_host.daemon.mqtt.state import summary
 from firmware_host.daemon.mqtt.topics import Topics
-from firmware_host.events import Record
+from firmware_host.events import Announcement
 from firmware_host.table.services import Mqtt
 
 _BOOKMARK_S = 5.0
@@ -23,7 +24,7 @@ _BOOKMARK_S = 5.0
 _GOODBYE_S = 5.0
 
 
-class Publisher:
+class Publisher(Output):
     def __init__(self, daemon: Daemon, settings: Mqtt, simulated: bool) -> None:
         self._daemon = daemon
         self._journal: Path | None = None
@@ -31,13 +32,13 @@ class Publisher:
         self._mark = Bookmark(0)
         self._backlog = Backlog(None, 0, daemon.seq)
         if daemon.journal and daemon.journal.was_read:
-            self._follow(daemon.journal, daemon.journal.kept.seq, daemon.seq)
+            self._follow(daemon.journal, daemon.journal.last_run.seq, daemon.seq)
 
         topics = self._topics = Topics(settings.prefix, daemon.table.name, simulated)
         self._offline = Message(topics.availability, b"offline", retain=True)
         self._greeting = [Message(topics.availability, b"online", retain=True)]
         if settings.discovery:
-            daemon.referee.games()  # Loads the games of other packages, and so their events.
+            daemon.games()  # Loads the games of other packages, and so their events.
             name = daemon.table.name + " (simulated)" * simulated
             found = configs(topics, settings.discovery_prefix, name)
             self._greeting[:0] = [Message(at, encode(found[at]), retain=True) for at in found]
@@ -48,7 +49,7 @@ class Publisher:
         self._broker = Broker(settings, topics.identity, self._offline, self._link_changed)
 
     async def __aenter__(self) -> None:
-        self._daemon.on_saved.append(self._saved)
+        self._daemon.attach(self)
         await self._save_mark()  # Or a first run that never met its broker would be forgotten.
         self._sending = asyncio.create_task(self._send_until_stopped())
         self._marking = asyncio.create_task(self._keep_mark())
@@ -72,11 +73,11 @@ class Publisher:
         self._mark = bookmark.load(journal.path, before)
         self._backlog = Backlog(journal.path, self._mark.seq, last, journal.suspect)
 
-    def _saved(self, records: Sequence[Record]) -> None:
+    def on_saved(self, news: Sequence[Announcement]) -> None:
         journal = self._daemon.journal
-        if journal and not self._journal and records[0].get("saved", True):
-            self._follow(journal, journal.shift, records[0]["seq"] - 1)
-        self._backlog.add(records)
+        if journal and not self._journal and news[0].saved:
+            self._follow(journal, journal.shift, news[0].seq - 1)
+        self._backlog.add([each.record() for each in news])
         self._news.set()
 
     def _link_changed(self) -> None:
@@ -107,7 +108,7 @@ class Publisher:
         # The referee may be ahead of the journal. If so, more events are on their way.
         elif self._stated != backlog.sent == daemon.seq:
             self._stated = backlog.sent
-            state = encode(summary(daemon.referee, daemon.seq))
+            state = encode(summary(daemon.table.name, daemon.snapshot(), daemon.seq))
             await self._broker.send([Message(self._topics.state, state, retain=True)])
         else:
             return False

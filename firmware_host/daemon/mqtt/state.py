@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from firmware_host.referee.referee import Referee
+from firmware_host.referee.snapshot import Snapshot
 
 
-def summary(referee: Referee, seq: int) -> dict[str, Any]:
-    setup, state = referee.match.game.setup, referee.match.state
+def summary(table: str, now: Snapshot, seq: int) -> dict[str, Any]:
+    setup, state = now.setup, now.state
     return {
         "seq": seq,
-        "table": referee.table.name,
-        "status": "over" if state.over else "abandoned" if referee.idle else "playing",
+        "table": table,
+        "status": "over" if state.over else "abandoned" if now.idle else "playing",
         "game": setup.game,
-        "title": referee.match.game.title,
+        "title": now.game.kind.title,
         "level": setup.level,
         "names": setup.names,
         "colours": setup.colours,
         "player": state.player,
-        "faults": [fault.message for fault in referee.faults.values()],
+        "faults": [fault.message for fault in now.faults],
         "state": state,
     }

@@ -5,14 +5,14 @@ docs/journal.md says what it promises.
 
 from firmware_host.daemon.store.file import FORMAT, UNREADABLE, beside
 from firmware_host.daemon.store.past import OnLoss, events, games
-from firmware_host.daemon.store.reading import Kept, load
+from firmware_host.daemon.store.reading import LastRun, load
 from firmware_host.daemon.store.rows import Damaged, PastGame
 
 __all__ = [
     "FORMAT",
     "UNREADABLE",
     "Damaged",
-    "Kept",
+    "LastRun",
     "OnLoss",
     "PastGame",
     "beside",

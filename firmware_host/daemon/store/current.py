@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from firmware_host.daemon.store.rows import Damaged, seal, unseal
-from firmware_host.referee.memory import Saved
+from firmware_host.referee.memory import SavedGame
 from firmware_host.sensing.slide.learnt import BeamFlaw, Learnt
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class Index(Struct, frozen=True):
 
 
 class Current(Struct, frozen=True):
-    saved: Saved | None = None
+    saved: SavedGame | None = None
     learnt: Learnt | None = None
     index: Index | None = None
     seq: int | None = None
@@ -45,7 +45,7 @@ class _Lake(Struct, frozen=True):
     learnt: Learnt | None = None
 
 
-def encode(saved: Saved | None, learnt: Learnt | None, seq: int, spans: Spans) -> str:
+def encode(saved: SavedGame | None, learnt: Learnt | None, seq: int, spans: Spans) -> str:
     game = seal(msgspec.json.encode(saved or {"setup": None}), 0, seq)
     lake = seal(msgspec.json.encode(learnt), 0, 0) if learnt else "null"
     index = seal(msgspec.json.encode(Index(seq, spans)), 0, 0)
@@ -66,7 +66,7 @@ def decode(text: object) -> Current:
         garbled.remove("index")
     with suppress(Damaged):
         seq = _unseal(game, needed=bool(index))
-        saved = None if game.startswith(_NO_GAME) else _parse(game, Saved)
+        saved = None if game.startswith(_NO_GAME) else _parse(game, SavedGame)
         garbled.remove("saved")
     with suppress(Damaged):
         _unseal(lake or b"", needed=lake != b"null" and (bool(index) or seq is not None))

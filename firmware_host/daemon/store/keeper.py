@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 from collections import deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -12,12 +12,11 @@ from msgspec.structs import replace
 
 from firmware_host.daemon.notify import notify
 from firmware_host.daemon.store import file, log, past
-from firmware_host.daemon.store.reading import Kept, load, read_kept
+from firmware_host.daemon.store.reading import LastRun, load, read_last_run
 from firmware_host.daemon.store.rows import Damaged
 from firmware_host.daemon.store.salvage import Salvaged, salvage
 from firmware_host.daemon.store.writing import write
-from firmware_host.events import Record
-from firmware_host.games import GameType
+from firmware_host.events import Announcement, LakeForgotten, MoveUndone
 from firmware_host.referee.memory import Change
 from firmware_host.sensing.slide.learnt import Learnt
 
@@ -30,11 +29,7 @@ class Keeper:
     """One thread may use it at a time. Its methods raise what is in `file.UNREADABLE`."""
 
     def __init__(
-        self,
-        path: Path,
-        keep_events: int | None,
-        games: Collection[GameType],
-        on_damage: Callable[[str], None],
+        self, path: Path, keep_events: int | None, on_damage: Callable[[str], None]
     ) -> None:
         self.shift = 0
         """How far the journal's numbers are ahead of the referee's.
@@ -44,7 +39,7 @@ class Keeper:
         """
         self.settled = True
         """Whether the main file has every commit."""
-        self._path, self._keep_events, self._games = path, keep_events, games
+        self._path, self._keep_events = path, keep_events
         self._on_damage = on_damage
         self._db: sqlite3.Connection | None = None
         self._seq = 0
@@ -54,10 +49,10 @@ class Keeper:
         """Waits here while the disk will not take it."""
         self._learnt_before: Learnt | None = None
 
-    def start(self) -> Kept:
-        kept = self._read(playing=False)
-        self._seq = kept.seq
-        return kept
+    def start(self) -> LastRun:
+        last_run = self._read(playing=False)
+        self._seq = last_run.seq
+        return last_run
 
     def save(self, changes: Sequence[tuple[float, Change]], after_gap: bool) -> None:
         """Commit changes, each with its wall time. `after_gap` says that some were dropped."""
@@ -97,35 +92,35 @@ class Keeper:
             self._db.close()
             self._db = None
 
-    def renumber(self, record: Record) -> Record:
+    def renumber(self, news: Announcement) -> Announcement:
         """One of the referee's events, as the journal numbers it."""
         if not (shift := self.shift):
-            return record
-        if record["event"] == "move_undone":
-            record = record | {"undone": [seq + shift for seq in record["undone"]]}
-        return record | {"seq": record["seq"] + shift}
+            return news
+        if isinstance(event := news.event, MoveUndone):
+            event = replace(event, undone=tuple(seq + shift for seq in event.undone))
+        return replace(news, seq=news.seq + shift, event=event)
 
-    def _read(self, playing: bool) -> Kept:
+    def _read(self, playing: bool) -> LastRun:
         try:
-            kept = load(self._path, self._games)
+            last_run = load(self._path)
         except Damaged:
             return self._salvage(playing)
         self._seen = self._look()
-        return kept
+        return last_run
 
-    def _salvage(self, playing: bool) -> Kept:
+    def _salvage(self, playing: bool) -> LastRun:
         self.disconnect()
         if not playing:
             notify(f"EXTEND_TIMEOUT_USEC={_LONGEST_SALVAGE_US}")  # Or systemd would start it anew.
-        self._salvaged = salvaged = salvage(self._path, self._games, playing)
-        kept = read_kept(salvaged.db, self._games)
+        self._salvaged = salvaged = salvage(self._path, playing)
+        last_run = read_last_run(salvaged.db)
         self._seen = self._look()
         try:
             self._put_salvaged_in_place(salvaged)
         except file.UNREADABLE:
             waiting = f"{self._path.name} is left as it is until the disk can be written."
             self._on_damage(f"The journal is damaged. {salvaged.loss} {waiting}")
-        return kept
+        return last_run
 
     def _put_salvaged_in_place(self, salvaged: Salvaged) -> None:
         aside = file.replace_damaged(self._path, salvaged.db)
@@ -141,7 +136,7 @@ class Keeper:
             self._catch_up()
         if self._salvaged:
             self._put_salvaged_in_place(self._salvaged)
-        if any(each["event"] == "lake_forgotten" for _, it in changes for each in it.records):
+        if any(isinstance(each.event, LakeForgotten) for _, it in changes for each in it.news):
             self._learnt_before = None
         with file.naming_damage():
             self._db = self._db or file.open_to_write(self._path)
@@ -153,17 +148,17 @@ class Keeper:
         """Carry on after a file that could not be read before, or that somebody has changed."""
         self.close()
         self._salvaged = None
-        kept = self._read(playing=True)
+        last_run = self._read(playing=True)
         seen, self._seen = self._seen, None
-        if kept.seq > self._seq:
+        if last_run.seq > self._seq:
             if self._salvaged:
                 self._put_salvaged_in_place(self._salvaged)
             copy = file.keep_copy(self._path)  # Its game in progress is about to be replaced.
             _log.warning("The journal can be read again. It is also kept as it was, as %s.", copy)
-            self.shift += kept.seq - self._seq
-            self._learnt_before, seen = kept.learnt, self._look()
-        self._after_gap |= kept.seq != self._seq
-        self._seq, self._seen = max(self._seq, kept.seq), seen
+            self.shift += last_run.seq - self._seq
+            self._learnt_before, seen = last_run.learnt, self._look()
+        self._after_gap |= last_run.seq != self._seq
+        self._seq, self._seen = max(self._seq, last_run.seq), seen
 
     def _as_stored(self, change: Change) -> Change:
         before, now = self._learnt_before, change.learnt
@@ -171,7 +166,7 @@ class Keeper:
             change = replace(change, learnt=before)
         return replace(
             change,
-            records=tuple(map(self.renumber, change.records)),
+            news=tuple(map(self.renumber, change.news)),
             pushed=tuple(replace(step, seq=step.seq + self.shift) for step in change.pushed),
             dropped=tuple(seq + self.shift for seq in change.dropped),
         )

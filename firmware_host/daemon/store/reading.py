@@ -1,7 +1,7 @@
 """Reads a journal through SQLite, and raises Damaged at any sign that it is not whole."""
 
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,9 +20,8 @@ from firmware_host.daemon.store.rows import (
     Row,
     Table,
 )
-from firmware_host.games import GameType
-from firmware_host.referee.memory import MOST_STEPS, Saved, Step
-from firmware_host.referee.saved import is_sound, sound_steps
+from firmware_host.referee.memory import MOST_STEPS, SavedGame, Step
+from firmware_host.referee.saved import is_damaged, steps_until
 from firmware_host.sensing.slide.learnt import Learnt
 
 T = TypeVar("T")
@@ -31,49 +30,45 @@ _CHECKED_BYTES, _CHECKED_EVENTS, _CHECKED_GAMES = 2**20, 500, 20
 """Start-up checks a small journal whole, and only the end of a large one, which would slow it."""
 
 
-class Kept(Struct, frozen=True):
-    """What a journal gives back at start-up."""
+class LastRun(Struct, frozen=True):
+    """What the last run left in the journal, for this one to carry on from."""
 
     seq: int = 0
-    saved: Saved | None = None
+    saved: SavedGame | None = None
     steps: tuple[Step, ...] = ()
     learnt: Learnt | None = None
 
 
-def load(path: Path, games: Collection[GameType] = ()) -> Kept:
+def load(path: Path) -> LastRun:
     """Read the game in progress, and check the latest of the past."""
     check_log(path)
     with open_to_read(path) as db:
         if not db:
-            return Kept()
+            return LastRun()
         small = (size(path) or 0) <= _CHECKED_BYTES
         if small and db.execute("PRAGMA quick_check(1)").fetchone() != (b"ok",):
             raise Damaged("its pages are garbled")
         rows_up_to(db, EVENTS, LAST_SEQ, LAST_SEQ if small else _CHECKED_EVENTS)
         rows_up_to(db, GAMES, LAST_SEQ, LAST_SEQ if small else _CHECKED_GAMES)
-        kept = read_kept(db, games)
+        last_run = read_last_run(db)
     with path.open("rb") as file:
         if file.read(19)[18:] not in (b"\1", b"\2"):  # SQLite would only call it read-only.
             raise Damaged("its header is garbled")
-    return kept
+    return last_run
 
 
-def read_kept(db: sqlite3.Connection, games: Collection[GameType]) -> Kept:
+def read_last_run(db: sqlite3.Connection) -> LastRun:
     seq = read_index(db).seq
     if not (row := db.execute("SELECT saved FROM current").fetchone()):
-        return Kept()
+        return LastRun()
     now = current.decode(row[0])
-    if now.garbled or (now.saved and not is_sound(now.saved, games)):
+    if now.garbled or (now.saved and is_damaged(now.saved)):
         raise Damaged("the game in progress is garbled")
     steps = [each.value for each in rows_up_to(db, STEPS, LAST_SEQ, MOST_STEPS)]
-    usable = sound_steps(now.saved, steps, games) if now.saved else ()
+    usable = steps_until(now.saved, steps, is_damaged) if now.saved else ()
     if now.saved and len(usable) < len(steps):
-        # Undo also stops short of a game that has been uninstalled, and that is no damage.
-        first_unusable = steps[-len(usable) - 1]
-        old = first_unusable.replaced
-        if not (old and is_sound(Saved(old.setup, first_unusable.state, old.angles), games)):
-            raise Damaged("an undo step is garbled")
-    return Kept(seq, now.saved, usable, now.learnt)
+        raise Damaged("an undo step is garbled")
+    return LastRun(seq, now.saved, usable, now.learnt)
 
 
 def check_log(path: Path) -> None:

@@ -1,7 +1,6 @@
 """Builds a sound journal from all that can be read of a damaged one, and says what was lost."""
 
 import sqlite3
-from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,9 +11,8 @@ from firmware_host.daemon.store.file import blank
 from firmware_host.daemon.store.pages import find_rows
 from firmware_host.daemon.store.results import Results
 from firmware_host.daemon.store.rows import EVENTS, GAMES, STEPS, Damaged, PastGame, Row
-from firmware_host.games import GameType
-from firmware_host.referee.memory import MOST_STEPS, Saved, Step
-from firmware_host.referee.saved import is_sound, sound_steps
+from firmware_host.referee.memory import MOST_STEPS, SavedGame, Step
+from firmware_host.referee.saved import is_damaged, steps_until
 
 
 class Salvaged(NamedTuple):
@@ -24,20 +22,20 @@ class Salvaged(NamedTuple):
     """What is missing from it, in sentences for people."""
 
 
-def salvage(path: Path, games: Collection[GameType] = (), playing: bool = False) -> Salvaged:
+def salvage(path: Path, playing: bool = False) -> Salvaged:
     """Leaves the damaged files as they are. A table that is `playing` still has its own game."""
     db = blank()
     try:
         with db:
-            return Salvaged(db, _Salvage(db, path, games).finish(playing))
+            return Salvaged(db, _Salvage(db, path).finish(playing))
     except BaseException:
         db.close()
         raise
 
 
 class _Salvage:
-    def __init__(self, db: sqlite3.Connection, path: Path, games: Collection[GameType]) -> None:
-        self._db, self._types = db, games
+    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
+        self._db = db
         self._games: dict[int, Row[PastGame]] = {}
         self._steps: dict[int, Row[Step]] = {}
         self._now = Current()
@@ -59,7 +57,7 @@ class _Salvage:
         """Fill the new journal, and return what was lost."""
         results = self._link_events()
         saved = self._now.saved
-        if saved and not is_sound(saved, self._types):
+        if saved and is_damaged(saved):
             saved = None
         first, last = self._spans.get("games", (0, 0))
         games = results.games(first, self._seq, saved.setup if saved and not self._behind else None)
@@ -139,16 +137,16 @@ class _Salvage:
         self._steps_cut = seq >= max(1, first) and len(steps) < MOST_STEPS
         return steps[::-1]
 
-    def _step_back(self, games: list[PastGame], steps: list[Step]) -> Saved | None:
+    def _step_back(self, games: list[PastGame], steps: list[Step]) -> SavedGame | None:
         """The game as it was before its latest step, which is taken off `steps`."""
         row = self._games.get(games[-1].seq) if games and not games[-1].places else None
         if not (row and steps and steps[-1].seq > row.seq):
             return None
-        saved = Saved(row.value.setup, steps.pop().state, {})
-        return saved if is_sound(saved, self._types) else None
+        saved = SavedGame(row.value.setup, steps.pop().state, {})
+        return None if is_damaged(saved) else saved
 
-    def _keep_steps(self, steps: list[Step], saved: Saved | None, playing: bool) -> None:
-        usable = sound_steps(saved, steps, self._types) if saved else steps if playing else ()
+    def _keep_steps(self, steps: list[Step], saved: SavedGame | None, playing: bool) -> None:
+        usable = steps_until(saved, steps, is_damaged) if saved else steps if playing else ()
         for step in usable:
             writing.put_step(self._db, step)
         if (saved or playing) and (self._steps_cut or len(usable) < len(steps)):

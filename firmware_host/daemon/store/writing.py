@@ -10,8 +10,15 @@ from msgspec.structs import replace
 from firmware_host.daemon.store import current, rows
 from firmware_host.daemon.store.reading import read_index, read_spans
 from firmware_host.daemon.store.rows import GAMES, PastGame
-from firmware_host.events import Record
-from firmware_host.referee.memory import MOST_STEPS, Change, Saved, Step
+from firmware_host.events import (
+    Announcement,
+    GameOver,
+    GameResumed,
+    GameStarted,
+    MoveUndone,
+    Record,
+)
+from firmware_host.referee.memory import MOST_STEPS, Change, SavedGame, Step
 from firmware_host.sensing.slide.learnt import Learnt
 
 
@@ -32,7 +39,7 @@ def write(
             db.execute("DELETE FROM steps")  # They no longer lead back from the present state.
         for wall, change in changes:
             _add(db, wall, change)
-            seq = change.records[-1]["seq"] if change.records else seq
+            seq = change.news[-1].seq if change.news else seq
         _bound_steps(db)
         if keep_events:
             _prune(db, seq - keep_events)
@@ -42,7 +49,7 @@ def write(
 
 
 def put_current(
-    db: sqlite3.Connection, saved: Saved | None, learnt: Learnt | None, seq: int
+    db: sqlite3.Connection, saved: SavedGame | None, learnt: Learnt | None, seq: int
 ) -> None:
     text = current.encode(saved, learnt, seq, read_spans(db))
     db.execute("REPLACE INTO current VALUES (1, ?)", (text,))
@@ -66,9 +73,9 @@ def put_event(db: sqlite3.Connection, wall: float, move: dict[str, Any], record:
 
 def _add(db: sqlite3.Connection, wall: float, change: Change) -> None:
     move = {type(change.move).__name__: change.move} if change.move else {}
-    for record in change.records:
-        put_event(db, wall, move, record)
-        _note_result(db, wall, record, change)
+    for news in change.news:
+        put_event(db, wall, move, news.record())
+        _note_result(db, wall, news, change)
         move = {}
     db.executemany("DELETE FROM steps WHERE seq = ?", [(seq,) for seq in change.dropped])
     for step in change.pushed:
@@ -76,19 +83,19 @@ def _add(db: sqlite3.Connection, wall: float, change: Change) -> None:
             put_step(db, step)
 
 
-def _note_result(db: sqlite3.Connection, wall: float, record: Record, change: Change) -> None:
-    begun = PastGame(record["seq"], wall, change.saved.setup, None)
-    match record["event"]:
-        case "game_started":
+def _note_result(db: sqlite3.Connection, wall: float, news: Announcement, change: Change) -> None:
+    begun = PastGame(news.seq, wall, change.saved.setup, None)
+    match news.event:
+        case GameStarted():
             put_game(db, begun)
             if not change.pushed:
                 db.execute("DELETE FROM steps")
-        case "game_over":
-            put_game(db, replace(_playing(db, change) or begun, places=tuple(record["places"])))
-        case "move_undone" if change.records[0]["event"] == "game_resumed":
+        case GameOver(places):
+            put_game(db, replace(_playing(db, change) or begun, places=tuple(places)))
+        case MoveUndone(undone=undone) if isinstance(change.news[0].event, GameResumed):
             # A new game was taken back. The game that it replaced keeps its result.
-            db.executemany("DELETE FROM games WHERE seq = ?", [(n,) for n in record["undone"]])
-        case "move_undone" if (game := _playing(db, change)) and game.places:
+            db.executemany("DELETE FROM games WHERE seq = ?", [(seq,) for seq in undone])
+        case MoveUndone() if (game := _playing(db, change)) and game.places:
             put_game(db, replace(game, places=None))
 
 

@@ -1,19 +1,39 @@
 """Turtle Splash! Its rules and our rulings are numbered in seeds/turtle-splash.md."""
 
+from collections.abc import Iterator
+
+from firmware_host.events import Event
+from firmware_host.games import (
+    Game,
+    NewGame,
+    Outcome,
+    Phrase,
+    Problem,
+    Refusal,
+    Scene,
+    Setup,
+    Table,
+)
+from firmware_host.games.controls import needs_buttons, wants_numbers
 from firmware_host.games.corrections import SetTurn
-from firmware_host.games.game import Game, Outcome, Refusal
-from firmware_host.games.scene import Scene
-from firmware_host.games.turtle import lights, rules
-from firmware_host.games.turtle.state import Flipped, SetBall, SetRing, TurtleState
-from firmware_host.moves import Move, Zone
+from firmware_host.games.turtle import lights, phrases, rules
+from firmware_host.games.turtle.section import TurtleSection, board_problems, deal
+from firmware_host.games.turtle.state import ROWS, SPACES, Flipped, SetBall, SetRing, TurtleState
+from firmware_host.moves import NUMBER_BUTTONS, ROW_BUTTONS, Move, Zone
 
 
 class TurtleSplash(Game[TurtleState]):
     name = "turtle"
     title = "Turtle Splash!"
     colour = "cyan"
-    actions = (Flipped, SetBall, SetRing, SetTurn)
     state_type = TurtleState
+    actions = (Flipped, SetBall, SetRing, SetTurn)
+    section_type = TurtleSection
+    shared_sensors = ("lake",)
+    commentary = phrases.COMMENTARY
+    page_folder = "page"
+    virtual_pieces = f"{__name__}.virtual.pieces:TurtlePieces"
+    simulated_players = f"{__name__}.virtual.players:TurtlePlayers"
 
     def start(self) -> Outcome[TurtleState]:
         return rules.start(self.setup)
@@ -24,11 +44,35 @@ class TurtleSplash(Game[TurtleState]):
     def show(self, state: TurtleState) -> Scene:
         return lights.show(self.setup, state)
 
+    def say(self, state: TurtleState, event: Event) -> Phrase | None:
+        return phrases.say(self.setup, event)
+
+    def score_list(self, state: TurtleState) -> list[int] | None:
+        return [sum(rows) for rows in state.balls] if self.setup.level == "referee" else None
+
+    def page_facts(self, state: TurtleState) -> dict[str, int]:
+        return {"flips": state.flips}
+
     def landing(self, state: TurtleState) -> Zone | None:
         return state.landing.zone if state.landing else None
 
     def fits(self, state: TurtleState) -> bool:
-        return state.fits(len(self.setup.players))
+        boards = [player.board for player in self.setup.players if player.board is not None]
+        shaped = all([*map(len, board)] == [SPACES] * ROWS for board in boards)
+        return shaped and state.fits(len(self.setup.players))
 
     def restore(self, earlier: TurtleState, now: TurtleState) -> TurtleState:
         return rules.at_rest(earlier)
+
+    @classmethod
+    def set_up(cls, setup: Setup, table: Table, ask: NewGame) -> Setup:
+        return deal(setup, cls.section(table).boards, ask)
+
+    @classmethod
+    def check_table(cls, table: Table) -> Iterator[Problem]:
+        return board_problems(cls.section(table).boards)
+
+    @classmethod
+    def check_controls(cls, table: Table) -> Iterator[Problem]:
+        yield from needs_buttons(table, ROW_BUTTONS)  # No sensor sees a tile.
+        yield from wants_numbers(table, NUMBER_BUTTONS[:3], "landing")

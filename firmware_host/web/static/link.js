@@ -52,12 +52,12 @@ export function connect({ onStatus, onView, onError }) {
     socket = new WebSocket(new URL("api/live", location.href).href.replace(/^http/, "ws"));
     socket.onclose = () => drop();
     socket.onmessage = ({ data }) => {
-      const { events = [], error, ...parts } = JSON.parse(data);
+      const { events = [], phrases = [], error, ...parts } = JSON.parse(data);
       heard = Date.now();
       after(SILENCE_MS, drop);
       if (error) return onError(error);
       view = { ...view, ...parts };
-      onView(view, events);
+      onView(view, events, phrases);
       onStatus("live");
     };
     after(SILENCE_MS, drop);

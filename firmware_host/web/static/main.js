@@ -2,7 +2,8 @@
 
 import { render } from "./dom.js";
 import { connect } from "./link.js";
-import { announce } from "./phrases.js";
+import { loadLooks, useStyleOf, viewFaults } from "./looks.js";
+import { announce } from "./speech.js";
 import { bar, placesFor } from "./views/bar.js";
 import { builder } from "./views/builder.js";
 import { corrections } from "./views/corrections.js";
@@ -25,6 +26,7 @@ const voice = new Voice(draw);
 const send = connect({ onStatus, onView, onError: (message) => tell({ message }) });
 const drawnFrom = new Map();
 let view = null;
+let looked = { table: null, ready: null };
 let sheet = { name: "", draw: null, version: 0 };
 let virtual = null;
 let noticeTimer = null;
@@ -39,10 +41,13 @@ function onStatus(status) {
   else voice.hush();
 }
 
-function onView(fresh, events) {
+async function onView(fresh, events, phrases) {
+  if (fresh.table !== looked.table)
+    looked = { table: fresh.table, ready: loadLooks(fresh.table.games) };
+  await looked.ready;
   view = fresh;
   draw();
-  announce(voice, events, view.game);
+  announce(voice, events, phrases);
   const last = events.findLast(({ event }) => event !== "fault");
   if (last) tell(last.event === "move_refused" ? last : null);
   if (view.virtual) showVirtual();
@@ -50,7 +55,7 @@ function onView(fresh, events) {
 
 function tell(refusal) {
   clearTimeout(noticeTimer);
-  render($("notice"), refusal && notice(refusal));
+  render($("notice"), refusal && notice(refusal, view?.game.setup.game));
   if (refusal) noticeTimer = setTimeout(tell, NOTICE_MS);
 }
 
@@ -63,14 +68,12 @@ async function showVirtual() {
 
 function draw() {
   if (!view) return;
-  const { game, scene, table, role, faults } = view;
+  const { game, scene, table, role } = view;
+  useStyleOf(game.setup.game);
   openSheet();
   document.title = `${table.name} · tableref`;
   $("virtual").hidden = !view.virtual;
   $("play").classList.toggle("virtual", Boolean(view.virtual));
-  region("bar", [table, faults, sheet.name, voice.on, voice.muted], () =>
-    bar(view, sheet.name, voice),
-  );
   region("stage", [game, scene], () => stage(view));
   region("scores", [game, scene.idle], () => scores(view, send));
   region("leds", [view.leds], () => leds(view));
@@ -87,8 +90,14 @@ function draw() {
     ],
     () => panel(view, send),
   );
+  const faults = [...view.faults, ...viewFaults()];
+  region("bar", [table, view.faults, faults.length, sheet.name, voice.on, voice.muted], () =>
+    bar({ ...view, faults }, sheet.name, voice),
+  );
   if (sheet.draw)
-    region("sheet", [sheet, sheet.version, game, faults, view.inputs], () => sheet.draw(view));
+    region("sheet", [sheet, sheet.version, game, view.faults, view.inputs], () =>
+      sheet.draw({ ...view, faults }),
+    );
 }
 
 /** Draws a region again only if something that it shows has changed. */

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from firmware_host.devices.board import Board
+from firmware_host.devices.pi import PiModel
 
 _MODEL_FILTERS = {  # By the type in the revision code.
     0x08: {"pi3"},
@@ -26,7 +26,7 @@ def config_path(root: Path) -> Path:
     return root / "boot/firmware/config.txt"
 
 
-def read_settings(root: Path, board: Board) -> dict[str, str]:
+def read_settings(root: Path, board: PiModel) -> dict[str, str]:
     """Each `dtparam` is given under its own name, as `dtparam.audio`.
 
     Sections that depend on anything but the model, such as a serial number, are left out.

@@ -11,7 +11,7 @@ from firmware_host.errors import UserError
 from firmware_host.replace import replace_file
 from firmware_host.table.loading import parse_table
 from firmware_host.table.schema import Table
-from firmware_host.workshop.editing import child, get, listed, put
+from firmware_host.workshop.editing import child, get, listed, put, put_at
 
 CORRECTABLE = "The table file can be corrected at the end of this test."
 
@@ -47,6 +47,9 @@ def correct(text: str, table: Table, corrections: Corrections) -> str:
     for section, key, pin in _pin_keys(document, table):
         if moves.get(pin, pin) != pin:
             put(section, key, moves[pin])
+    for at, pin in table.game_pins:
+        if moves.get(pin, pin) != pin:
+            put_at(document, at, moves[pin])
 
     rest = {moves.get(pin, pin): table.idle_level(pin) for pin in table.switches}
     active_high = [pin for pin, level in (rest | corrections.rest_levels).items() if level == 0]

@@ -50,9 +50,9 @@ def _inputs(bench: Bench, corrections: Corrections, parts: tuple[str, ...]) -> I
 
 
 def _node_faults(probe: Probe) -> Iterator[Finding]:
-    troubles = [(subject, said) for (_, subject), said in probe.troubles.copy().items() if said]
-    for subject, said in troubles:
+    faults = [(subject, said) for (_, subject), said in probe.faults.copy().items() if said]
+    for subject, said in faults:
         yield Finding(subject, "failed", said)  # The message includes its cure.
-    for node in sorted(probe.silent_nodes - {subject for subject, _ in troubles}):
+    for node in sorted(probe.silent_nodes - {subject for subject, _ in faults}):
         cure = "Check its cable, and that it runs the node's firmware under this name."
         yield Finding(f"{node} node", "failed", "it does not answer, so it goes untested", cure)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from firmware_host.inputs import Edge, Input, NodeAway, NodeReport, Trouble
+from firmware_host.inputs import Edge, FaultReport, Input, NodeAway, NodeReport
 from firmware_host.table.pins import node_of
 from firmware_host.table.schema import Table
 
@@ -41,7 +41,7 @@ class Probe:
         self.table = table
         self.now = now
         self.silent_nodes = set(table.nodes)
-        self.troubles: dict[tuple[str, str], str | None] = {}
+        self.faults: dict[tuple[str, str], str | None] = {}
         """What the nodes' links say is wrong, by kind and subject."""
         self._lock = threading.Lock()
         self._levels = dict(levels)
@@ -53,8 +53,8 @@ class Probe:
             self._seen.edges.append(Edge(at, pin, level))
 
     def submit(self, item: Input, /) -> None:
-        if isinstance(item, Trouble):
-            self.troubles[item.kind, item.subject] = item.message
+        if isinstance(item, FaultReport):
+            self.faults[item.kind, item.subject] = item.message
         elif isinstance(item, NodeAway):
             self.silent_nodes.add(item.node)
         elif isinstance(item, NodeReport):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from firmware_host.devices import backends, strip
 from firmware_host.devices.backends import PIP
-from firmware_host.devices.board import ROOT, Board, find_board, find_chip
+from firmware_host.devices.pi import ROOT, PiModel, find_chip, find_model
 from firmware_host.errors import UserError
 from firmware_host.table.pins import number_of
 from firmware_host.table.schema import Table
@@ -24,7 +24,7 @@ _FIXED_CLOCK = {3: {"core_freq": "250"}, 4: {"core_freq": "500", "core_freq_min"
 
 def check_system(table: Table, root: Path = ROOT) -> Iterator[Finding]:
     try:
-        board = find_board(root)
+        board = find_model(root)
     except UserError as error:
         yield Finding("board", "failed", error.cause, error.cure)
         return
@@ -52,7 +52,7 @@ def check_system(table: Table, root: Path = ROOT) -> Iterator[Finding]:
 class _Pi:
     """Each check gives what it found, or raises UserError."""
 
-    def __init__(self, table: Table, board: Board, root: Path) -> None:
+    def __init__(self, table: Table, board: PiModel, root: Path) -> None:
         self._table = table
         self._board = board
         self._root = root

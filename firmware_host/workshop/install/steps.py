@@ -87,8 +87,8 @@ def carry_out(step: Step) -> None:
 def require_playing() -> None:
     """Refuse to call a service good that has started only to show what is wrong."""
     ask = ["systemctl", "show", "tableref.service", "--value", "--property=StatusText"]
-    if trouble := subprocess.run(ask, capture_output=True, text=True).stdout.strip():
-        raise UserError("tableref.service", "it is installed, but something is wrong", trouble)
+    if fault := subprocess.run(ask, capture_output=True, text=True).stdout.strip():
+        raise UserError("tableref.service", "it is installed, but something is wrong", fault)
 
 
 def _make_folder(folder: Path) -> None:

@@ -23,8 +23,8 @@ _THROWING_MM_S = 1050
 """Any slower, and the hollow's rim cannot throw a turtle into the air."""
 
 
-class Board(NamedTuple):
-    """What differs from one copy of the game to the next."""
+class Surface(NamedTuple):
+    """What the turtle slides on, which differs from one copy of the game to the next."""
 
     slowing: float
     """The deceleration that friction gives."""
@@ -70,33 +70,33 @@ class Slide(NamedTuple):
         return self.path[-1].at
 
 
-def flick(lake: Lake, board: Board, chance: Random, hard: bool) -> Slide:
+def flick(lake: Lake, surface: Surface, chance: Random, hard: bool) -> Slide:
     """One flick that leaves the river.
 
     On a flat board, gentle ones would stop evenly from the near shore to a turtle past the far one.
     """
     turtle = lake.turtle_diameter_mm
-    slowing = board.slowing * chance.lognormvariate(0, 0.1)
+    slowing = surface.slowing * chance.lognormvariate(0, 0.1)
     if hard:
         speed = chance.uniform(*HARD_MM_S)
     else:
         distance = chance.uniform(0, lake.radius_mm - lake.mouth_mm + 2 * turtle)
-        speed = math.sqrt(2 * slowing * distance) + 2 / 3 * board.drag * distance
+        speed = math.sqrt(2 * slowing * distance) + 2 / 3 * surface.drag * distance
     lane = max(0.0, lake.ramp_width_mm - turtle) / 2
     start = complex(lake.mouth_mm - turtle / 2, chance.uniform(-lane, lane))
     velocity = cmath.rect(speed, chance.gauss(0, math.radians(8)))
-    return _slide(lake, board._replace(slowing=slowing), Moment(0, start, velocity), chance)
+    return _slide(lake, surface._replace(slowing=slowing), Moment(0, start, velocity), chance)
 
 
-def _slide(lake: Lake, board: Board, start: Moment, chance: Random) -> Slide:
+def _slide(lake: Lake, surface: Surface, start: Moment, chance: Random) -> Slide:
     curl = chance.gauss(0, math.radians(4) / 100)
     centre, hollow = middle(lake), hollow_radius(lake)
-    wall = board.wall - lake.turtle_diameter_mm / 2
+    wall = surface.wall - lake.turtle_diameter_mm / 2
     off_the_table = lake.radius_mm + 6 * lake.turtle_diameter_mm
     (t, at, velocity), path, knocks, sunk = start, [start], [], False
     while (speed := abs(velocity)) > 1e-6 and abs(at) < off_the_table:
-        ripple = 1 + 0.1 * math.sin((at * board.grain).real + board.slowing)
-        slowing = board.slowing * ripple + board.drag * speed
+        ripple = 1 + 0.1 * math.sin((at * surface.grain).real + surface.slowing)
+        slowing = surface.slowing * ripple + surface.drag * speed
         step = min(_STEP_S, STEP_MM / speed, speed / slowing)
         after = velocity * cmath.rect(1 - slowing * step / speed, curl * speed * step)
         t, at, velocity = t + step, at + (velocity + after) / 2 * step, after
@@ -104,7 +104,7 @@ def _slide(lake: Lake, board: Board, start: Moment, chance: Random) -> Slide:
         if abs(out) < hollow:
             sunk = True
         elif sunk and _along(velocity, out) > 0:
-            velocity, sunk = _meet_rim(board, velocity, out / abs(out), chance)
+            velocity, sunk = _meet_rim(surface, velocity, out / abs(out), chance)
             knocks.append(len(path))
         elif abs(at) > wall and at.real > 0 and _along(velocity, at) > 0:
             velocity = _rebound(velocity, at / abs(at), chance.uniform(0.3, 0.7))
@@ -113,10 +113,12 @@ def _slide(lake: Lake, board: Board, start: Moment, chance: Random) -> Slide:
     return Slide(path, knocks)
 
 
-def _meet_rim(board: Board, velocity: complex, out: complex, luck: Random) -> tuple[complex, bool]:
+def _meet_rim(
+    surface: Surface, velocity: complex, out: complex, luck: Random
+) -> tuple[complex, bool]:
     """The turtle is thrown, caught or slowed: its new velocity, and whether it is still sunk."""
-    outwards, climb = _along(velocity, out), board.climb * luck.uniform(0.8, 1.2)
-    if abs(velocity) > max(climb, _THROWING_MM_S) and luck.random() < board.throws:
+    outwards, climb = _along(velocity, out), surface.climb * luck.uniform(0.8, 1.2)
+    if abs(velocity) > max(climb, _THROWING_MM_S) and luck.random() < surface.throws:
         turn = luck.choice((-1, 1)) * math.radians(luck.uniform(70, 145))
         return velocity * cmath.rect(luck.uniform(0.2, 0.6), turn), False
     if outwards < climb:

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from firmware_host.table.lake import Lake
 from firmware_host.workshop.lake.chords import Chord, Chords
-from firmware_host.workshop.lake.flicks import Board, Slide, flick
+from firmware_host.workshop.lake.flicks import Slide, Surface, flick
 from firmware_host.workshop.lake.zones import (
     centre_gap,
     hollow_places,
@@ -271,8 +271,8 @@ def _runs(lake: Lake, count: int, chance: Random) -> list[_Run]:
     runs: list[_Run] = []
     hard = False
     while len(runs) < count:
-        board = Board.random(lake, chance, walled=chance.random() < _WALLED)
-        slide = flick(lake, board, chance, hard := not hard)
+        surface = Surface.random(lake, chance, walled=chance.random() < _WALLED)
+        slide = flick(lake, surface, chance, hard := not hard)
         if slide.knocks or shore_gap(lake, slide.rest) < _OBVIOUS_MM:
             runs.append(_Run.last_of(slide, lake))
     return runs

@@ -9,7 +9,7 @@ from firmware_host.sensing.lake import LakeJudge
 from firmware_host.table import Table
 from firmware_host.table.lake import Lake
 from firmware_host.workshop.lake.as_built import AsBuilt, Edge
-from firmware_host.workshop.lake.flicks import Board, flick
+from firmware_host.workshop.lake.flicks import Surface, flick
 from firmware_host.workshop.lake.zones import true_zone
 
 FLICKS_PER_TABLE = 50
@@ -63,7 +63,7 @@ def trial(lake: Lake, tables: int, conditions: Conditions | None = None) -> list
 def _play(lake: Lake, conditions: Conditions, seed: int) -> Iterator[Outcome]:
     # Two streams, so that every layout of a lake meets the very same flicks.
     play, building = Random(f"play {seed}"), Random(f"building {seed}")
-    board = Board.random(lake, play, conditions.walled)
+    surface = Surface.random(lake, play, conditions.walled)
     built = AsBuilt(lake, conditions.error_mm, building)
     if conditions.cut_wire:
         built.cut_wire(building.randrange(len(lake.beams)))
@@ -72,7 +72,7 @@ def _play(lake: Lake, conditions: Conditions, seed: int) -> Iterator[Outcome]:
     now = _BETWEEN_FLICKS_S
     for number in range(FLICKS_PER_TABLE):
         hard = number % 2 == 1
-        slide = flick(lake, board, play, hard)
+        slide = flick(lake, surface, play, hard)
         fetched = now + slide.path[-1].t + play.uniform(1, 3)
         calls = [
             *_calls(judge, now, built.flick(slide), until=fetched),

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import product
 
 from firmware_host.workshop.svg import INK, page, text
-from firmware_host.workshop.wiring.boards import Board, has_lights
 from firmware_host.workshop.wiring.budget import PI_FUSE, RING_DIODE
+from firmware_host.workshop.wiring.controllers import Controller, has_lights
 
 _PITCH, _LEFT, _COLUMNS = 26, 88, 30
 _RED, _ORANGE, _BLACK, _GREEN, _BLUE = "#c62828", "#e07a00", "#111111", "#2e7d32", "#1565c0"
@@ -16,7 +16,7 @@ _ABOVE, _BETWEEN, _INSIDE, _BELOW = 150, 436, 584, 724
 _RAIL_HOLES = [column for column in range(1, _COLUMNS) if column % 6]
 
 
-def breadboard(pi: Board) -> str:
+def breadboard(pi: Controller) -> str:
     notes = (
         "The holes of a rail are joined along its line. The others are joined in columns of five.",
         "Unplug the Pi first. If your rails' colours lie the other way round, follow the colours.",
@@ -58,7 +58,7 @@ def _board() -> Iterator[str]:
     )
 
 
-def _power(pi: Board) -> Iterator[str]:
+def _power(pi: Controller) -> Iterator[str]:
     yield from _lead(1, _GROUND, _ABOVE, _BLACK, f"Pi pin {pi.rails['GND']}")
     yield from _lead(3, _STRIP[4], _BETWEEN, _RED, f"Pi pin {pi.rails['5V']}")
     yield from _part((3, _FIVE_VOLTS), (3, _STRIP[1]), "#e5b800", PI_FUSE)
@@ -66,7 +66,7 @@ def _power(pi: Board) -> Iterator[str]:
     yield from _lead(1, _LOW_GROUND, _BELOW, _BLACK, f"Pi pin {pi.second_ground}")
 
 
-def _lights(pi: Board) -> Iterator[str]:
+def _lights(pi: Controller) -> Iterator[str]:
     yield from _part((19, _FIVE_VOLTS), (19, _STRIP[1]), "#333", f"{RING_DIODE}, stripe down")
     yield f'<rect x="{_x(19) - 8:g}" y="{_STRIP[0] - 5}" width="16" height="5" fill="#ddd"/>'
     yield from _lead(19, _STRIP[4], _BETWEEN, _RED, "LEDs' 5V")

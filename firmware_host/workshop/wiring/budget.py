@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from firmware_host.lights.limits import MA_PER_CHANNEL
 from firmware_host.table.schema import Table
-from firmware_host.workshop.wiring.boards import Board, boards_of, has_lights
+from firmware_host.workshop.wiring.controllers import Controller, controllers_of, has_lights
 
 _EMITTER_MA = 20
 # The rest are generous allowances, not measurements.
@@ -60,7 +60,7 @@ def total(loads: list[Load]) -> int:
 
 
 def beam_count(table: Table) -> int:
-    return sum(len(board.beams) for board in boards_of(table))
+    return sum(len(controller.beams) for controller in controllers_of(table))
 
 
 def fed_by_pi(table: Table) -> bool:
@@ -98,15 +98,16 @@ def five_volt_loads(table: Table) -> list[Load]:
     return loads + _each("Beam emitters", beam_count(table), _EMITTER_MA)
 
 
-def logic_loads(board: Board) -> list[Load]:
+def logic_loads(controller: Controller) -> list[Load]:
     """What a board's 3V3 pin feeds."""
-    receivers = _each("Beam receivers with pull-ups", len(board.beams), _RECEIVER_MA)
-    return receivers + _each("Snail encoders", len(board.snails), _ENCODER_MA)
+    receivers = _each("Beam receivers with pull-ups", len(controller.beams), _RECEIVER_MA)
+    return receivers + _each("Snail encoders", len(controller.snails), _ENCODER_MA)
 
 
-def node_load(board: Board) -> Load:
+def node_load(controller: Controller) -> Load:
     return Load(
-        f"{board.title}, with its sensors", _NODE_MA[board.model] + total(logic_loads(board))
+        f"{controller.title}, with its sensors",
+        _NODE_MA[controller.model] + total(logic_loads(controller)),
     )
 
 

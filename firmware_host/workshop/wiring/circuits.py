@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from firmware_host.table.pins import Pin
 from firmware_host.table.schema import Lights, Snail, Table
-from firmware_host.workshop.wiring.boards import Board, boards_of, has_lights
 from firmware_host.workshop.wiring.budget import (
     PI_FUSE,
     RING_DIODE,
@@ -13,6 +12,7 @@ from firmware_host.workshop.wiring.budget import (
     fed_by_pi,
     supply_of,
 )
+from firmware_host.workshop.wiring.controllers import Controller, controllers_of, has_lights
 from firmware_host.workshop.wiring.sheet import (
     DATA,
     FIVE_VOLTS,
@@ -34,47 +34,47 @@ _OTHER_SIDE = "Breadboard's other side"
 
 
 def sheets_of(table: Table) -> Iterator[Sheet]:
-    boards = boards_of(table)
+    controllers = controllers_of(table)
     if supply := supply_of(table):
-        yield _power(boards[0], supply)
+        yield _power(controllers[0], supply)
     elif fed_by_pi(table):
-        yield _power_from_pi(boards[0])
+        yield _power_from_pi(controllers[0])
     if has_lights(table):
-        yield (_lights_from_pi if fed_by_pi(table) else _lights)(boards[0])
-    if with_beams := [board for board in boards if board.beams]:
-        yield _one_beam(max(with_beams, key=lambda board: len(board.beams)))
-    for board in boards:
-        if board.buttons:
-            yield _buttons(board)
-        if board.beams:
-            yield _beams(board)
-        if board.snails:
-            yield _snails(board)
-        if board.on_battery:
-            yield _battery(board)
+        yield (_lights_from_pi if fed_by_pi(table) else _lights)(controllers[0])
+    if with_beams := [controller for controller in controllers if controller.beams]:
+        yield _one_beam(max(with_beams, key=lambda controller: len(controller.beams)))
+    for controller in controllers:
+        if controller.buttons:
+            yield _buttons(controller)
+        if controller.beams:
+            yield _beams(controller)
+        if controller.snails:
+            yield _snails(controller)
+        if controller.on_battery:
+            yield _battery(controller)
 
 
-def upper_resistor_kohm(board: Board) -> float:
-    return DIVIDER_KOHM * (board.node.battery_divider - 1) if board.node else 0
+def upper_resistor_kohm(controller: Controller) -> float:
+    return DIVIDER_KOHM * (controller.node.battery_divider - 1) if controller.node else 0
 
 
-def _pin(board: Board, pin: Pin) -> End:
-    position = board.position(pin)
-    return End(board.title, board.header[position - 1], position)
+def _pin(controller: Controller, pin: Pin) -> End:
+    position = controller.position(pin)
+    return End(controller.title, controller.header[position - 1], position)
 
 
-def _rail(board: Board, name: str) -> End:
-    return End(board.title, name, board.rails[name])
+def _rail(controller: Controller, name: str) -> End:
+    return End(controller.title, name, controller.rails[name])
 
 
-def _shared(board: Board, name: str) -> End:
+def _shared(controller: Controller, name: str) -> End:
     """Where sensors and buttons take `3V3` or `GND` from."""
-    if fed_by_pi(board.table):
+    if fed_by_pi(controller.table):
         return End(_OTHER_SIDE, "3.3 V rail" if name == "3V3" else "ground rail")
-    return _rail(board, name)
+    return _rail(controller, name)
 
 
-def _power(pi: Board, supply: Supply) -> Sheet:
+def _power(pi: Controller, supply: Supply) -> Sheet:
     note = (
         "The Pi keeps its own USB supply. Join the two grounds, but never this 5 V to a pin of the "
         f"Pi or of a Pico. Use {supply.wire} wire. Keep both mains plugs off the table."
@@ -97,7 +97,7 @@ def _power(pi: Board, supply: Supply) -> Sheet:
     return sheet
 
 
-def _power_from_pi(pi: Board) -> Sheet:
+def _power_from_pi(pi: Controller) -> Sheet:
     note = (
         "The Pi's own supply feeds everything, through a breadboard. Its 5 V rail is for the "
         "emitters and the LEDs alone: 5 V on any other pin of the Pi would destroy it."
@@ -120,7 +120,7 @@ def _chain(lights: Lights) -> str:
     )
 
 
-def _lights_from_pi(pi: Board) -> Sheet:
+def _lights_from_pi(pi: Controller) -> Sheet:
     lights = pi.table.lights
     note = "The diode lowers the LEDs' supply to about 4.3 V, so that they can read 3.3 V data."
     if len(lights.segments) > 1:
@@ -135,7 +135,7 @@ def _lights_from_pi(pi: Board) -> Sheet:
     return sheet
 
 
-def _lights(pi: Board) -> Sheet:
+def _lights(pi: Controller) -> Sheet:
     lights = pi.table.lights
     sheet = Sheet("lights", "Lights", _chain(lights))
     shifter, resistor = "74AHCT125 level shifter", End("330 ohm resistor", "leg")
@@ -156,30 +156,32 @@ def _lights(pi: Board) -> Sheet:
     return sheet
 
 
-def _buttons(board: Board) -> Sheet:
+def _buttons(controller: Controller) -> Sheet:
     other = "shares a wire that runs from button to button"
-    if fed_by_pi(board.table):
+    if fed_by_pi(controller.table):
         other = "plugs into the breadboard"
     note = (
         "A button has two legs, which may go either way round. One has a wire of its own. The "
         f"other {other}. No resistors are needed."
     )
-    sheet = Sheet(f"buttons-{board.slug}", f"Buttons on the {board.title}", note)
-    for pin, button in board.buttons.items():
-        sheet.wire(_pin(board, pin), OTHER_SIGNAL, End("Buttons", button))
-    high = [name for pin, name in board.buttons.items() if pin in board.table.pins.pull_down]
+    sheet = Sheet(f"buttons-{controller.slug}", f"Buttons on the {controller.title}", note)
+    for pin, button in controller.buttons.items():
+        sheet.wire(_pin(controller, pin), OTHER_SIGNAL, End("Buttons", button))
+    high = [
+        name for pin, name in controller.buttons.items() if pin in controller.table.pins.pull_down
+    ]
     if high:
         legs = End("Buttons", f"other leg of {', '.join(high)}")
-        sheet.wire(_rail(board, "3V3"), THREE_VOLTS, legs)
-    if len(high) < len(board.buttons):
+        sheet.wire(_rail(controller, "3V3"), THREE_VOLTS, legs)
+    if len(high) < len(controller.buttons):
         legs = End("Buttons", f"other leg of {'the rest' if high else 'every button'}")
-        sheet.wire(_shared(board, "GND"), GROUND, legs)
+        sheet.wire(_shared(controller, "GND"), GROUND, legs)
     return sheet
 
 
-def _one_beam(board: Board) -> Sheet:
-    pin, name = next(iter(board.beams.items()))
-    plugged = fed_by_pi(board.table)
+def _one_beam(controller: Controller) -> Sheet:
+    pin, name = next(iter(controller.beams.items()))
+    plugged = fed_by_pi(controller.table)
     note = (
         f"This is the {name}; wire every beam like it. The emitter takes 5 V, for range. The "
         f"receiver {'takes' if plugged else 'and its pull-up take'} 3.3 V from the board that "
@@ -192,70 +194,78 @@ def _one_beam(board: Board) -> Sheet:
         if plugged
         else "Pull-up: a 10 kilohm resistor from the white lead to the red."
     )
-    sheet.wire(_pin(board, pin), SIGNAL, End(receiver, "white (or yellow) lead"))
-    sheet.wire(_shared(board, "3V3"), THREE_VOLTS, End(receiver, "red lead"))
-    sheet.wire(_shared(board, "GND"), GROUND, End(receiver, "black lead"))
+    sheet.wire(_pin(controller, pin), SIGNAL, End(receiver, "white (or yellow) lead"))
+    sheet.wire(_shared(controller, "3V3"), THREE_VOLTS, End(receiver, "red lead"))
+    sheet.wire(_shared(controller, "GND"), GROUND, End(receiver, "black lead"))
     sheet.wire(_PLUS_RAIL if plugged else _PLUS, FIVE_VOLTS, End(emitter, "red lead"))
     sheet.wire(_MINUS_RAIL if plugged else _MINUS, GROUND, End(emitter, "black lead"))
     return sheet
 
 
-def _beams(board: Board) -> Sheet:
+def _beams(controller: Controller) -> Sheet:
     note = "Each receiver's white lead has a wire of its own. The red and black leads " + (
         "plug into the breadboard. The one-beam sheet shows the emitter."
-        if fed_by_pi(board.table)
+        if fed_by_pi(controller.table)
         else "share two wires that run from receiver to receiver. The one-beam sheet shows the "
         "pull-up and the emitter."
     )
-    sheet = Sheet(f"beams-{board.slug}", f"Beams on the {board.title}", note)
-    for pin, name in board.beams.items():
-        sheet.wire(_pin(board, pin), SIGNAL, End("Receivers", name))
-    sheet.wire(_shared(board, "3V3"), THREE_VOLTS, End("Receivers", "every red lead"))
-    sheet.wire(_shared(board, "GND"), GROUND, End("Receivers", "every black lead"))
+    sheet = Sheet(f"beams-{controller.slug}", f"Beams on the {controller.title}", note)
+    for pin, name in controller.beams.items():
+        sheet.wire(_pin(controller, pin), SIGNAL, End("Receivers", name))
+    sheet.wire(_shared(controller, "3V3"), THREE_VOLTS, End("Receivers", "every red lead"))
+    sheet.wire(_shared(controller, "GND"), GROUND, End("Receivers", "every black lead"))
     return sheet
 
 
-def _snails(board: Board) -> Sheet:
+def _snails(controller: Controller) -> Sheet:
     note = "Encoders take 3.3 V, never 5 V. If a snail counts backwards, give it reverse = true."
-    sheet = Sheet(f"snails-{board.slug}", f"Snails on the {board.title}", note)
-    for snail in reversed(board.snails):  # Graphviz stacks them upwards.
-        _snail(sheet, board, snail)
+    sheet = Sheet(f"snails-{controller.slug}", f"Snails on the {controller.title}", note)
+    for snail in reversed(controller.snails):  # Graphviz stacks them upwards.
+        _snail(sheet, controller, snail)
     return sheet
 
 
-def _snail(sheet: Sheet, board: Board, snail: Snail) -> None:
+def _snail(sheet: Sheet, controller: Controller, snail: Snail) -> None:
     chip, strap = ("AS5600", "DIR") if snail.sda else ("MT6701", "MODE")
     encoder = f"{snail.colour.capitalize()} snail's {chip}"
     sheet.part_notes[encoder] = f"Join {strap} to GND."
     if snail.a:
         sheet.part_notes[encoder] += f" Set it to {snail.counts_per_turn / 4:g} pulses a turn."
     # The supplies are drawn again for each snail, so that no wires cross.
-    start = board.title if len(board.snails) == 1 else f"{board.title} (for {snail.colour})"
+    start = (
+        controller.title
+        if len(controller.snails) == 1
+        else f"{controller.title} (for {snail.colour})"
+    )
     labels = ("SDA", "SCL") if snail.sda else ("A (or SDA)", "B (or SCL)")
-    ends = [*(_pin(board, pin) for pin in snail.pins), _rail(board, "3V3"), _rail(board, "GND")]
+    ends = [
+        *(_pin(controller, pin) for pin in snail.pins),
+        _rail(controller, "3V3"),
+        _rail(controller, "GND"),
+    ]
     colours = (SIGNAL, OTHER_SIGNAL, THREE_VOLTS, GROUND)
     for end, colour, label in zip(ends, colours, (*labels, "VCC", "GND"), strict=True):
         sheet.wire(end._replace(part=start), colour, End(encoder, label))
 
 
-def _battery(board: Board) -> Sheet:
+def _battery(controller: Controller) -> Sheet:
     note = (
         "Never leave the diode out: without it, a USB lead charges the cells, which can leak or "
         "burst. Its stripe goes towards VSYS."
     )
-    sheet = Sheet(f"battery-{board.slug}", f"Battery of the {board.title}", note)
+    sheet = Sheet(f"battery-{controller.slug}", f"Battery of the {controller.title}", note)
     cells, switched = "Two AAA cells", End("Slide switch", "an outer leg")
     sheet.wire(End(cells, "+"), FIVE_VOLTS, End(switched.part, "middle leg"))
     sheet.wire(switched, FIVE_VOLTS, End(DIODE, "plain end"))
-    sheet.wire(End(DIODE, "striped end"), FIVE_VOLTS, _rail(board, "VSYS"))
-    sheet.wire(End(cells, "-"), GROUND, _rail(board, "GND"))
-    if board.node and board.node.battery:
+    sheet.wire(End(DIODE, "striped end"), FIVE_VOLTS, _rail(controller, "VSYS"))
+    sheet.wire(End(cells, "-"), GROUND, _rail(controller, "GND"))
+    if controller.node and controller.node.battery:
         gauge = "Battery gauge"
         sheet.part_notes[gauge] = (
-            f"{upper_resistor_kohm(board):g} kilohms from top to middle. {DIVIDER_KOHM} kilohms, "
-            "and 100 nF too, from middle to bottom."
+            f"{upper_resistor_kohm(controller):g} kilohms from top to middle. "
+            f"{DIVIDER_KOHM} kilohms, and 100 nF too, from middle to bottom."
         )
         sheet.wire(switched, FIVE_VOLTS, End(gauge, "top"))  # Before the diode's drop.
-        sheet.wire(_rail(board, "GND"), GROUND, End(gauge, "bottom"))
-        sheet.wire(_pin(board, board.node.battery), SIGNAL, End(gauge, "middle"))
+        sheet.wire(_rail(controller, "GND"), GROUND, End(gauge, "bottom"))
+        sheet.wire(_pin(controller, controller.node.battery), SIGNAL, End(gauge, "middle"))
     return sheet

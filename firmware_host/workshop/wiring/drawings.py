@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from firmware_host.table.schema import Table
-from firmware_host.workshop.wiring.boards import boards_of
 from firmware_host.workshop.wiring.breadboard import breadboard
 from firmware_host.workshop.wiring.budget import (
     Load,
@@ -15,6 +14,7 @@ from firmware_host.workshop.wiring.budget import (
     total,
 )
 from firmware_host.workshop.wiring.circuits import sheets_of
+from firmware_host.workshop.wiring.controllers import controllers_of
 from firmware_host.workshop.wiring.pinout import pinout
 from firmware_host.workshop.wiring.shopping import parts_of
 
@@ -22,12 +22,12 @@ from firmware_host.workshop.wiring.shopping import parts_of
 def drawings(table: Table) -> dict[str, str]:
     """Each file's text, by name."""
     files, titles = {}, {}
-    for board in boards_of(table):
-        name = f"pins-{board.slug}.svg"
-        files[name], titles[name] = pinout(board), f"Pins of the {board.title}"
+    for controller in controllers_of(table):
+        name = f"pins-{controller.slug}.svg"
+        files[name], titles[name] = pinout(controller), f"Pins of the {controller.title}"
     if fed_by_pi(table):
         name = "breadboard.svg"
-        files[name], titles[name] = breadboard(boards_of(table)[0]), "Breadboard"
+        files[name], titles[name] = breadboard(controllers_of(table)[0]), "Breadboard"
     for sheet in sheets_of(table):
         name = f"{sheet.name}.svg"
         files[name], titles[name] = sheet.svg(), sheet.title
@@ -52,15 +52,17 @@ def _budget(table: Table) -> Iterator[str]:
         )
     elif fed_by_pi(table):
         yield from _loads("the Pi's 5V pin", five_volt_loads(table))
-    pi, *nodes = boards_of(table)
-    on_usb = [board for board in nodes if board.node and not board.node.wireless]
+    pi, *nodes = controllers_of(table)
+    on_usb = [
+        controller for controller in nodes if controller.node and not controller.node.wireless
+    ]
     yield from _loads("the Pi's 3V3 pin", logic_loads(pi))
-    yield from _loads("the Pi's USB sockets", [node_load(board) for board in on_usb])
-    for board in nodes:
-        yield from _loads(f"the 3V3 pin of the {board.title}", logic_loads(board))
-        if board not in on_usb:
-            source = "battery" if board.on_battery else "USB supply"
-            yield from _loads(f"the {source} of the {board.title}", [node_load(board)])
+    yield from _loads("the Pi's USB sockets", [node_load(controller) for controller in on_usb])
+    for controller in nodes:
+        yield from _loads(f"the 3V3 pin of the {controller.title}", logic_loads(controller))
+        if controller not in on_usb:
+            source = "battery" if controller.on_battery else "USB supply"
+            yield from _loads(f"the {source} of the {controller.title}", [node_load(controller)])
 
 
 def _loads(source: str, loads: list[Load]) -> Iterator[str]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from firmware_host.table.pins import WAKE_PIN
 from firmware_host.workshop.svg import page, text
-from firmware_host.workshop.wiring.boards import Board, has_lights
 from firmware_host.workshop.wiring.circuits import sheets_of
+from firmware_host.workshop.wiring.controllers import Controller, has_lights
 
 _MIDDLE, _TOP, _PITCH = 430, 150, 34
 _FAINT = "#77828b"
@@ -20,43 +20,45 @@ _SIGNAL = "#1565c0"
 _SPI = ("GPIO7", "GPIO8", "GPIO9", "GPIO11")
 
 
-def pinout(board: Board) -> str:
-    top, half = ("USB socket", 70) if board.name else ("SD card", 18)
+def pinout(controller: Controller) -> str:
+    top, half = ("USB socket", 70) if controller.name else ("SD card", 18)
     key = "Pin 1 is square. Leave the white pins free. Join a shared pin's wires off the board."
     marks = [
-        text(_MIDDLE, 44, board.title, size=26, bold=True, anchor="middle"),
+        text(_MIDDLE, 44, controller.title, size=26, bold=True, anchor="middle"),
         text(_MIDDLE, 72, f"Seen from above, with the {top} at the top.", anchor="middle"),
         text(_MIDDLE, 94, key, anchor="middle"),
         f'<rect x="{_MIDDLE - half - 20}" y="{_TOP - 22}" width="{2 * half + 40}"'
         f' height="{19 * _PITCH + 44}" rx="8" fill="#cfe6d4"/>',
     ]
-    if board.name:
+    if controller.name:
         marks.append(
             f'<rect x="{_MIDDLE - 30}" y="{_TOP - 34}" width="60" height="44" fill="#bbb"/>'
         )
         marks.append(text(_MIDDLE, _TOP - 6, "USB", anchor="middle"))
-    uses = _uses(board)
+    uses = _uses(controller)
     for index in range(40):
         # A Pi's pins are numbered across its header, and a Pico's around its edge.
-        row, right = (min(index, 39 - index), index >= 20) if board.name else divmod(index, 2)
+        row, right = (min(index, 39 - index), index >= 20) if controller.name else divmod(index, 2)
         side = 1 if right else -1
         at = complex(_MIDDLE + side * half, _TOP + row * _PITCH)
-        marks += _pin(board, index + 1, uses.get(index + 1), at, side)
+        marks += _pin(controller, index + 1, uses.get(index + 1), at, side)
     return page(2 * _MIDDLE, _TOP + 20 * _PITCH + 10, marks)
 
 
-def _uses(board: Board) -> dict[int, str]:
-    uses = {board.position(pin): use for pin, use in board.uses.items()}
-    if WAKE_PIN in board.buttons:
-        uses[board.position(WAKE_PIN)] += ", and power on"
-    wires = (wire for sheet in sheets_of(board.table) for wire in sheet.wires)
+def _uses(controller: Controller) -> dict[int, str]:
+    uses = {controller.position(pin): use for pin, use in controller.uses.items()}
+    if WAKE_PIN in controller.buttons:
+        uses[controller.position(WAKE_PIN)] += ", and power on"
+    wires = (wire for sheet in sheets_of(controller.table) for wire in sheet.wires)
     ends = (end for wire in wires for end in (wire.left, wire.right))
-    wired = (end for end in ends if end.part.startswith(board.title) and end.label in _RAILS)
+    wired = (end for end in ends if end.part.startswith(controller.title) and end.label in _RAILS)
     return uses | {end.number: _RAILS[end.label] for end in wired if end.number}
 
 
-def _pin(board: Board, position: int, use: str | None, at: complex, side: int) -> Iterator[str]:
-    x, y, name = at.real, at.imag, board.header[position - 1]
+def _pin(
+    controller: Controller, position: int, use: str | None, at: complex, side: int
+) -> Iterator[str]:
+    x, y, name = at.real, at.imag, controller.header[position - 1]
     fill, ink = (_FILLS.get(name, _SIGNAL), "#fff") if use else ("#fff", _FAINT)
     shape = (
         f'x="{x - 14:g}" y="{y - 14:g}" width="28" height="28" rx="{2 if position == 1 else 14}"'
@@ -67,5 +69,5 @@ def _pin(board: Board, position: int, use: str | None, at: complex, side: int) -
     yield text(x + side * 28, y + 5, name, size=15, anchor=anchor, colour=fill if use else _FAINT)
     if use:
         yield text(x + side * 100, y + 5, use, bold=True, anchor=anchor)
-    elif name in _SPI and has_lights(board.table) and board.table.lights.driver == "spi":
+    elif name in _SPI and has_lights(controller.table) and controller.table.lights.driver == "spi":
         yield text(x + side * 100, y + 5, "taken by SPI", size=15, anchor=anchor, colour=_FAINT)

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from firmware_host.table.schema import Lights, Table
-from firmware_host.workshop.wiring.boards import Board, boards_of, has_lights
 from firmware_host.workshop.wiring.budget import PI_FUSE, RING_DIODE, Supply, fed_by_pi, supply_of
 from firmware_host.workshop.wiring.circuits import DIODE, DIVIDER_KOHM, upper_resistor_kohm
+from firmware_host.workshop.wiring.controllers import Controller, controllers_of, has_lights
 
 _Items = Iterator[tuple[int, str]]
 
@@ -18,14 +18,18 @@ _THICK_WIRE = "Metres of {} wire, half red and half black"
 
 
 def parts_of(table: Table) -> dict[str, int]:
-    items = [item for board in boards_of(table) for item in (*_board(board), *_sensors(board))]
+    items = [
+        item
+        for controller in controllers_of(table)
+        for item in (*_board(controller), *_sensors(controller))
+    ]
     if any(snail.a for snail in table.race.snails):
         items.append((1, "3.3 V to 5 V I²C level converter, used once to set up each MT6701"))
     if has_lights(table):
         items += _leds(table.lights, ", with pins fitted" * fed_by_pi(table))
         items += () if fed_by_pi(table) else _level_shifter()
     if fed_by_pi(table):
-        items += _plugged_in(boards_of(table)[0])
+        items += _plugged_in(controllers_of(table)[0])
     if supply := supply_of(table):
         items += _supply(supply)
     parts: Counter[str] = Counter()
@@ -34,54 +38,57 @@ def parts_of(table: Table) -> dict[str, int]:
     return dict(+parts)
 
 
-def _board(board: Board) -> _Items:
-    if not board.node:
+def _board(controller: Controller) -> _Items:
+    if not controller.node:
         yield 1, "Raspberry Pi with a 40-pin header (Zero 2 W, 3, 4 or 5)"
         yield 1, "The Pi's own USB power supply"
         yield 1, "microSD card, 16 GB or more"
-        if not fed_by_pi(board.table):
-            yield len(board.uses) + 2, "Jumper lead with a socket for the Pi's header"
+        if not fed_by_pi(controller.table):
+            yield len(controller.uses) + 2, "Jumper lead with a socket for the Pi's header"
         return
-    yield 1, f"Raspberry Pi {board.model}"
-    if not board.node.wireless:
+    yield 1, f"Raspberry Pi {controller.model}"
+    if not controller.node.wireless:
         yield 1, "Micro-USB data lead, from the Pi to a Pico"
-    elif not board.on_battery:
+    elif not controller.on_battery:
         yield 1, "Micro-USB power supply, for a Pico W"
-    if board.on_battery:
+    if controller.on_battery:
         yield 1, "Holder for two AAA cells"
         yield 2, "AAA cell (not lithium)"
         yield 1, "Slide switch"
         yield 1, f"{DIODE}, so that USB cannot charge the cells"
-    if board.node.battery:
-        for kilohms in filter(None, (upper_resistor_kohm(board), DIVIDER_KOHM)):
+    if controller.node.battery:
+        for kilohms in filter(None, (upper_resistor_kohm(controller), DIVIDER_KOHM)):
             yield 1, f"{kilohms:g} kilohm resistor, for a battery gauge"
         yield 1, _CERAMIC
 
 
-def _sensors(board: Board) -> _Items:
-    yield len(board.buttons), "24 mm arcade button, normally open"
-    soldered = not fed_by_pi(board.table)
+def _sensors(controller: Controller) -> _Items:
+    yield len(controller.buttons), "24 mm arcade button, normally open"
+    soldered = not fed_by_pi(controller.table)
     ends = "" if soldered else ", with pins on its leads"
-    yield len(board.beams), f"Infrared break-beam pair with a 50 cm range (Adafruit 2168){ends}"
-    yield soldered * len(board.beams), "10 kilohm resistor, a receiver's pull-up"
-    for snail in board.snails:
+    yield (
+        len(controller.beams),
+        f"Infrared break-beam pair with a 50 cm range (Adafruit 2168){ends}",
+    )
+    yield soldered * len(controller.beams), "10 kilohm resistor, a receiver's pull-up"
+    for snail in controller.snails:
         if snail.sda:
             yield 1, "AS5600 angle sensor board, 23 mm square, with its own I²C pull-ups"
         else:
             yield 1, "MT6701 encoder board, 23 mm square, with its MODE pin brought out"
         yield 1, "6 x 2.5 mm magnet, magnetised across its diameter"
-        if not board.on_battery:
+        if not controller.on_battery:
             yield 2, "Metres of thin, flexible four-core cable, for a snail"
     if not soldered:
         return
-    if not board.on_battery:
-        circuits = len(board.snails) + bool(board.beams) + bool(board.buttons)
+    if not controller.on_battery:
+        circuits = len(controller.snails) + bool(controller.beams) + bool(controller.buttons)
         # One way of each goes to the board, or to the connector before, and one is left free.
         yield 2 * math.ceil(circuits / 3), _LEVERS
-    yield math.ceil(0.5 * len(board.buttons) + 1.2 * len(board.beams)), _THIN_WIRE
+    yield math.ceil(0.5 * len(controller.buttons) + 1.2 * len(controller.beams)), _THIN_WIRE
 
 
-def _plugged_in(pi: Board) -> _Items:
+def _plugged_in(pi: Controller) -> _Items:
     """What joins up a table that the Pi feeds. Its beams and LEDs must come with pins fitted."""
     lights = has_lights(pi.table)
     yield lights, RING_DIODE

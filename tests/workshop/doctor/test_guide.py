@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firmware_host.errors import UserError
-from firmware_host.inputs import Trouble
+from firmware_host.inputs import FaultReport
 from firmware_host.table.loading import parse_table
 from firmware_host.workshop.doctor.corrections import save
 from tests.support import TABLE, harmless
@@ -176,7 +176,9 @@ def test_a_silent_node_is_one_finding(bench):
 
 def test_a_node_that_is_refused_gives_its_own_reason(bench):
     bench.nodes = set()
-    bench.meanwhile = lambda: bench.probe.submit(Trouble(0, "node_unusable", "lake", "Wrong key."))
+    bench.meanwhile = lambda: bench.probe.submit(
+        FaultReport(0, "node_unusable", "lake", "Wrong key.")
+    )
     assert bench.test() == {"lake": "Wrong key."}
 
 

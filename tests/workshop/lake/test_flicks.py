@@ -6,7 +6,7 @@ import pytest
 
 from firmware_host.table.lake import Beam, Lake
 from firmware_host.workshop.lake.as_built import AsBuilt
-from firmware_host.workshop.lake.flicks import Board, Moment, Slide, flick
+from firmware_host.workshop.lake.flicks import Moment, Slide, Surface, flick
 from firmware_host.workshop.lake.zones import true_zone
 from tests.support import ROOT
 
@@ -16,7 +16,7 @@ ACROSS = (Beam("GPIO4", (-50, -170), (-50, 170)), Beam("GPIO5", (50, 170), (50, 
 
 def flicks(lake, hard, walled=False, count=300):
     chance = Random(1)
-    return [flick(lake, Board.random(lake, chance, walled), chance, hard) for _ in range(count)]
+    return [flick(lake, Surface.random(lake, chance, walled), chance, hard) for _ in range(count)]
 
 
 def test_the_model_takes_nothing_from_sensing_but_the_judge():

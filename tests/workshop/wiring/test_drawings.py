@@ -4,10 +4,10 @@ import pytest
 
 from firmware_host.table import load_table, parse_table
 from firmware_host.table.pins import parse_pin
-from firmware_host.workshop.wiring.boards import boards_of
 from firmware_host.workshop.wiring.breadboard import breadboard
 from firmware_host.workshop.wiring.budget import fed_by_pi, supply_of, total
 from firmware_host.workshop.wiring.circuits import sheets_of
+from firmware_host.workshop.wiring.controllers import controllers_of
 from firmware_host.workshop.wiring.drawings import drawings
 from firmware_host.workshop.wiring.sheet import FIVE_VOLTS
 from firmware_host.workshop.wiring.shopping import parts_of
@@ -59,7 +59,7 @@ def quantity(table, words):
 
 
 def test_the_pis_header_agrees_with_the_table_files_board_numbers():
-    header = boards_of(load_table())[0].header
+    header = controllers_of(load_table())[0].header
     assert len(header) == 40
     for position, name in enumerate(header, 1):
         if name.startswith("GPIO"):
@@ -70,7 +70,7 @@ def test_the_pis_header_agrees_with_the_table_files_board_numbers():
 def test_every_pin_is_wired_at_its_place_on_its_own_board(table):
     ends = [end for wire in wires(table) for end in (wire.left, wire.right)]
     drawn = set()
-    for board in boards_of(table):
+    for board in controllers_of(table):
         for end in (end for end in ends if end.part.startswith(board.title)):
             assert board.header[end.number - 1] == end.label
             drawn.add(f"{board.name}:{end.label}" if board.name else end.label)
@@ -162,7 +162,7 @@ def test_the_pis_five_volts_pass_a_fuse_and_reach_the_ring_only_through_a_diode(
 @pytest.mark.parametrize("beams", [6, 7, 8])
 def test_the_breadboard_has_a_hole_and_the_list_a_jumper_for_every_lead(beams):
     table = small_table(beams)
-    plugs = ElementTree.fromstring(breadboard(boards_of(table)[0])).iterfind("{*}circle")
+    plugs = ElementTree.fromstring(breadboard(controllers_of(table)[0])).iterfind("{*}circle")
     holes = [(plug.get("cx"), plug.get("cy"), plug.get("r")) for plug in plugs]
     assert len({hole[:2] for hole in holes}) == len(holes)
     leads = sum(radius == "7" for _, _, radius in holes)

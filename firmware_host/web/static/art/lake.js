@@ -1,12 +1,10 @@
-// The pieces of Turtle Splash!
+// The lake, what slides on it, and a player's ball.
 
-import { animal } from "./animals.js";
 import { emblem, paint } from "./colours.js";
-import { cheek, disc, draw, eye, flat, line, oval, place, shape } from "./drawing.js";
+import { cheek, disc, draw, eye, line, oval, place, shape } from "./drawing.js";
 
 const SKIN = "#a5e072";
 const sides = (markup) => `${markup}<g transform="scale(1 -1)">${markup}</g>`;
-const card = (fill) => `<rect x="-47" y="-47" width="94" height="94" rx="18" fill="${fill}"/>`;
 
 /** From above, heading right. */
 export const turtle = () =>
@@ -22,27 +20,12 @@ export const turtle = () =>
       line("M7 0H24M-21 0H-38", 2.5),
   );
 
-export const swimRing = () =>
-  draw(
-    `<g fill="none"><circle r="31" stroke-width="29"/><circle r="31" stroke="#fff" stroke-width="23"/>
-    <circle r="31" stroke="#ff7a38" stroke-width="23" stroke-linecap="butt" stroke-dasharray="24.35" transform="rotate(22)"/></g>`,
-  );
-
 export const ball = (colour) =>
   draw(
     `<g stroke-width="5">${disc(0, 0, 44, paint(colour))}</g>` +
       line("M-33-12Q-28-28-12-33", 6, "#ffffffb0"),
     place(emblem(colour, "#fff"), 2, 2, 54),
   );
-
-export const tileBack = () =>
-  draw(
-    card("#2fa88b") +
-      flat(shape("M-27 27Q-36-30 30-30Q32 34-27 27Z", "#a5e072")) +
-      line("M-31 31L16-16M-14 14V-8M-14 14H8M0 0V-18M0 0H18", 3.5, "#217a65"),
-  );
-
-export const tile = (name) => draw(card("#fffdf5"), place(animal(name), 0, 0, 82));
 
 const RESTS = { miss: [34, -35], edge: [17, -16], centre: [-6, 7] };
 

@@ -1,4 +1,4 @@
-// The pieces of Vroom Vroom.
+// What a shell counter looks like, and dice, flags and medals.
 
 import { s } from "../dom.js";
 import { emblem, paint } from "./colours.js";
@@ -49,23 +49,6 @@ export function turnShell(drawing, turns) {
   const transform = `translate(-12 0) rotate(${(turns * 360).toFixed(1)})`;
   drawing.querySelector(".shell").setAttribute("transform", transform);
 }
-
-const TRINKETS = {
-  key: `<g transform="rotate(-40)">${tube("M-10 0H44M42 0V15M27 0V12", 8, GOLD)}
-    <g fill="none"><circle cx="-26" r="16" stroke-width="16"/><circle cx="-26" r="16" stroke="${GOLD}" stroke-width="10"/></g>
-    ${line("M-12 0H0", 8, GOLD)}</g>`,
-  button:
-    disc(0, 0, 41, "#ff8fc0") +
-    `<circle r="30" fill="#ffb3d5" stroke="#d9558f"/>` +
-    flat(both(disc(10, -10, 5.5, INK) + disc(10, 10, 5.5, INK))) +
-    line("M-10-10L10 10M10-10L-10 10", 3, "#fff"),
-  gem:
-    shape("M-26-32H26L45-8L0 42L-45-8Z", "#4fd5e6") +
-    flat(shape("M0-30L17-8L0 38L-17-8Z", "#c4f6fc")) +
-    line("M-45-8H45M-26-32L-17-8L0 42L17-8L26-32M-17-8L0-32L17-8", 2.5),
-};
-
-export const trinket = (name) => draw(TRINKETS[name]);
 
 export function die(face) {
   if (face !== "rainbow") return draw(CUBE, place(emblem(face), 0, 0, 72));

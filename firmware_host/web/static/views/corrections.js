@@ -1,7 +1,8 @@
 // An adult's corrections. Each is a step, so undo takes it back.
 
-import { icon, picture, snail } from "../art.js";
+import { icon, picture } from "../art.js";
 import { h } from "../dom.js";
+import { lookOf } from "../looks.js";
 import { cards } from "./scores.js";
 
 export function corrections({ send }) {
@@ -17,10 +18,8 @@ export function corrections({ send }) {
     const { setup, state } = game;
     const { actions } = table.games.find(({ name }) => name === setup.game);
     const footer = (player) => {
-      const { name, colour } = setup.players[player - 1];
-      const counted =
-        setup.game === "snails" &&
-        table.snails.some((each) => each.colour === colour && (each.a || each.sda));
+      const { name } = setup.players[player - 1];
+      const own = lookOf(setup.game).corrections(game, player, table);
       return h(
         "div",
         { class: "choices" },
@@ -35,13 +34,9 @@ export function corrections({ send }) {
               disabled: player === state.player,
             },
           ),
-        counted &&
-          button(
-            snail(colour),
-            "Lined up",
-            { action: "zero_shell", colour },
-            { "aria-label": `${name}: lined up` },
-          ),
+        own.map(([drawing, words, action]) =>
+          button(drawing, words, action, { "aria-label": `${name}: ${words.toLowerCase()}` }),
+        ),
       );
     };
     return [
@@ -58,17 +53,7 @@ export function corrections({ send }) {
   };
 }
 
-function advice({ setup, state }) {
-  if (state.over) return "The game is over. Undo its last step to play on.";
-  const scored = setup.level === "referee";
-  return [
-    scored &&
-      setup.game === "turtle" &&
-      "Tap the space where a ball should be, or a swim ring to give or take it.",
-    scored && setup.game === "snails" && "Tap a trinket to give or take it.",
-    setup.game === "snails" &&
-      "If a count is out of step, line up the snail's marks and tap “Lined up”.",
-  ]
-    .filter(Boolean)
-    .join(" ");
+function advice(game) {
+  if (game.state.over) return "The game is over. Undo its last step to play on.";
+  return lookOf(game.setup.game).advice(game);
 }

@@ -2,7 +2,7 @@
 
 import { medal, picture } from "../art.js";
 import { h } from "../dom.js";
-import { lookOf } from "../games/index.js";
+import { lookOf } from "../looks.js";
 
 const PAGE = 20;
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });

@@ -1,15 +1,14 @@
 // What is laid over the page: a gentle "no", or the news that the table is out of reach.
 
-import { icon, picture, snail, trinket } from "../art.js";
+import { icon, picture, snail } from "../art.js";
 import { h } from "../dom.js";
-import { TRINKETS } from "../games/snails.js";
+import { lookOf } from "../looks.js";
 
-export function notice({ message, reason, about = [], seq }) {
-  const trinkets = about.filter((name) => TRINKETS.includes(name)).map(trinket);
-  const sign =
-    { duplicate_trinket: "back", past_dice_count: "back", missing_trinkets: "question" }[reason] ??
-    "no";
-  const pictures = [icon(sign), ...trinkets].map((drawing) => picture(drawing));
+export function notice(refusal, game) {
+  const { message, seq } = refusal;
+  const pictures = lookOf(game)
+    .refusal(refusal)
+    .map((drawing) => picture(drawing));
   return h("p", { class: "arrive", "data-key": seq }, pictures, h("span", {}, message));
 }
 

@@ -2,7 +2,8 @@
 
 import { icon, picture } from "../art.js";
 import { classes, h } from "../dom.js";
-import { lookOf, plainButtons } from "../games/index.js";
+import { lookOf } from "../looks.js";
+import { plainButtons } from "../plain.js";
 import { passIsDue } from "./leds.js";
 
 export function panel(view, send) {

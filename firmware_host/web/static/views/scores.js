@@ -2,13 +2,14 @@
 
 import { icon, paint, picture } from "../art.js";
 import { classes, h, s } from "../dom.js";
-import { lookOf } from "../games/index.js";
+import { lookOf } from "../looks.js";
 
 export function scores(view, send) {
-  // At the virtual table the tiles are turned over, so nobody needs to say what they show.
-  const mayFlip = view.role === "play" && !view.virtual && !view.game.state.over;
-  const flip = (animal) => send({ action: "flip", animal });
-  return cards(view.game, (seat) => (mayFlip && seat === view.game.state.player ? { flip } : {}));
+  // At the virtual table the pieces themselves are moved, so nobody needs to report them.
+  const mayPlay = view.role === "play" && !view.virtual && !view.game.state.over;
+  return cards(view.game, (seat) =>
+    mayPlay && seat === view.game.state.player ? { play: send } : {},
+  );
 }
 
 /** `actsFor(seat)` gives what a tap on that card may do, and `footer(seat)` what goes under it. */
@@ -19,7 +20,7 @@ export function cards(game, actsFor, footer = () => null) {
     const seat = index + 1;
     const active = seat === state.player && !state.over;
     const [standing, badge] = [look.card, look.badge].map(
-      (part) => setup.level === "referee" && part?.(game, seat, actsFor(seat)),
+      (part) => (setup.level === "referee" || Boolean(game.scores)) && part(game, seat, actsFor(seat)),
     );
     return h(
       "li",
@@ -41,5 +42,6 @@ export function cards(game, actsFor, footer = () => null) {
       footer(seat),
     );
   });
-  return h("ol", { class: "cards", "data-players": list.length, "data-game": setup.game }, list);
+  const shape = look.cardSize[0] > 2 * look.cardSize[1] ? "low" : "tall";
+  return h("ol", { class: "cards", "data-players": list.length, "data-shape": shape }, list);
 }

@@ -1,8 +1,8 @@
 // Choosing a new game. It starts from the last one's choices, so "again" is one tap.
 
-import { animal, die, emblem, flag, icon, paint, picture } from "../art.js";
+import { emblem, flag, icon, paint, picture } from "../art.js";
 import { h, range } from "../dom.js";
-import { lookOf } from "../games/index.js";
+import { lookOf } from "../looks.js";
 
 export function newGame({ view: { game, table }, send, redraw }) {
   const draft = draftFrom(game.setup, table);
@@ -58,30 +58,38 @@ export function newGame({ view: { game, table }, send, redraw }) {
     const colours = table.colours.map((colour) =>
       claim(player, "colour", colour, `${who}: ${colour}`, emblem(colour)),
     );
-    // A board is known by the animal in its first corner.
-    const boards = table.boards.map((board, n) =>
-      claim(player, "board", n + 1, `${who}: board ${n + 1}`, animal(board[0][0]), n + 1),
-    );
-    const starts = option(
-      first() === index + 1,
-      () => (draft.first = index + 1),
-      `${who}: starts`,
-      [flag()],
-      "Starts",
-    );
+    const boards = lookOf(draft.game)
+      .boards(table, draft.level)
+      .map((drawing, n) => claim(player, "board", n + 1, `${who}: board ${n + 1}`, drawing, n + 1));
+    const starts =
+      draft.count > 1 &&
+      option(
+        first() === index + 1,
+        () => (draft.first = index + 1),
+        `${who}: starts`,
+        [flag()],
+        "Starts",
+      );
     return h(
       "li",
       { class: "card seat", style: `--colour: ${paint(player.colour)}` },
       h("div", { class: "who" }, picture(lookOf(draft.game).piece(player.colour)), name, starts),
       h("div", { class: "choices small" }, colours),
-      draft.game === "turtle" &&
-        draft.level === "referee" &&
-        boards.length > 1 &&
-        h("div", { class: "choices boards" }, "Board", boards),
+      boards.length > 1 && h("div", { class: "choices boards" }, "Board", boards),
     );
   }
 
   const first = () => (draft.first <= draft.count ? draft.first : 1);
+
+  const counts = () => table.games.find(({ name }) => name === draft.game).players;
+
+  function gameCard({ name, title, players }) {
+    const choose = () => {
+      draft.game = name;
+      draft.count = players.find((count) => count >= draft.count) ?? players.at(-1);
+    };
+    return option(draft.game === name, choose, title, [lookOf(name).mascot()]);
+  }
 
   function start(event) {
     event.preventDefault();
@@ -97,21 +105,18 @@ export function newGame({ view: { game, table }, send, redraw }) {
     h(
       "form",
       { class: "setup", onsubmit: start },
-      group(
-        "Game",
-        table.games.map(({ name, title }) => setting("game", name, title, [lookOf(name).mascot()])),
-      ),
+      group("Game", table.games.map(gameCard), table.games.length > 2 ? "games many" : "games"),
       group("Level", [
         setting("level", "lights", "Just lights", [icon("bulb")]),
         setting("level", "referee", "Keep score", [icon("cup")]),
       ]),
       group(
         "Players",
-        [2, 3, 4].map((count) =>
+        counts().map((count) =>
           setting(
             "count",
             count,
-            `${count} players`,
+            `${count} ${count === 1 ? "player" : "players"}`,
             range(count).map(() => icon("child")),
           ),
         ),
@@ -121,13 +126,13 @@ export function newGame({ view: { game, table }, send, redraw }) {
       h(
         "div",
         { class: "choices ending" },
-        draft.game === "snails" && [
-          setting("dice", "real", "We roll", [icon("hand"), die("rainbow")]),
-          setting("dice", "table", "The table rolls", [icon("tablet"), die("rainbow")]),
-        ],
-        option(draft.auto_pass, () => (draft.auto_pass = !draft.auto_pass), "Pass by itself", [
-          icon("pass"),
-        ]),
+        lookOf(draft.game)
+          .choices(table)
+          .map((choice) => setting(...choice)),
+        draft.count > 1 &&
+          option(draft.auto_pass, () => (draft.auto_pass = !draft.auto_pass), "Pass by itself", [
+            icon("pass"),
+          ]),
       ),
       h("button", { class: "choice start" }, picture(icon("go")), "Start"),
     );

@@ -2,7 +2,7 @@
 
 import { icon, paint, picture, place, podium } from "../art.js";
 import { h, range, s } from "../dom.js";
-import { lookOf } from "../games/index.js";
+import { lookOf } from "../looks.js";
 
 const CONFETTI = ["red", "yellow", "green", "blue", "pink", "purple", "orange"];
 
@@ -16,12 +16,12 @@ export function stage({ game, scene, table }) {
       menuKeys(),
       scene.caption,
     );
-  if (scene.idle) return scenery("cyan", [icon("hand"), table.name], invitation(), scene.caption);
+  if (scene.idle) return scenery("cyan", [icon("hand"), table.name], invitation(table), scene.caption);
   if (!state.over) {
     const { colour, name } = setup.players[state.player - 1];
     return scenery(colour, [look.piece(colour), name], look.turn(game), scene.caption);
   }
-  const finishers = look.places(state).map((seat) => setup.players[seat - 1]);
+  const finishers = look.places(game).map((seat) => setup.players[seat - 1]);
   const pieces = finishers.map(({ colour }) => look.piece(colour));
   const { colour = "gold", name = "Game over" } = finishers[0] ?? {};
   return scenery(
@@ -61,10 +61,12 @@ function menuKeys() {
   return [key("undo", 110, "Next choice"), key("pass", 290, "Choose it")];
 }
 
-function invitation() {
-  return ["turtle", "snails"].map((game, index) =>
-    place(s("g", { class: "tumble" }, lookOf(game).mascot()), 105 + 190 * index, 100, 160),
-  );
+function invitation({ games }) {
+  return games
+    .slice(0, 2)
+    .map(({ name }, index) =>
+      place(s("g", { class: "tumble" }, lookOf(name).mascot()), 105 + 190 * index, 100, 160),
+    );
 }
 
 function confetti() {

@@ -1,4 +1,4 @@
-// What both games have: the pieces' buttons, the way on to the next turn, and the seats.
+// What any game may have: the pieces' buttons, the way on to the next turn, and the seats.
 
 import { ball, icon, paint, place } from "../art.js";
 import { both, disc, draw, eye, line, shape } from "../art/drawing.js";
@@ -50,13 +50,13 @@ export function hint(motion, x, y, key, size = 80) {
 }
 
 /** The big button that ends a turn, in the next player's colour, or that starts the game again. */
-export function onward({ game, virtual }, awaits, send, [x, y, size]) {
+export function onward({ game, virtual }, awaits, send, [x, y, size], finished = []) {
   if (!["pass", "over"].includes(awaits)) return s("g", { "data-key": "none" });
   const { players } = game.setup;
   const seats = range(players.length).map(
     (ahead) => ((game.state.player + ahead) % players.length) + 1,
   );
-  const next = players[(seats.find((seat) => !game.state.podium?.includes(seat)) ?? 1) - 1];
+  const next = players[(seats.find((seat) => !finished.includes(seat)) ?? 1) - 1];
   const [deed, label, fill, picture] =
     virtual.stage === "over"
       ? ["again", "Play again", paint("yellow"), place(again(), 0, 0, 66)]

@@ -1,10 +1,8 @@
 // The virtual table. It draws the simulator's pieces and sends deeds: the physics is the server's.
 
 import { h, s } from "../dom.js";
-import { raceScene } from "./race.js";
-import { turtleScene } from "./turtle.js";
+import { dropScene, sceneFor } from "./scenes.js";
 
-const SCENES = { turtle: turtleScene, snails: raceScene };
 const FRAMES = { wide: "0 0 900 600", square: "0 0 600 630" };
 
 await new Promise((onload) => {
@@ -19,10 +17,21 @@ export function mount(element, { send, view }) {
 
   function update(fresh) {
     view = fresh;
+    try {
+      show();
+    } catch (error) {
+      dropScene(view.game.setup.game, error);
+      show();
+    }
+  }
+
+  function show() {
     const { virtual, game, role } = view;
-    const name = Object.keys(SCENES).find((each) => each in virtual);
+    const name = game.setup.game;
+    const makeScene = sceneFor(view, () => update(view));
+    if (makeScene === undefined) return;
     const shape = element.clientWidth > 1.22 * element.clientHeight ? "wide" : "square";
-    if (!name) {
+    if (!makeScene) {
       scene = null;
       element.replaceChildren(
         h("p", { class: "no-pieces" }, "This game has no virtual pieces. Use the buttons."),
@@ -32,13 +41,13 @@ export function mount(element, { send, view }) {
     const key = JSON.stringify([name, shape, view.table.lake, game.setup.players]);
     if (scene?.key !== key) {
       const svg = s("svg", {
-        class: `tabletop ${name}`,
+        class: "tabletop",
         viewBox: FRAMES[shape],
         role: "group",
         "aria-label": "The table",
       });
       element.replaceChildren(svg);
-      scene = { key, svg, draw: SCENES[name](svg, shape, send, view) };
+      scene = { key, svg, draw: makeScene(svg, shape, send, view) };
     }
     const sources = [scene, virtual, game, role];
     if (sources.every((source, index) => source === shown[index])) return;

@@ -1,7 +1,7 @@
 // The river, the lake and its barriers, in millimetres from the lake's centre.
 
 import { disc, draw, flat, line, oval, shape } from "../art/drawing.js";
-import { place, tileBack } from "../art.js";
+import { place } from "../art.js";
 import { range } from "../dom.js";
 import { alongShore, distance, onScreen, radius, shore } from "../shore.js";
 import { plants } from "./scenery.js";
@@ -25,11 +25,12 @@ const PEBBLES = [0.5, 1.25, 1.42, 2.3, 3.9, 4.2, 5.4, 5.55];
 const TOP = -Math.PI / 2;
 
 /**
- * Each zone shows the tiles that it wins.
+ * With `token`, each zone shows how many of those it wins.
  * @param {Lake} lake
  * @param {River} river
+ * @param {() => Element} [token]
  */
-export function water(lake, { start, bank, dune }) {
+export function water(lake, { start, bank, dune }, token) {
   const [middle, centre] = [onScreen(lake.centre_at_mm), lake.centre_diameter_mm / 2];
   const size = radius(lake);
   const shallows = alongShore(lake, -0.2 * size);
@@ -45,8 +46,8 @@ export function water(lake, { start, bank, dune }) {
   const ripple = ([x, y]) => line(`M${x} ${y}q4-4 8 0t8 0t8 0`, 2, "#ffffffb8");
   /** @type {(flips: number, at: Point) => Element[]} */
   const prize = (flips, [x, y]) =>
-    range(flips).map((n) =>
-      place(tileBack(), x + 0.5 * centre * (n - (flips - 1) / 2), y, 0.48 * centre),
+    range(token ? flips : 0).map((n) =>
+      place(token?.(), x + 0.5 * centre * (n - (flips - 1) / 2), y, 0.48 * centre),
     );
 
   const waves = WAVES.flatMap((angle) => facing(afloat, angle)).map(([x, y]) => [x - 12, y]);

@@ -1,0 +1,52 @@
+"""The two interfaces by which anything is joined to the daemon: input sources and outputs.
+
+Each implementation is one file. `cli/services.py` lists those that a table gets.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Protocol
+
+from firmware_host.events import Announcement
+from firmware_host.inputs import Input
+from firmware_host.lights.palette import Frame
+from firmware_host.table import Table
+
+
+class Inbox(Protocol):
+    """All that an input source needs of the daemon. It may be used from any thread."""
+
+    @property
+    def table(self) -> Table: ...
+
+    def now(self) -> float:
+        """The table's time, to stamp an input with."""
+
+    def submit(self, given: Input, /) -> None:
+        """Hand over an edge, a tap, a node's report or a fault."""
+
+
+InputSource = Callable[[Inbox], AbstractAsyncContextManager[object]]
+"""Feeds the inbox from when it is entered until it is left."""
+
+
+class Output:
+    """Something that the table shows, says or sends. Override what it needs, and attach it.
+
+    The methods are called on the daemon's thread, and must not block.
+    """
+
+    def on_frame(self, frame: Frame) -> None:
+        """The lights have changed. Frames are painted only while some output overrides this."""
+
+    def on_events(self, news: Sequence[Announcement]) -> None:
+        """These have just happened. The journal does not have them yet."""
+
+    def on_saved(self, news: Sequence[Announcement]) -> None:
+        """The journal has committed these or, where they are not `saved`, has failed to."""
+
+    def on_input(self, given: Input) -> None:
+        """The referee is about to take this input."""
+
+    def on_wake(self) -> None:
+        """The daemon is going back to sleep. Anything may have changed, or nothing."""

@@ -1,0 +1,94 @@
+"""What one run of the daemon was asked for, and so which game it starts in."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+
+from firmware_host.errors import UserError
+from firmware_host.games import GameType, NewGame, Setup, find_game
+from firmware_host.games.catalogue import BrokenGame, nearest_count, players_in_words
+from firmware_host.games.table_actions import Entrant, entrants
+from firmware_host.plugins import DEFAULT_GAME
+from firmware_host.referee.memory import SavedGame
+from firmware_host.referee.setup import why_not_playable
+from firmware_host.table import Table
+from firmware_host.table.schema import Level
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """What was asked for. Whatever is None is left to the journal and the table file."""
+
+    game: str | None = None
+    players: int | tuple[str, ...] | None = None
+    level: Level | None = None
+    new: bool = False
+    journal: Path | None = None
+    record: Path | None = None
+    seed: int | None = None
+    default_level: Level = "lights"
+    games: tuple[GameType, ...] = ()
+    """Games beyond those that are installed."""
+    forget_lake: bool = False
+
+    def preset(self, table: Table) -> NewGame:
+        """The game to start when there is none to resume. Raises UserError."""
+        game = self._game(table)
+        level = self.level or table.play.level or self.default_level
+        if level not in get_args(Level):
+            raise UserError(f"level {level!r}", "no such level", "Choose lights or referee.")
+        preset = NewGame(game.name, level, self._entrants(table, game))
+        if why_not := why_not_playable(table, game, preset):
+            raise UserError(f"game {game.name!r}", "it cannot be played on this table", why_not)
+        return preset
+
+    def resumes(self, table: Table, saved: SavedGame) -> bool:
+        """Whether to carry on with the saved game.
+
+        One at `lights` level never ends, so a change to the table file must not wait for it to.
+        """
+        setup = saved.setup
+        try:
+            game = find_game(setup.game, self.games)
+        except UserError:
+            return False  # It has been uninstalled, or cannot be loaded.
+        settings = msgspec.json.decode(msgspec.json.encode(game.section(table)))
+        unchanged = setup.preset == table.play and setup.settings in (None, settings)
+        over = isinstance(saved.state, dict) and saved.state.get("over")
+        return (
+            (setup.level == "referee" or unchanged)
+            and not (self.new or over)
+            and self.allows(setup)
+        )
+
+    def allows(self, setup: Setup | NewGame) -> bool:
+        """Whether a game is as was asked, in all that was asked."""
+        names = tuple(player.name for player in setup.players)
+        return (
+            (self.game or setup.game).lower() == setup.game
+            and self.level in (None, setup.level)
+            and self.players in (None, len(names), names)
+        )
+
+    def _game(self, table: Table) -> GameType:
+        """The table file's game gives way if it is broken. One that was asked for does not."""
+        try:
+            return find_game(self.game or table.play.game, self.games)
+        except BrokenGame:
+            if self.game:
+                raise
+            return find_game(DEFAULT_GAME)
+
+    def _entrants(self, table: Table, game: GameType) -> tuple[Entrant, ...]:
+        """The table file's players are fitted to the game. Those that were asked for are not."""
+        if self.players is None:
+            listed = entrants(table.play.players)
+            return (listed + entrants(4))[: nearest_count(game, len(listed))]
+        count = self.players if isinstance(self.players, int) else len(self.players)
+        if count not in game.player_counts:
+            cause = f"{game.title} is for {players_in_words(game)}"
+            cure = "Give that number, or that many names."
+            raise UserError(f"players {self.players!r}", cause, cure)
+        return entrants(self.players)

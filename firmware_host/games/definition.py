@@ -1,0 +1,65 @@
+"""Checks a game's class once, as it is loaded, so that the table can rely on what it declares."""
+
+from collections.abc import Collection, Iterator
+from inspect import isabstract
+
+import msgspec
+
+from firmware_host.games.game import GameState, GameType
+from firmware_host.games.table_actions import action_type
+from firmware_host.table.game_sections import attribute, heading, table_type
+from firmware_host.table.schema import SEGMENTS, Table
+from firmware_host.table.section import Section, fields_of
+
+
+def check_definition(game: GameType, others: Collection[GameType]) -> None:
+    """Raise TypeError, with the first thing that is wrong."""
+    for mistake in _mistakes(game, others):
+        raise TypeError(mistake)
+    msgspec.json.Decoder(game.state_type)  # Each of these raises TypeError by itself.
+    msgspec.json.Decoder(action_type(tuple(game.actions)))
+    msgspec.json.Decoder(table_type([game]))
+
+
+def _mistakes(game: GameType, others: Collection[GameType]) -> Iterator[str]:
+    if not isinstance(game, type) or isabstract(game):
+        yield "a game must be a class with `start`, `play` and `show`"
+    for name in ("name", "title", "colour"):
+        if not isinstance(getattr(game, name, None), str):
+            yield f"`{name}` must be text"
+    if not 0 < len(game.name) <= 40 or game.name != game.name.lower():
+        yield "`name` must be in lower case, and of up to 40 letters"
+    if any(other.name == game.name for other in others):
+        yield f"another game is called {game.name}"
+    if not issubclass(getattr(game, "state_type", object), GameState):
+        yield "`state_type` must extend GameState"
+    if not game.player_counts or not set(game.player_counts) <= {1, 2, 3, 4}:
+        yield "`player_counts` must be numbers from 1 to 4"
+    if not set(game.shared_sensors or ()) <= {"lake", "shells"}:
+        yield '`shared_sensors` may hold only "lake" and "shells"'
+    yield from _words_mistakes(game)
+    if game.section_type:
+        yield from _section_mistakes(game, game.section_type, others)
+
+
+def _words_mistakes(game: GameType) -> Iterator[str]:
+    for name in msgspec.convert(dict(game.segments), dict[str, int]):
+        if name in SEGMENTS or name != name.lower():
+            yield f"the segment `{name}` needs a name of its own, in lower case"
+    msgspec.convert(dict(game.commentary), dict[str, str])
+    for name in ("page_folder", "virtual_pieces", "simulated_players", "section_name"):
+        if not isinstance(getattr(game, name), str | None):
+            yield f"`{name}` must be text"
+
+
+def _section_mistakes(
+    game: GameType, kind: type[Section], others: Collection[GameType]
+) -> Iterator[str]:
+    if not issubclass(kind, Section):
+        yield "`section_type` must extend Section"
+    ours = fields_of(Table).get(heading(game))
+    extends = ours is not None and ours.type in kind.__mro__
+    rivals = (other for other in others if other.section_type not in (None, kind))
+    taken = any(attribute(other) == attribute(game) for other in rivals)
+    if taken or (hasattr(Table, attribute(game)) and not extends):
+        yield f"the section [{heading(game)}] is taken, so set `section_name`"

@@ -1,0 +1,180 @@
+// Vroom Vroom on the scoreboard.
+
+import {
+  INK,
+  both,
+  classes,
+  die,
+  disc,
+  draw,
+  flag,
+  flat,
+  icon,
+  line,
+  medal,
+  paint,
+  pips,
+  place,
+  pressable,
+  range,
+  s,
+  shape,
+  snail,
+  tube,
+} from "/kit.js";
+
+export const TRINKETS = ["key", "button", "gem"];
+const SIGNS = { short: "go", exact: "stop", over: "back" };
+const REFUSED = { duplicate_trinket: "back", past_dice_count: "back", missing_trinkets: "question" };
+
+const GOLD = "#ffc93c";
+const DRAWINGS = {
+  key: `<g transform="rotate(-40)">${tube("M-10 0H44M42 0V15M27 0V12", 8, GOLD)}
+    <g fill="none"><circle cx="-26" r="16" stroke-width="16"/><circle cx="-26" r="16" stroke="${GOLD}" stroke-width="10"/></g>
+    ${line("M-12 0H0", 8, GOLD)}</g>`,
+  button:
+    disc(0, 0, 41, "#ff8fc0") +
+    `<circle r="30" fill="#ffb3d5" stroke="#d9558f"/>` +
+    flat(both(disc(10, -10, 5.5, INK) + disc(10, 10, 5.5, INK))) +
+    line("M-10-10L10 10M10-10L-10 10", 3, "#fff"),
+  gem:
+    shape("M-26-32H26L45-8L0 42L-45-8Z", "#4fd5e6") +
+    flat(shape("M0-30L17-8L0 38L-17-8Z", "#c4f6fc")) +
+    line("M-45-8H45M-26-32L-17-8L0 42L17-8L26-32M-17-8L0-32L17-8", 2.5),
+};
+
+export const trinket = (name) => draw(DRAWINGS[name]);
+
+export default {
+  mascot: () => snail("orange"),
+  piece: snail,
+  turn,
+  card: trinkets,
+  cardSize: [330, 116],
+  badge: ({ state }, seat) => {
+    const position = state.podium.indexOf(seat) + 1;
+    if (position)
+      return s(
+        "g",
+        { class: "pop", role: "img", "aria-label": `Place ${position}` },
+        medal(position),
+      );
+    return (
+      state.trinkets[seat - 1].length === TRINKETS.length &&
+      s("g", { role: "img", "aria-label": "May finish" }, flag())
+    );
+  },
+  places: ({ state }) => state.podium,
+  refusal: ({ reason, about = [] }) => [
+    icon(REFUSED[reason] ?? "no"),
+    ...about.filter((name) => TRINKETS.includes(name)).map(trinket),
+  ],
+  choices: () => [
+    ["dice", "real", "We roll", [icon("hand"), die("rainbow")]],
+    ["dice", "table", "The table rolls", [icon("tablet"), die("rainbow")]],
+  ],
+  advice: ({ setup }) =>
+    `${setup.level === "referee" ? "Tap a trinket to give or take it. " : ""}If a count is out of step, line up the snail's marks and tap “Lined up”.`,
+  corrections: ({ setup }, seat, table) => {
+    const { colour } = setup.players[seat - 1];
+    const counted = table.snails.some((each) => each.colour === colour && (each.a || each.sda));
+    return counted ? [[snail(colour), "Lined up", { action: "zero_shell", colour }]] : [];
+  },
+  buttons: (level) => ({
+    one: [pips(1), "One"],
+    two: [pips(2), "Two"],
+    three: [pips(3), "Three"],
+    four: [pips(4), "Four"],
+    ...(level === "referee" && {
+      top: [trinket("key"), "Key"],
+      middle: [trinket("button"), "Button"],
+      bottom: [trinket("gem"), "Gem"],
+      flag: [flag(), "Finish"],
+    }),
+  }),
+};
+
+function turn(game) {
+  const { setup, state, facts } = game;
+  const { colour } = setup.players[state.player - 1];
+  const position = state.podium.indexOf(state.player) + 1;
+  const racer = place(snail(colour, state.angles[state.player - 1]), 88, 104, 165);
+  if (position) return [racer, place(s("g", { class: "pop" }, medal(position)), 290, 100, 170)];
+  if (state.dice === null && !facts.turns) {
+    const beforeTheOff =
+      setup.level === "referee" && state.turn === 1 && !state.trinkets.flat().length;
+    return [racer, beforeTheOff ? layOut(setup.players.length) : rolling(colour)];
+  }
+  const sign = SIGNS[facts.verdict];
+  return [
+    racer,
+    dice(state, colour),
+    counter(state.dice, facts.turns, colour),
+    sign && place(s("g", { class: "pop", "data-key": sign }, icon(sign)), 292, 162, 74),
+  ];
+}
+
+function layOut(sets) {
+  return range(sets).map((set) =>
+    TRINKETS.map((name, row) =>
+      place(trinket(name), 295 + (set - (sets - 1) / 2) * 52, 42 + 58 * row, 52),
+    ),
+  );
+}
+
+function rolling(colour) {
+  const tumbling = (face) => s("g", { class: "tumble" }, die(face));
+  return [place(tumbling(colour), 245, 75, 84), place(tumbling("rainbow"), 335, 125, 84)];
+}
+
+function dice({ faces, dice: count }, colour) {
+  if (!faces.length) return place(count === null ? icon("question") : pips(count), 292, 30, 56);
+  return faces.map((face, index) => {
+    const counts = face === colour || face === "rainbow";
+    return place(
+      s("g", { class: classes(!counts && "faded") }, die(face)),
+      211 + 54 * index,
+      30,
+      counts ? 54 : 38,
+    );
+  });
+}
+
+/** A circle for each turn: empty if it is still to come, and crossed if it was one too many. */
+function counter(target, made, colour) {
+  const count = Math.max(target ?? 0, made);
+  const shown = range(count).slice(-4);
+  return shown.map((index, column) => {
+    const extra = target !== null && index >= target;
+    const kind = classes("count", index < made && "made pop", extra && "extra");
+    const spot = s(
+      "g",
+      { class: kind, style: `--colour: ${paint(colour)}`, "data-key": kind },
+      s("circle", { r: 45 }),
+      s("text", { dy: "0.35em" }, extra ? "×" : index + 1),
+    );
+    return place(spot, 292 + (column - (shown.length - 1) / 2) * 54, 93, 54);
+  });
+}
+
+function trinkets({ setup, state }, seat, act) {
+  return TRINKETS.map((name, index) => {
+    const held = state.trinkets[seat - 1].includes(name);
+    const toggle = () =>
+      act.correct({ action: "set_trinket", player: seat, trinket: name, held: !held });
+    const meaning = act.correct
+      ? { ...pressable(`${setup.players[seat - 1].name}: ${name}`, toggle), "aria-pressed": held }
+      : { role: "img", "aria-label": `${held ? "Has" : "Needs"} a ${name}` };
+    return s(
+      "g",
+      {
+        class: classes("slot", held && "held"),
+        transform: `translate(${55 + 110 * index} 58)`,
+        ...meaning,
+      },
+      s("circle", { r: 50 }),
+      place(trinket(name), 0, 0, 76),
+      held && place(s("g", { class: "pop" }, icon("tick")), 35, 36, 34),
+    );
+  });
+}

@@ -1,0 +1,1 @@
+"""Vroom Vroom in the simulator, which alone loads this."""

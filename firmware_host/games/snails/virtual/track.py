@@ -1,0 +1,100 @@
+"""A round track with trinkets on it, whose start is also its finish. Lengths are shell turns."""
+
+import itertools
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+from firmware_host.games.snails.state import TRINKETS, Trinket
+from firmware_host.sim.script import Script
+from firmware_host.sim.world import World
+
+LAP = 14
+LINE = 0.3
+"""How far a snail on the grid must roll before its nose breaks the beam."""
+SNAIL = 0.65
+"""How far it then rolls in the beam."""
+
+
+@dataclass
+class Token:
+    trinket: Trinket
+    at: float
+    """A snail touches it when it has rolled this far round the lap."""
+    number: int = field(default_factory=itertools.count().__next__)
+    """Tells it from others of its kind."""
+
+
+class Track:
+    def __init__(self, world: World) -> None:
+        self.tokens: list[Token] = []
+        self.racing: list[str] = []
+        self.podium: list[str] = []
+        self._finish = world.daemon.table.race.finish
+        self._wiring = world.wiring
+        self._shells = world.shells
+
+    def lay_out(
+        self, positions: Mapping[str, float], trinkets: Sequence[Trinket], random: Random
+    ) -> None:
+        """A snail whose shell's angle would put it just over the line starts a turn behind."""
+        self.racing, self.podium = list(positions), []
+        for colour, at in positions.items():
+            self._shells[colour].take_as(at - (LINE < at < 1))
+        places = random.sample(range(1, LAP - 1), len(trinkets))
+        self.tokens = [Token(each, at + 0.5) for each, at in zip(trinkets, places, strict=True)]
+        self._shade()
+
+    def position(self, colour: str) -> float:
+        return self._shells[colour].turns
+
+    def push(self, colour: str, turns: float, per_second: float = 1.0) -> Script:
+        yield from self._shells[colour].roll(turns, per_second, self._shade)
+
+    def ahead(self, colour: str, at: float) -> float:
+        """The distance from a snail to a place on the lap: a whole lap if it is just there."""
+        return (at - self.position(colour) - 0.02) % LAP + 0.02
+
+    def touch(self, token: Token, card: set[Trinket]) -> None:
+        """It goes on the card or, if that has one already, back behind the snail."""
+        if token.trinket in card:
+            token.at = (token.at - 1) % LAP
+        else:
+            card.add(token.trinket)
+            self.tokens.remove(token)
+
+    def restock(self, trinkets: Iterable[Trinket], near: float) -> None:
+        """Leave just these on the track. Any that come back go just ahead of `near`."""
+        short = Counter(trinkets)
+        for token in self.tokens[:]:
+            short[token.trinket] -= 1
+            if short[token.trinket] < 0:
+                self.tokens.remove(token)
+        self.tokens += [Token(each, (round(near + 0.1) + 0.5) % LAP) for each in short.elements()]
+
+    def lift(self, colour: str) -> None:
+        self.set_podium([*self.podium, colour])
+
+    def set_podium(self, podium: list[str]) -> None:
+        """A snail that comes down again goes back behind the line that it had just crossed."""
+        for colour in self.podium:
+            if colour not in podium and (self.position(colour) - LINE) % LAP < 1:
+                self._shells[colour].take_as(self.position(colour) - 1)
+        self.racing = [each for each in (*self.racing, *self.podium) if each not in podium]
+        self.podium = podium
+        self._shade()
+
+    def _shade(self) -> None:
+        if self._finish:
+            across = any(0 <= (self.position(each) - LINE) % LAP < SNAIL for each in self.racing)
+            self._wiring.set(self._finish, across)
+
+
+def crosses(at: float, before: float, after: float) -> bool:
+    """Whether a snail that rolled from `before` to `after` came up to this place on the lap."""
+    return (after - at) // LAP > (before - at) // LAP
+
+
+def lacking(cards: Iterable[Collection[Trinket]]) -> list[Trinket]:
+    return [each for card in cards for each in TRINKETS if each not in card]

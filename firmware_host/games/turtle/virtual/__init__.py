@@ -1,0 +1,1 @@
+"""Turtle Splash! in the simulator, which alone loads this."""

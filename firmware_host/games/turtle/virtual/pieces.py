@@ -1,0 +1,145 @@
+"""Turtle Splash! at the virtual table."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from firmware_host.games import Table
+from firmware_host.games.turtle import TurtleSplash
+from firmware_host.games.turtle.section import TurtleSection
+from firmware_host.games.turtle.state import Flipped
+from firmware_host.games.turtle.virtual.boards import BOARDS
+from firmware_host.games.turtle.virtual.tiles import Memory, Tiles, boards_for, wanted
+from firmware_host.moves import NUMBER_BUTTONS, ROW_BUTTONS, ZONES
+from firmware_host.sim.gestures import Flick, Gesture, Pass
+from firmware_host.sim.lake_pieces import lake_view, slide
+from firmware_host.sim.pieces import Pieces, until
+from firmware_host.sim.river import fumble
+from firmware_host.sim.script import Script
+
+_REMEMBERS = 0.55
+"""A five-year-old can beat this."""
+_TURNING_S = 0.3
+
+
+class Flip(Gesture, frozen=True):
+    tile: Annotated[int, Meta(ge=0, le=11)]
+
+
+class TurtlePieces(Pieces):
+    gestures = (Flick, Flip)
+    repeatable = ("flip",)
+
+    @classmethod
+    def stand_in(cls, table: Table) -> TurtleSection | None:
+        return None if TurtleSplash.section(table).boards else TurtleSection(BOARDS)
+
+    def prepare(self) -> None:
+        self.tiles = self.world.get(Tiles)
+        self.boards = boards_for(self.setup, self.world)
+        self._balls = [[0] * len(board) for board in self.boards]
+        self._moved: list[int] = []
+        """With `_balls`, what the daemon keeps at `referee` level but not at `lights`."""
+        self._memory = Memory(self.world.random, _REMEMBERS)
+        self._turn = self.state.turn
+
+    @property
+    def balls(self) -> list[list[int]]:
+        return [list(rows) for rows in self.state.balls] if self.refereed else self._balls
+
+    @property
+    def wanted(self) -> list[str | None]:
+        return wanted(self.boards[self.state.player - 1], self.balls[self.state.player - 1])
+
+    @property
+    def found(self) -> list[str]:
+        """The face-up tiles that have moved a ball in this turn, or are about to."""
+        me, moved = self.state.player - 1, self.state.advanced if self.refereed else self._moved
+        rows = enumerate(zip(self.boards[me], self.balls[me], strict=True), 1)
+        reached = {a for n, (row, at) in rows for a in row[max(0, at - moved.count(n)) : at + 1]}
+        return [animal for animal in self.tiles.face_up if animal in reached]
+
+    @property
+    def flips_left(self) -> int:
+        return max(0, self.state.flips - len(self.tiles.face_up)) if self.state.played else 0
+
+    @property
+    def places(self) -> list[int]:
+        players = zip(self.setup.seats, self.boards, self.balls, strict=True)
+        return [seat for seat, board, balls in players if not any(wanted(board, balls))]
+
+    def view(self) -> dict[str, Any]:
+        return {
+            "lake": lake_view(self.world),
+            "tiles": self.tiles.visible,
+            "found": self.found,
+            "flips_left": self.flips_left,
+            "balls": self.balls[self.state.player - 1],
+            "wanted": self.wanted,
+        }
+
+    def lay_out(self) -> None:
+        self.tiles.deal(self.boards[0])
+
+    def tidy(self) -> None:
+        state, lake, tiles = self.state, self.world.lake, self.tiles
+        if state.turn != self._turn or not (state.played or state.flying):
+            self._turn, self._moved, tiles.face_up = state.turn, [], []
+            lake.clear()
+        if state.landing and not lake.glide:
+            lake.put(lake.well_inside(state.landing.zone))
+        if self._tiles_are_followed:
+            tiles.face_up = list(state.flipped)
+
+    def suggest(self) -> Gesture:
+        tiles = self.tiles
+        match self.stage:
+            case "flick":
+                return Flick(*fumble(self.world.random))
+            case "flip":
+                return Flip(tiles.animals.index(self._memory.choose(tiles, self.wanted)))
+        return Pass()
+
+    @property
+    def _tiles_are_followed(self) -> bool:
+        return self.refereed and self.setup.player(self.state.player).board is not None
+
+    def awaited(self) -> str:
+        if not self.state.played:
+            return "flick"
+        return "flip" if self.flips_left else "pass"
+
+    def begin(self, gesture: Gesture) -> Script | None:
+        tiles = self.tiles
+        match gesture:
+            case Flick():
+                return self._flick(gesture)
+            case Flip(tile) if (animal := tiles.animals[tile]) not in tiles.face_up:
+                tiles.face_up.append(animal)
+                self._memory.see(animal)
+                return self._move_balls(tiles.face_up[:])
+        return None
+
+    def _flick(self, flick: Flick) -> Script:
+        """Flick the turtle. If the beams do not call it rightly and surely, a button does."""
+        lake, table = self.world.lake, self.world.daemon.table
+        yield from slide(self.world, flick)
+        if table.lake.beams:
+            yield from until(lambda: self.state.landing, table.timings.miss_s + 0.5)
+        call, zone = self.state.landing, lake.zone or "miss"
+        if not call or call.zone != zone or not call.sure:
+            yield from self.press(NUMBER_BUTTONS[ZONES.index(zone)])
+
+    def _move_balls(self, face_up: list[str]) -> Script:
+        yield _TURNING_S
+        if self._tiles_are_followed and face_up[-1] not in self.wanted:
+            yield from self.tap(Flipped(face_up[-1]))
+        for _ in face_up:
+            row = next((n for n, animal in enumerate(self.wanted) if animal in face_up), None)
+            if row is None:
+                return
+            if self.refereed:
+                yield from self.press(ROW_BUTTONS[row])
+            else:
+                self._balls[self.state.player - 1][row] += 1
+                self._moved.append(row + 1)

@@ -1,0 +1,63 @@
+"""The animal tiles, and what a simulated player remembers of them."""
+
+from collections.abc import Collection, Sequence
+from random import Random
+
+from firmware_host.games import Setup
+from firmware_host.games.turtle import TurtleSplash
+from firmware_host.sim.world import World
+
+Board = Sequence[Sequence[str]]
+
+_FORGETS = 0.04
+
+
+class Tiles:
+    def __init__(self, world: World) -> None:
+        self._random = world.random
+        self.animals: list[str] = []
+        """In their places on the table. This is the secret."""
+        self.face_up: list[str] = []
+
+    def deal(self, board: Board) -> None:
+        self.animals = [animal for row in board for animal in row]
+        self._random.shuffle(self.animals)
+        self.face_up = []
+
+    @property
+    def face_down(self) -> list[str]:
+        return [animal for animal in self.animals if animal not in self.face_up]
+
+    @property
+    def visible(self) -> list[str | None]:
+        return [animal if animal in self.face_up else None for animal in self.animals]
+
+
+class Memory:
+    def __init__(self, random: Random, remembers: float) -> None:
+        self._random = random
+        self._remembers = remembers
+        self._known: set[str] = set()
+
+    def see(self, animal: str) -> None:
+        self._known -= {each for each in sorted(self._known) if self._random.random() < _FORGETS}
+        if self._random.random() < self._remembers:
+            self._known.add(animal)
+
+    def choose(self, tiles: Tiles, wanted: Collection[str | None]) -> str:
+        """A wanted tile whose place is known, or else one that is not known."""
+        face_down = tiles.face_down
+        sure = [animal for animal in face_down if animal in self._known and animal in wanted]
+        unknown = [animal for animal in face_down if animal not in self._known]
+        return self._random.choice(sure or unknown or face_down)
+
+
+def boards_for(setup: Setup, world: World) -> list[Board]:
+    """A player whose board the table file lacks gets a copy of another."""
+    boards = TurtleSplash.section(world.daemon.table).boards
+    return [player.board or boards[n % len(boards)] for n, player in enumerate(setup.players)]
+
+
+def wanted(board: Board, balls: Sequence[int]) -> list[str | None]:
+    """Each row's next animal, or None at its end."""
+    return [(*row, None)[space] for row, space in zip(board, balls, strict=True)]

@@ -1,0 +1,12 @@
+"""Numbers in words, for a game's phrases."""
+
+_NUMBERS = ("zero", "one", "two", "three", "four")
+
+
+def number(count: int) -> str:
+    return _NUMBERS[count] if 0 <= count < len(_NUMBERS) else str(count)
+
+
+def several(count: int, thing: str) -> str:
+    """Such as "one tile" or "two tiles"."""
+    return f"{number(count)} {thing}{'' if count == 1 else 's'}"

@@ -1,0 +1,73 @@
+"""Finds the games: the built-in ones, and those that installed packages offer.
+
+Nothing else imports a game. They are loaded by name, because the table file is read before the
+`Game` class is known to it. `firmware_host.games.catalogue` is the typed way to them.
+"""
+
+import sys
+import traceback
+from contextlib import redirect_stdout
+from functools import cache
+from pathlib import PurePath
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+_BUILT_IN = ("firmware_host.games.turtle:TurtleSplash", "firmware_host.games.snails:VroomVroom")
+DEFAULT_GAME = "turtle"
+
+PLUGIN_ERRORS = (Exception, SystemExit)
+"""What a plug-in's code may raise, and the table must outlive."""
+
+_LONGEST_CAUSE = 300
+
+
+class Installed(NamedTuple):
+    games: dict[str, Any]
+    """The `Game` classes by name, with the built-in ones first."""
+    broken: dict[str, str]
+    """Why each of the others cannot be loaded, by the name of its entry point."""
+
+
+@cache
+def built_in() -> dict[str, Any]:
+    return {game.name: game for game in map(resolve_name, _BUILT_IN)}
+
+
+def installed() -> Installed:
+    """Load every game. The first call is slow, so a table starts without it if it can."""
+    return _load(tuple(sys.path))
+
+
+def describe(error: BaseException) -> str:
+    """Say in one line what a plug-in raised, and where."""
+    what = traceback.format_exception_only(error)[-1].strip()[:_LONGEST_CAUSE].rstrip(".")
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = (each for each in reversed(frames) if not _is_machinery(each.filename))
+    if where := next(theirs, None):
+        what += f", at {PurePath(where.filename).name} line {where.lineno}"
+    return what.encode(errors="replace").decode()
+
+
+def _is_machinery(filename: str) -> bool:
+    return not {"firmware_host", "importlib"}.isdisjoint(PurePath(filename).parts) or (
+        filename.startswith("<frozen")
+    )
+
+
+@cache
+def _load(search_path: tuple[str, ...]) -> Installed:
+    from importlib.metadata import entry_points
+
+    games, broken = dict(built_in()), {}
+    for point in sorted(entry_points(group="tableref.games"), key=lambda point: point.name):
+        try:
+            with redirect_stdout(sys.stderr):  # With --json, stdout holds only events.
+                game = point.load()
+            if not hasattr(game, "check_definition"):
+                raise TypeError(f"{point.value} is not a subclass of Game")
+            game.check_definition([other for other in games.values() if other is not game])
+        except PLUGIN_ERRORS as error:
+            broken[point.name] = describe(error)
+        else:
+            games[game.name] = game
+    return Installed(games, broken)

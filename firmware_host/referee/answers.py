@@ -1,0 +1,93 @@
+"""Checks what a game returns, before the lights, the page or the journal can trip over it.
+
+Each check raises TypeError, with what the game's author should change.
+"""
+
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from firmware_host import events
+from firmware_host.events import Event, GameOver, StateCorrected, TurnEnded, TurnStarted
+from firmware_host.games import GameState, Lamp, Outcome, Refusal, Scene, Setup
+
+_SHARED = (TurnStarted, TurnEnded, GameOver, StateCorrected)
+"""The table's events that a game may send too."""
+_TABLES_TAGS = {
+    kind.__struct_config__.tag
+    for kind in vars(events).values()
+    if isinstance(kind, type) and issubclass(kind, Event)
+}
+_TABLES_KEYS = {"seq", "t", "saved"}
+_GLOWS = ("on", "dim", "pulse")
+_MOST_EVENTS = 900
+"""The journal takes a step of a thousand events for a garbled one."""
+
+
+def check_answer(answer: object, state_type: type[GameState], setup: Setup) -> None:
+    """Check what `start` or `play` has returned."""
+    if isinstance(answer, Outcome):
+        check_state(answer.state, state_type, setup)
+        if len(answer.events) > _MOST_EVENTS:
+            raise TypeError(f"a move may have at most {_MOST_EVENTS} events")
+        for event in answer.events:
+            _check_event(event, setup)
+    elif isinstance(answer, Refusal):
+        _check_as((answer.reason, answer.message, answer.about), tuple[str, str, list[str]])
+        if answer.hint is not None:
+            check_scene(answer.hint)
+        if answer.state is not None:
+            check_state(answer.state, state_type, setup)
+    else:
+        raise TypeError(f"it returned {type(answer).__name__}, and not an Outcome or a Refusal")
+
+
+def check_state(state: object, state_type: type[GameState], setup: Setup) -> None:
+    if not isinstance(state, state_type):
+        raise TypeError(f"the state must be a {state_type.__name__}")
+    if not isinstance(state.turn, int) or not _is_seat(state.player, setup):
+        raise TypeError(f"it cannot be turn {state.turn!r} of player {state.player!r}")
+    msgspec.json.encode(state)
+
+
+def check_scene(scene: object) -> None:
+    if not isinstance(scene, Scene) or not isinstance(scene.caption, str):
+        raise TypeError("it must return a Scene, with text for its caption")
+    if not isinstance(scene.pass_after, int | float | None):
+        raise TypeError("`pass_after` must be a number of seconds")
+    scene.caption.encode()
+    segments = (scene.ring, scene.players, scene.zone, scene.count, scene.rows, *scene.own.values())
+    for lamp in set(sum(segments, ())) - {None}:
+        if not isinstance(lamp, Lamp) or lamp.glow not in _GLOWS:
+            raise TypeError(f"{lamp!r} is not a Lamp that is on, dim or pulsing")
+
+
+def _check_event(event: Any, setup: Setup) -> None:
+    _check_event_type(event.__class__)
+    msgspec.json.encode(event)
+    if isinstance(event, _SHARED):
+        seats = event.places if isinstance(event, GameOver) else (event.player,)
+        if not all(_is_seat(seat, setup) for seat in seats):
+            raise TypeError(f"{type(event).__name__} names somebody who is not playing")
+
+
+@cache
+def _check_event_type(kind: type) -> None:
+    if not issubclass(kind, Event):
+        raise TypeError(f"{kind.__name__} is not an Event")
+    config = kind.__struct_config__
+    if config.tag in _TABLES_TAGS and not issubclass(kind, _SHARED):
+        raise TypeError(f"only the table may send the event {config.tag}")
+    if config.array_like or config.tag_field != "event" or not isinstance(config.tag, str):
+        raise TypeError(f"{kind.__name__} may set no option but a `tag` in words")
+    if taken := _TABLES_KEYS.intersection(kind.__struct_encode_fields__):
+        raise TypeError(f"{kind.__name__} may not have a field called {taken.pop()}")
+
+
+def _check_as(value: object, kind: Any) -> None:
+    msgspec.json.decode(msgspec.json.encode(value), type=kind)
+
+
+def _is_seat(seat: object, setup: Setup) -> bool:
+    return type(seat) is int and seat in setup.seats

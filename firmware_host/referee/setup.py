@@ -1,0 +1,50 @@
+"""From what was asked for to a game's `Setup`."""
+
+from firmware_host.games import GameType, NewGame, Player, Refusal, Setup
+from firmware_host.games.catalogue import BrokenGame, players_in_words
+from firmware_host.plugins import PLUGIN_ERRORS
+from firmware_host.table import Table
+from firmware_host.table.game_sections import heading
+
+
+def set_up(table: Table, game: GameType, ask: NewGame, seed: int) -> Setup | Refusal:
+    """Fill in what was left open. Colours go in the table file's order. Raises BrokenGame."""
+    if why_not := why_not_playable(table, game, ask):
+        return Refusal("bad_setup", why_not)
+    chosen = {entrant.colour for entrant in ask.players}
+    free = (colour for colour in table.colours if colour not in chosen)
+    colours = [entrant.colour or next(free) for entrant in ask.players]
+    players = tuple(
+        Player(entrant.name or colour.capitalize(), colour)
+        for entrant, colour in zip(ask.players, colours, strict=True)
+    )
+    setup = Setup(
+        game.name,
+        ask.level,
+        players,
+        ask.first,
+        auto_pass=table.play.auto_pass if ask.auto_pass is None else ask.auto_pass,
+        table_rolls=(ask.dice or table.play.dice) == "table",
+        seed=seed,
+        preset=table.play,
+    )
+    try:
+        settled = game.set_up(setup, table, ask)
+        if (settled.game, settled.colours) != (setup.game, setup.colours):
+            raise ValueError("it may not change the game or the players' colours")
+    except PLUGIN_ERRORS as error:
+        raise BrokenGame.in_method(game.name, "set_up", error) from error
+    return settled
+
+
+def why_not_playable(table: Table, game: GameType, ask: NewGame) -> str | None:
+    chosen = [entrant.colour for entrant in ask.players if entrant.colour]
+    if len(set(chosen)) < len(chosen) or not set(chosen) <= set(table.colours):
+        return f"Each player needs their own of {', '.join(table.colours)}."
+    if ask.first > len(ask.players):
+        return "The first player must be one of the players."
+    if len(ask.players) not in game.player_counts:
+        return f"{game.title} is for {players_in_words(game)}."
+    if game.section_type and game.section(table) is None:
+        return f"{game.title} needs a [{heading(game)}] section in the table file."
+    return None

@@ -1,0 +1,66 @@
+"""Adds the games' sections to the table file's schema."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, Protocol
+
+import msgspec
+
+from firmware_host.table.problems import Problem
+from firmware_host.table.schema import Table
+from firmware_host.table.section import Section, fields_of
+
+
+class GameOnTable(Protocol):
+    """What the table file needs of a `Game` class, which describes each of these."""
+
+    name: str
+    title: str
+    player_counts: Sequence[int]
+    section_type: type[Section] | None
+    section_name: str | None
+    segments: Mapping[str, int]
+
+    def check_table(self, table: Table) -> Iterable[Problem]: ...
+
+
+def heading(game: GameOnTable) -> str:
+    """The name of a game's section in the file."""
+    return game.section_name or game.name
+
+
+def attribute(game: GameOnTable) -> str:
+    """The name of a game's section on a `Table`."""
+    return re.sub(r"\W|^(?=\d)", "_", heading(game))
+
+
+def default_section(kind: type[Section]) -> Section | None:
+    """What stands for a section that the file lacks, or None if it has a required key."""
+    return None if any(field.required for field in fields_of(kind).values()) else kind()
+
+
+def table_type(games: Iterable[GameOnTable]) -> type[Table]:
+    """A subclass of `Table` that has a field for the section of each of these games."""
+    with_sections: tuple[Any, ...] = tuple(game for game in games if game.section_type)
+    return _table_type(with_sections)
+
+
+@cache
+def _table_type(games: tuple[Any, ...]) -> type[Table]:
+    fields: dict[str, tuple[str, Any, Any]] = {}
+    for game in games:
+        default = default_section(game.section_type)
+        kind = game.section_type if default else game.section_type | None
+        field = msgspec.field(default=default, name=heading(game))
+        fields[attribute(game)] = attribute(game), kind, field
+    made = msgspec.defstruct(
+        "Table", fields.values(), bases=(Table,), namespace={"games": games}, frozen=True
+    )
+    assert issubclass(made, Table)
+    return made
+
+
+def with_section(table: Table, game: GameOnTable, section: Section) -> Table:
+    """A copy of a table that has this game's section, with that section replaced."""
+    return msgspec.structs.replace(table, **{attribute(game): section})

@@ -1,0 +1,15 @@
+// All that a game's `view.js` may import, as "/kit.js". docs/game-pages.md describes it.
+
+export * from "./art/drawing.js";
+export * from "./art.js";
+export { classes, h, pressable, range, render, s } from "./dom.js";
+
+/**
+ * The `game` part of the API's view.
+ * @typedef {object} Game
+ * @property {{game: string, level: string, players: {name: string, colour: string}[], settings: any}} setup
+ * @property {any} state
+ * @property {Record<string, any>} facts
+ * @property {number[] | null} scores
+ * @property {number[]} places
+ */

@@ -1,0 +1,5 @@
+// What a game's `tabletop.js` may import besides "/kit.js", as "/virtual/kit.js".
+
+export * from "./controls.js";
+export { lakeOnTable } from "./lake.js";
+export { meadow, plants } from "./scenery.js";
