@@ -1,4 +1,7 @@
+import sys
 from functools import partial
+from itertools import count
+from textwrap import dedent
 
 import pytest
 from hypothesis import settings
@@ -7,6 +10,7 @@ from msgspec.structs import replace
 from firmware_host.games.catalogue import BrokenGame
 from firmware_host.plugins import built_in
 from firmware_host.table import load_table
+from tests.plugins.samples import COUNTER
 from tests.support import CARDBOARD, TABLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -45,3 +49,37 @@ def play(sim_table):
 def cardboard(play):
     """The same, on the table that has a few beams and no river beam."""
     return partial(play, file=CARDBOARD)
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Installs a game, for this process and its children, in place of any of the same name.
+
+    The game is `samples.Counter`, with `body` added to its class and `before` above it.
+    """
+    folders, numbers = {}, count()
+
+    def install(name="toy", body="", before="", point=None, files=None):
+        folder = tmp_path / f"site-{next(numbers)}"
+        (folder / f"{name}-1.dist-info").mkdir(parents=True)
+        module = f"{name}_{folder.name}_{id(folders)}".replace("-", "_")
+        source = f"{COUNTER}\n{dedent(before)}\nclass Toy(Counter):\n    name = {name!r}\n"
+        indented = "".join(f"    {line}\n" for line in dedent(body).splitlines())
+        written = {
+            f"{module}.py": source + indented,
+            f"{name}-1.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n",
+            f"{name}-1.dist-info/entry_points.txt": (
+                f"[tableref.games]\n{name} = {module}:{point or 'Toy'}\n"
+            ),
+        }
+        for path, text in (written | (files or {})).items():
+            (folder / path).parent.mkdir(exist_ok=True)
+            (folder / path).write_text(text)
+        others = [path for path in sys.path if path != folders.get(name)]
+        folders[name] = str(folder)
+        monkeypatch.setattr(sys, "path", [str(folder), *others])
+        monkeypatch.setenv("PYTHONPATH", ":".join(folders.values()))
+
+    yield install
+    for module in [name for name in sys.modules if name.endswith(str(id(folders)))]:
+        del sys.modules[module]

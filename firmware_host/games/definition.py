@@ -7,6 +7,7 @@ import msgspec
 
 from firmware_host.games.game import GameState, GameType
 from firmware_host.games.table_actions import action_type
+from firmware_host.moves import Action
 from firmware_host.table.game_sections import attribute, heading, table_type
 from firmware_host.table.schema import SEGMENTS, Table
 from firmware_host.table.section import Section, fields_of
@@ -37,6 +38,8 @@ def _mistakes(game: GameType, others: Collection[GameType]) -> Iterator[str]:
         yield "`player_counts` must be numbers from 1 to 4"
     if not set(game.shared_sensors or ()) <= {"lake", "shells"}:
         yield '`shared_sensors` may hold only "lake" and "shells"'
+    if not all(issubclass(action, Action) for action in game.actions):
+        yield "each of `actions` must extend Action"
     yield from _words_mistakes(game)
     if game.section_type:
         yield from _section_mistakes(game, game.section_type, others)

@@ -9,6 +9,8 @@ from tests.bench.live import press
 from tests.bench.ours import start_tableref
 from tests.bench.probe import RELEASE, RELEASE_IN_THREAD
 
+pytestmark = pytest.mark.trial
+
 
 @pytest.mark.parametrize("release", [RELEASE, RELEASE_IN_THREAD])
 def test_an_edge_is_followed_to_the_driver_and_then_to_the_strip(release):

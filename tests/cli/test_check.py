@@ -19,6 +19,7 @@ def check(tmp_path):
     return check
 
 
+@pytest.mark.trial
 def test_a_crowded_lake_can_be_used_with_warnings():
     result = tableref("check", TABLE)
     assert (result.returncode, result.stderr) == (0, "")
@@ -34,6 +35,7 @@ def test_a_sparse_lake_is_warned_of_what_it_cannot_see(check):
     assert "of the river's mouth" in result.stdout
 
 
+@pytest.mark.trial
 def test_a_lake_is_checked_without_numpy():
     blocked = "import sys; sys.modules['numpy'] = None"
     program = f"{blocked}; from firmware_host.cli.main import main; main()"

@@ -99,6 +99,7 @@ def test_closing_the_terminal_is_a_stop_and_no_crash(tmp_path, options):
     assert not list(tmp_path.glob("last-minutes-*"))
 
 
+@pytest.mark.trial
 def test_a_closed_terminal_is_a_stop_even_if_no_signal_comes():
     ours, theirs = pty.openpty()  # Not its controlling terminal, so the kernel sends it nothing.
     command = [TABLEREF, "sim", "--autoplay", "--games", "100", "--json"]
@@ -115,6 +116,7 @@ def test_a_closed_terminal_is_a_stop_even_if_no_signal_comes():
     os.close(theirs)
 
 
+@pytest.mark.trial
 def test_under_nohup_it_plays_on(tmp_path):
     command = ["nohup", TABLEREF, "sim", "--autoplay", "--json"]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as sim:
@@ -126,6 +128,7 @@ def test_under_nohup_it_plays_on(tmp_path):
             sim.kill()
 
 
+@pytest.mark.trial
 def test_keyboard_play_shows_the_leds_in_the_terminal(tmp_path):
     ours, theirs = pty.openpty()
     command = ["setsid", "--ctty", TABLEREF, "sim", "--state", tmp_path, "--port", "0"]

@@ -15,6 +15,8 @@ import pytest
 
 from tests.support import TABLEREF, eventually, tableref
 
+pytestmark = pytest.mark.trial
+
 FAST = [TABLEREF, "sim", "--autoplay", "--fast", "--json", "--seed", "1", "--game", "snails"]
 ESCAPE = "\x1b]0;title\x07\x9b2J"
 

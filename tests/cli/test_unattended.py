@@ -18,6 +18,8 @@ from firmware_host.table.services import Web
 from firmware_host.web.tokens import fresh_tokens, write_tokens
 from tests.support import ROOT, eventually
 
+pytestmark = pytest.mark.trial
+
 GOOD = "[play]\nlevel = 'referee'\n[panel]\npass = 17\n"
 BROKEN = GOOD + "udno = 27\n"
 

@@ -58,6 +58,7 @@ def rig(request, tmp_path, keep):
     return pico, cable, heard
 
 
+@pytest.mark.trial
 def test_a_node_survives_a_cut_and_a_reboot_with_its_counts_exact(rig):
     pico, cable, heard = rig
     pico.pulse(27, 0.012)
@@ -103,6 +104,7 @@ def test_nodes_are_found_by_name_when_their_ports_change(tmp_path, keep):
     eventually(lambda: (heard.count("red"), heard.count("green")) == (30, 50))
 
 
+@pytest.mark.trial
 def test_a_wrong_key_is_named(tmp_path, keep):
     cable = keep(WifiCable(keep(Pico(tmp_path, "pico", KEY))))
     heard = keep(Host(small_table(cable.url, key="not-the-right-key-at-all"))).heard
@@ -110,6 +112,7 @@ def test_a_wrong_key_is_named(tmp_path, keep):
     assert not heard.reports
 
 
+@pytest.mark.trial
 def test_a_node_that_never_comes_is_away_once(tmp_path, keep):
     (tmp_path / "ttyACM0").write_text("not a terminal")
     (tmp_path / "ttyACM1").symlink_to(tmp_path / "gone")
@@ -118,6 +121,7 @@ def test_a_node_that_never_comes_is_away_once(tmp_path, keep):
     assert heard == heard.absences[:1]
 
 
+@pytest.mark.trial
 def test_another_device_is_greeted_and_then_left_alone(tmp_path, keep, caplog):
     master, slave = os.openpty()
     tty.setraw(slave)

@@ -9,6 +9,8 @@ from firmware_host.nodes.messages import TICKS
 from tests.nodes.bench import Pico
 from tests.nodes.terminal import Terminal
 
+pytestmark = pytest.mark.trial
+
 BUTTON, PULLED_DOWN, A, B, RIVER = 1, 2, 4, 5, 27
 PULSE_US = 12_000
 INTERRUPT_US = 85

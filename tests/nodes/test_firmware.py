@@ -54,6 +54,7 @@ def test_it_compiles_for_the_pico(source, tmp_path):
     assert output.read_bytes().startswith(b"M")
 
 
+@pytest.mark.trial
 def test_a_pulse_across_the_clocks_wrap_keeps_its_length(pico, usb):
     first = usb.watch(pins="27")
     pico.play((0.012, "pin", 27, edge % 2) for edge in range(200))
@@ -94,6 +95,7 @@ def test_it_reports_soon_after_a_change_and_slowly_when_idle(pico, usb):
     assert idle - beat >= 600_000
 
 
+@pytest.mark.trial
 def test_quadrature_counts_both_ways_and_owns_up_to_missed_edges(pico, usb):
     usb.watch(quad="4/5")
     pico.roll(4, 5, 5000, rate=5000)

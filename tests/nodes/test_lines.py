@@ -85,6 +85,7 @@ lines = st.tuples(
 )
 
 
+@pytest.mark.trial
 @fuzz
 @given(st.lists(lines, max_size=12))
 def test_nonsense_with_good_checksums_keeps_time_in_order(script):

@@ -19,6 +19,8 @@ from tests.nodes.prompt import PicoAtPrompt
 from tests.nodes.tables import KEY, Heard
 from tests.support import ROOT, TABLE, eventually, listen, tableref
 
+pytestmark = pytest.mark.trial
+
 FULL_TABLE = ROOT / "wiring" / "table.toml"
 FRICTION_MM_S2 = 2000
 RIVER, A, B, SDA = 27, 4, 5, 6
@@ -136,7 +138,6 @@ def test_turns_of_turtle_splash(start):
     assert rig.said("ball_advanced", "player", "row", "space") == [(1, 1, 1)]
 
 
-@pytest.mark.trial
 def test_what_install_puts_on_a_plain_pico_carries_the_full_table_to_a_win(tmp_path):
     with contextlib.closing(PicoAtPrompt(tmp_path / "lake")) as pico:
         options = ("--table", FULL_TABLE, "--device", pico.port)
@@ -189,7 +190,6 @@ def test_turns_of_the_snail_race(start):
     assert rig.said("turn_ended", "player", "turns", "verdict") == [(1, 2, "exact"), (2, 3, "over")]
 
 
-@pytest.mark.trial
 def test_shell_counts_end_exact_on_a_bad_link(start):
     rig, rng = start("snails"), Random(5)
     rig.cable.damage = 0.1
@@ -216,7 +216,6 @@ def test_shell_counts_end_exact_on_a_bad_link(start):
     rig.heard.check_order()
 
 
-@pytest.mark.trial
 def test_a_cut_link_is_never_a_landing(start):
     """Each cut freezes the beams while the turtle crosses the lake, or just after the river."""
     rig = start("turtle")

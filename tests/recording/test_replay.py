@@ -75,6 +75,7 @@ def test_a_recording_holds_no_secret(sim_table, play, trace):
     assert "hush" not in trace.read_text()
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("game", ["turtle", "snails"])
 def test_the_last_minutes_replay_to_the_last_events(play, trace, game):
     table = play(game, 4)
@@ -290,6 +291,7 @@ def test_deep_nesting_in_any_note_is_refused(play, trace, place, depth):
     assert refused == (2, 1, True) or (depth < 1000 and "No: " in done.stdout)
 
 
+@pytest.mark.trial
 def test_the_last_minutes_of_a_very_long_game_replay(play, trace):
     table = play("snails", 4, level="lights")
     for _ in range(1500):

@@ -1,4 +1,4 @@
-"""The guide's third game, used as a reader would: from a folder of their own."""
+"""The guide's first example, used as a reader would: from a folder of their own."""
 
 import json
 import os
@@ -12,7 +12,8 @@ EXAMPLES = ROOT / "docs" / "examples"
 
 
 def test_the_fixture_works_in_somebody_elses_suite(tmp_path):
-    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    for name in ("bullseye.py", "test_bullseye.py"):
+        shutil.copy(EXAMPLES / name, tmp_path)
     command = [sys.executable, "-m", "pytest", "-q"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "1 passed" in done.stdout, done.stdout

@@ -109,6 +109,7 @@ def test_a_token_that_cannot_be_saved_is_shown_only_on_a_terminal(serve, monkeyp
     assert shown.json("/api/state", Authorization=f"Bearer {token}")["role"] == "play"
 
 
+@pytest.mark.trial
 def test_pair_prints_both_links_and_renewing_shuts_out_the_old(serve, tmp_path, networked):
     def pair(*flags):
         printed = tableref("pair", "--table", networked, "--state", tmp_path, *flags).stdout

@@ -33,6 +33,7 @@ def test_everything_comes_first_and_then_only_what_changed(serve):
     assert news["events"][-1]["event"] == "turtle_landed"
 
 
+@pytest.mark.trial
 def test_a_quiet_table_sends_a_heartbeat_and_is_left_alone_once_unwatched(serve):
     table = serve()
     daemon = table.daemon

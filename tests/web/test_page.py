@@ -147,12 +147,15 @@ def test_corrections_by_keyboard(serve, visit):
 
     table.tap("new_game", game="snails", level="referee", players=[{}, {}])
     table.perform(table.world.shells["blue"].roll(0.5, 3))
-    shell = table.daemon.snapshot().sensors.shells["blue"]
-    wait_until(lambda: shell.angle == 0.5)
+
+    def angle():
+        return table.call(table.daemon.snapshot).sensors.shells["blue"].angle
+
+    wait_until(lambda: angle() == 0.5)
     button(page, "Blue: lined up").press("Enter")
     button(page, "Blue: gem").press("Enter")
     expect(button(page, "Blue: gem")).to_have_attribute("aria-pressed", "true")
-    assert shell.angle == 0
+    assert angle() == 0
 
 
 def test_speech_waits_for_a_tap_is_cut_by_a_correction_and_can_be_muted(serve, visit):

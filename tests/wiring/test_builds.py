@@ -38,6 +38,7 @@ def pdf_text(path):
     return re.findall(r"<word .+", text)
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("name", BUILDS)
 def test_the_committed_drawings_are_up_to_date(name, tmp_path):
     require("dot")
@@ -107,6 +108,7 @@ def test_moving_up_to_a_bigger_build_moves_no_button():
     assert build("cardboard").panel.items() <= full
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(("name", "right"), [("starter", 0.92), ("table", 0.96)])
 def test_each_lake_judges_well_and_can_be_built(name, right):
     found = survey(build(name).lake)
@@ -114,5 +116,6 @@ def test_each_lake_judges_well_and_can_be_built(name, right):
     assert found.warnings == ()
 
 
+@pytest.mark.trial
 def test_the_full_lake_does_without_one_beam():
     assert Score.of(trial(build("table").lake, 8, Conditions(cut_wire=True))).right >= 0.92

@@ -13,6 +13,8 @@ from tests.nodes.bench import FIRMWARE
 from tests.nodes.prompt import PicoAtPrompt
 from tests.support import TABLE, eventually, tableref
 
+pytestmark = pytest.mark.trial
+
 PASSWORD = "open sesame"
 FAILS_AFTER_ANNOUNCING = """
 import sys, wire

@@ -18,6 +18,7 @@ def chords():
     return Chords(Lake(), 200, card=True)
 
 
+@pytest.mark.trial
 def test_chords_that_the_search_allows_together_can_be_built_together(chords):
     chance = random.Random(1)
     allowed = refused = needlessly = 0

@@ -53,6 +53,7 @@ def test_careless_building_costs_accuracy():
     assert careless.right < careful.right - 0.1
 
 
+@pytest.mark.trial
 def test_the_crowded_test_table_judges_well_but_cannot_be_built():
     found = survey(load_table(TABLE).lake)
     assert found.right > 0.94
