@@ -4,7 +4,8 @@ import pytest
 
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "hardware/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / name for name in ("README.md", "CONTRIBUTING.md", "hardware/README.md")]
+PAGES += sorted((ROOT / "docs").glob("*.md"))
 
 
 def anchors(page):

@@ -6,7 +6,8 @@ The turn keeps its crossing, so the answer is the same in whatever order things 
 from msgspec.structs import replace
 
 from firmware_host.events import Event, GameOver, StateCorrected
-from firmware_host.games.game import Outcome, Refusal, Setup, put
+from firmware_host.games import Outcome, Refusal, Setup
+from firmware_host.games.game import put
 from firmware_host.games.snails import lights
 from firmware_host.games.snails.state import DICE, TRINKETS, Crossing, RaceState, SnailFinished
 from firmware_host.moves import LINED_UP

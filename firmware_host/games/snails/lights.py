@@ -1,7 +1,7 @@
 """Vroom Vroom on the lights."""
 
-from firmware_host.games.game import Setup
-from firmware_host.games.scene import Lamp, Lamps, Scene, dots, first, only, quarter
+from firmware_host.games import Lamp, Scene, Setup
+from firmware_host.games.scene import Lamps, dots, first, only, quarter
 from firmware_host.games.snails.state import DICE, TRINKETS, RaceState, Trinket, Verdict
 from firmware_host.moves import LINED_UP
 

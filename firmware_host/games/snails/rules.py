@@ -5,16 +5,9 @@ import random
 from msgspec.structs import replace
 
 from firmware_host.events import Event, StateCorrected, TurnEnded, TurnStarted
+from firmware_host.games import Outcome, Refusal, Setup
 from firmware_host.games.corrections import Correction, SetTurn
-from firmware_host.games.game import (
-    GAME_IS_OVER,
-    NO_SUCH_PLAYER,
-    NOT_AT_THIS_LEVEL,
-    Outcome,
-    Refusal,
-    Setup,
-    put,
-)
+from firmware_host.games.game import GAME_IS_OVER, NO_SUCH_PLAYER, NOT_AT_THIS_LEVEL, put
 from firmware_host.games.snails import finish, lights, pushes
 from firmware_host.games.snails.state import (
     DICE,

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from firmware_host.games.game import Setup
-from firmware_host.games.scene import Lamp, Lamps, Scene, first, only, quarter
+from firmware_host.games import Lamp, Scene, Setup
+from firmware_host.games.scene import Lamps, first, only, quarter
 from firmware_host.games.turtle.state import ROWS, SPACES, TurtleState
 from firmware_host.moves import ZONES, Zone
 

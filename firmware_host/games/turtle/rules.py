@@ -3,15 +3,13 @@
 from msgspec.structs import replace
 
 from firmware_host.events import Event, GameOver, StateCorrected, TurnEnded, TurnStarted
+from firmware_host.games import Outcome, Refusal, Setup
 from firmware_host.games.corrections import Correction, SetTurn
 from firmware_host.games.game import (
     GAME_IS_OVER,
     NO_SUCH_PLAYER,
     NOT_AT_THIS_LEVEL,
     NOT_IN_THIS_GAME,
-    Outcome,
-    Refusal,
-    Setup,
     put,
 )
 from firmware_host.games.turtle.state import (

@@ -5,8 +5,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from firmware_host.events import Event
+from firmware_host.games import GameState
 from firmware_host.games.corrections import Correction
-from firmware_host.games.game import GameState
 from firmware_host.moves import ZONES, Action, Zone
 
 ROWS = 3
