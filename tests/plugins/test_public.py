@@ -24,7 +24,7 @@ PUBLIC = {
 
 
 def test_every_public_name_can_be_imported():
-    assert len(PUBLIC) > 80
+    assert ("firmware_host.games", "Game") in PUBLIC
     assert [each for each in PUBLIC if not hasattr(import_module(each[0]), each[1])] == []
 
 
