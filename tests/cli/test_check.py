@@ -43,6 +43,7 @@ def test_a_lake_is_checked_without_numpy():
     assert "% right" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
+@pytest.mark.trial
 def test_json_has_the_accuracy_and_the_table_as_understood(check):
     report = json.loads(check(TABLE.read_text().replace("GPIO17", "board11"), "--json").stdout)
     assert report["table"]["panel"]["pass"] == "GPIO17"

@@ -19,6 +19,7 @@ def events(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
+@pytest.mark.trial
 def test_a_seed_repeats_and_stdout_is_only_events(tmp_path):
     first, again, other = (
         events(tableref(*FAST, "--json", "--games", 2, "--seed", seed)) for seed in (1, 1, 2)

@@ -152,6 +152,7 @@ def test_the_watchdog_starves_once_the_input_thread_has_died(pi, systemd):
     asyncio.run(play())
 
 
+@pytest.mark.trial
 def test_power_off_is_only_a_request_in_a_file(pi, tmp_path, monkeypatch):
     monkeypatch.setenv("TABLEREF_POWER_OFF_FILE", str(tmp_path / "power-off"))
 

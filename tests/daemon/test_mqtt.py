@@ -139,6 +139,7 @@ def test_several_tables_play_through_a_restart_of_the_broker(broker, listen, tab
         assert once_each(listener.objects(topics.event)) == table.events()
 
 
+@pytest.mark.trial
 def test_a_broker_that_forgot_everything_is_told_again(broker, listen, table_file, switch_on):
     table = switch_on(table_file(port=broker.port))
     eventually(lambda: ": connected." in table.log())
@@ -159,6 +160,7 @@ def test_the_last_will_speaks_for_a_table_that_is_killed(broker, listen, table_f
     listen().wait_for(f"{POND}/availability", "offline")
 
 
+@pytest.mark.trial
 def test_games_played_without_the_broker_are_sent_by_a_later_run_and_only_once(
     broker, listen, table_file, tmp_path
 ):
@@ -170,6 +172,7 @@ def test_games_played_without_the_broker_are_sent_by_a_later_run_and_only_once(
     assert listener.objects(f"{POND}/event") == printed
 
 
+@pytest.mark.trial
 def test_publishing_carries_on_with_a_journal_that_replaces_a_damaged_one(
     broker, listen, table_file, tmp_path
 ):
@@ -202,6 +205,7 @@ def test_tls_and_a_password_from_a_file(broker, listen, table_file, tmp_path):
     assert all(each.topic.startswith("home/play/") for each in listener.messages)
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(
     ("change", "said"),
     [

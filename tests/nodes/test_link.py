@@ -94,6 +94,7 @@ def test_the_change_number_wraps(wire):
     assert [edge.level for edge in wire.heard.edges] == [0, 1]
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("drift", [-500e-6, 0, 500e-6])
 def test_an_hour_of_drift_jitter_and_wrapping_keeps_pulses_true(wire, drift):
     rng = Random(1)

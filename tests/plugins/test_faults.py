@@ -68,6 +68,7 @@ def test_a_table_file_that_was_written_for_it_still_starts(install, sim_table, t
         load_table(table_file("[timing]\nmiss_s = 2"))
 
 
+@pytest.mark.trial
 def test_the_commands_work_beside_it(install):
     install(before="import absent")
     assert "snails (2, 3 or 4 players)" in " ".join(tableref("run", "--help").stdout.split())

@@ -115,6 +115,7 @@ def test_a_single_wire_may_have_an_index(trace, name):
     assert "turn_ended" in [each["event"] for each in replay(trace, "--table", TABLE)]
 
 
+@pytest.mark.trial
 def test_recording_replaces_a_recording_but_no_other_file(trace):
     command = ("sim", "--autoplay", "--fast", "--record", trace)
     assert [tableref(*command).returncode for _ in range(2)] == [0, 0]

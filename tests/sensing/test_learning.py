@@ -143,6 +143,7 @@ def test_the_page_can_have_it_forgotten_for_good(cardboard, tmp_path):
     assert learnt(table) == recall(table.table.lake, None)
 
 
+@pytest.mark.trial
 def test_so_can_the_command_line(cardboard, tmp_path):
     def flicks_after_a_game(*options):
         game = "--autoplay", "--fast", "--seed", 1, "--new", "--state", tmp_path, *options

@@ -31,6 +31,7 @@ def test_a_sound_file_passes_though_it_imports_an_older_one(check):
     assert check(f"{STATIC}/new.js", text) == ""
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("path", [f"{STATIC}/views/new.js", "new.mjs"])
 @pytest.mark.parametrize(
     ("text", "complaint"),

@@ -40,6 +40,7 @@ def test_a_flick_that_gets_no_call_is_wrong():
     assert Score.of(uncalled) == (0, 0, 0)
 
 
+@pytest.mark.trial
 def test_a_trial_repeats_and_every_layout_meets_the_same_flicks():
     lake = load_table(ROOT / "wiring/starter.toml").lake
     outcomes, other = trial(lake, tables=1), trial(Lake(beams=(upwards(0),)), tables=1)
@@ -47,6 +48,7 @@ def test_a_trial_repeats_and_every_layout_meets_the_same_flicks():
     assert [each.rest for each in other] == [each.rest for each in outcomes]
 
 
+@pytest.mark.trial
 def test_careless_building_costs_accuracy():
     lake = load_table(ROOT / "wiring/starter.toml").lake
     careful, careless = (Score.of(trial(lake, 2, Conditions(error))) for error in (1, 20))

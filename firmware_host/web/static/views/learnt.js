@@ -34,10 +34,10 @@ export function strayLine(learnt) {
 export function learning(send, redraw) {
   let asking = false;
 
-  /** @type {(words: string, deed?: () => void) => Element} */
-  function button(words, deed) {
+  /** @type {(words: string, act?: () => void) => Element} */
+  function button(words, act) {
     const onclick = () => {
-      deed?.();
+      act?.();
       asking = !asking;
       redraw();
     };
