@@ -41,17 +41,18 @@ def installed() -> Installed:
 def describe(error: BaseException) -> str:
     """Say in one line what a plug-in raised, and where."""
     what = traceback.format_exception_only(error)[-1].strip()[:_LONGEST_CAUSE].rstrip(".")
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = (each for each in reversed(frames) if not _is_machinery(each.filename))
-    if where := next(theirs, None):
-        what += f", at {PurePath(where.filename).name} line {where.lineno}"
+    frames = reversed(list(traceback.walk_tb(error.__traceback__)))
+    for frame, line in frames:
+        if _is_a_games(frame.f_globals.get("__name__", "")):
+            what += f", at {PurePath(frame.f_code.co_filename).name} line {line}"
+            break
     return what.encode(errors="replace").decode()
 
 
-def _is_machinery(filename: str) -> bool:
-    return not {"firmware_host", "importlib"}.isdisjoint(PurePath(filename).parts) or (
-        filename.startswith("<frozen")
-    )
+def _is_a_games(module: str) -> bool:
+    built_in = tuple(name.partition(":")[0] for name in _BUILT_IN)
+    others = {"firmware_host", *sys.stdlib_module_names}
+    return module.startswith(built_in) or module.partition(".")[0] not in others
 
 
 @cache

@@ -33,7 +33,9 @@ class Narrator:
         self._names: dict[int, str] = {}
         # These serve from the start, since a history may begin in the middle of a game.
         games = plugins.built_in().values()
-        self._commentary = {tag: line for game in games for tag, line in game.commentary.items()}
+        self._commentary = {
+            tag: line for game in games for tag, line in game.terminal_lines.items()
+        }
         self._outside: Mapping[str, str] | None = None
         """The commentary of a game that is not built in, which may be faulty."""
 
@@ -68,7 +70,7 @@ class Narrator:
 def _outside_commentary(game: str) -> Mapping[str, str] | None:
     if game in plugins.built_in():
         return None
-    return getattr(plugins.installed().games.get(game), "commentary", {})
+    return getattr(plugins.installed().games.get(game), "terminal_lines", {})
 
 
 def printable(text: str) -> str:

@@ -54,8 +54,11 @@ class RunOptions:
             game = find_game(setup.game, self.games)
         except UserError:
             return False  # It has been uninstalled, or cannot be loaded.
-        settings = msgspec.json.decode(msgspec.json.encode(game.section(table)))
-        unchanged = setup.preset == table.play and setup.settings in (None, settings)
+        unchanged = setup.preset == table.play
+        if game.section_type and setup.settings is not None:
+            unchanged &= setup.settings == msgspec.json.decode(
+                msgspec.json.encode(game.section_of(table))
+            )
         over = isinstance(saved.state, dict) and saved.state.get("over")
         return (
             (setup.level == "referee" or unchanged)

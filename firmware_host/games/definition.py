@@ -1,6 +1,6 @@
 """Checks a game's class once, as it is loaded, so that the table can rely on what it declares."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from inspect import isabstract
 
 import msgspec
@@ -10,14 +10,15 @@ from firmware_host.games.table_actions import action_type
 from firmware_host.moves import Action
 from firmware_host.table.game_sections import attribute, heading, table_type
 from firmware_host.table.schema import SEGMENTS, Table
-from firmware_host.table.section import Section, fields_of
+from firmware_host.table.section import Section, fields_of, is_storable
 
 
 def check_definition(game: GameType, others: Collection[GameType]) -> None:
     """Raise TypeError, with the first thing that is wrong."""
     for mistake in _mistakes(game, others):
         raise TypeError(mistake)
-    msgspec.json.Decoder(game.state_type)  # Each of these raises TypeError by itself.
+    hash(game.colour)  # Each of these raises TypeError by itself.
+    msgspec.json.Decoder(game.state_type)
     msgspec.json.Decoder(action_type(tuple(game.actions)))
     msgspec.json.Decoder(table_type([game]))
 
@@ -25,7 +26,7 @@ def check_definition(game: GameType, others: Collection[GameType]) -> None:
 def _mistakes(game: GameType, others: Collection[GameType]) -> Iterator[str]:
     if not isinstance(game, type) or isabstract(game):
         yield "a game must be a class with `start`, `play` and `show`"
-    for name in ("name", "title", "colour"):
+    for name in ("name", "title"):
         if not isinstance(getattr(game, name, None), str):
             yield f"`{name}` must be text"
     if not 0 < len(game.name) <= 40 or game.name != game.name.lower():
@@ -46,10 +47,13 @@ def _mistakes(game: GameType, others: Collection[GameType]) -> Iterator[str]:
 
 
 def _words_mistakes(game: GameType) -> Iterator[str]:
-    for name in msgspec.convert(dict(game.segments), dict[str, int]):
+    for attribute_name, kind in (("own_segments", int), ("terminal_lines", str)):
+        given = getattr(game, attribute_name)
+        if not isinstance(given, Mapping) or not all(isinstance(it, kind) for it in given.values()):
+            yield f"`{attribute_name}` must be a dict of {kind.__name__}"
+    for name in game.own_segments:
         if name in SEGMENTS or name != name.lower():
             yield f"the segment `{name}` needs a name of its own, in lower case"
-    msgspec.convert(dict(game.commentary), dict[str, str])
     for name in ("page_folder", "virtual_pieces", "simulated_players", "section_name"):
         if not isinstance(getattr(game, name), str | None):
             yield f"`{name}` must be text"
@@ -60,6 +64,9 @@ def _section_mistakes(
 ) -> Iterator[str]:
     if not issubclass(kind, Section):
         yield "`section_type` must extend Section"
+    for key, field in fields_of(kind).items():
+        if field.default is not msgspec.NODEFAULT and not is_storable(field.default, field.type):
+            yield f"the default of `{key}` must be of its type, and fit in JSON"
     ours = fields_of(Table).get(heading(game))
     extends = ours is not None and ours.type in kind.__mro__
     rivals = (other for other in others if other.section_type not in (None, kind))

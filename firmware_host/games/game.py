@@ -22,7 +22,7 @@ class Player(Struct, frozen=True):
     name: str
     colour: str
     board: tuple[tuple[str, ...], ...] | None = None
-    """The rows of this player's board, if the game's `set_up` has dealt one."""
+    """The rows of this player's board, if the table knows what is on it."""
 
 
 class Setup(Struct, frozen=True):
@@ -35,7 +35,7 @@ class Setup(Struct, frozen=True):
     auto_pass: bool = False
     table_rolls: bool = False
     dice_faces: tuple[str, ...] = ()
-    """Given by the game's `set_up`, if it has dice. A face that is a colour follows its player."""
+    """The faces of the table's dice. One that is a colour follows its player."""
     seed: int = 0
     """A game's only source of chance, so that undo and replay meet the same dice again."""
     preset: Play | None = None
@@ -120,9 +120,9 @@ class Game(ABC, Generic[S]):
     """By default the game's name. It may be one of the table's, if `section_type` extends that."""
     shared_sensors: ClassVar[Collection[str] | None] = None
     """Which of "lake" and "shells" it hears, beyond the panel. By default it hears both."""
-    segments: ClassVar[Mapping[str, int]] = {}
+    own_segments: ClassVar[Mapping[str, int]] = {}
     """Its own segments of the strip, each with the pixels that it needs."""
-    commentary: ClassVar[Mapping[str, str]] = {}
+    terminal_lines: ClassVar[Mapping[str, str]] = {}
     """The terminal's line for each of its events: a format of the event's fields and `{who}`."""
     page_folder: ClassVar[str | None] = None
     """The folder, beside the class's own file, that holds its files for the page."""
@@ -146,7 +146,7 @@ class Game(ABC, Generic[S]):
     def show(self, state: S) -> Scene:
         """What the lights say."""
 
-    def say(self, state: S, event: Event) -> Phrase | None:
+    def phrase_for(self, state: S, event: Event) -> Phrase | None:
         """What to say for an event that led to this state. None leaves it to the table."""
         return None
 
@@ -183,7 +183,7 @@ class Game(ABC, Generic[S]):
         return earlier
 
     @classmethod
-    def section(cls, table: Table) -> Any:
+    def section_of(cls, table: Table) -> Any:
         """Its section of this table's file, or the defaults. None if a required key is lacking."""
         if cls.section_type is None:
             return None
@@ -191,9 +191,9 @@ class Game(ABC, Generic[S]):
         return found if isinstance(found, cls.section_type) else default_section(cls.section_type)
 
     @classmethod
-    def set_up(cls, setup: Setup, table: Table, ask: NewGame) -> Setup:
+    def complete_setup(cls, setup: Setup, table: Table, ask: NewGame) -> Setup:
         """Add to a new game's setup whatever it needs of the table file, and of what was asked."""
-        return replace(setup, settings=cls.section(table))
+        return replace(setup, settings=cls.section_of(table))
 
     @classmethod
     def own_sensors(cls, table: Table) -> Iterable[Sensor]:

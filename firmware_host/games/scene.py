@@ -26,7 +26,7 @@ class Scene(Struct, frozen=True):
     """`pass` starts to pulse when the scene has stood still for this many seconds."""
     party: bool = False
     own: dict[str, Lamps] = {}
-    """The game's own `segments`, by name."""
+    """The game's `own_segments`, by name."""
 
 
 def only(place: int, of: int, lamp: Lamp) -> Lamps:

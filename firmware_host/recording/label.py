@@ -54,8 +54,8 @@ def decode_label(text: str, name: object) -> Label:
 def with_recorded_sections(table: Table, recorded: Table) -> Table:
     """Another table to replay on, with the recording's section for each game that it leaves out."""
     for game in set(table.games) & set(recorded.games):
-        if heading(game) not in fields_of(Table) and game.section(table) == default_section(
+        if heading(game) not in fields_of(Table) and game.section_of(table) == default_section(
             game.section_type
         ):
-            table = with_section(table, game, game.section(recorded))
+            table = with_section(table, game, game.section_of(recorded))
     return table

@@ -9,17 +9,28 @@ from typing import Any
 import msgspec
 
 from firmware_host import events
-from firmware_host.events import Event, GameOver, StateCorrected, TurnEnded, TurnStarted
+from firmware_host.events import (
+    Event,
+    Fault,
+    GameOver,
+    GameResumed,
+    GameStarted,
+    LakeForgotten,
+    MoveRefused,
+    MoveUndone,
+    PoweringOff,
+    TurnEnded,
+    TurnStarted,
+)
 from firmware_host.games import GameState, Lamp, Outcome, Refusal, Scene, Setup
 
-_SHARED = (TurnStarted, TurnEnded, GameOver, StateCorrected)
-"""The table's events that a game may send too."""
-_TABLES_TAGS = {
-    kind.__struct_config__.tag
+_TABLES_EVENTS = {
+    kind.__struct_config__.tag: kind
     for kind in vars(events).values()
     if isinstance(kind, type) and issubclass(kind, Event)
 }
-_TABLES_KEYS = {"seq", "t", "saved"}
+_NOT_FOR_GAMES = (GameStarted, GameResumed, MoveUndone, LakeForgotten, PoweringOff)
+"""The journal and the daemon act on these."""
 _GLOWS = ("on", "dim", "pulse")
 _MOST_EVENTS = 900
 """The journal takes a step of a thousand events for a garbled one."""
@@ -65,8 +76,11 @@ def check_scene(scene: object) -> None:
 
 def _check_event(event: Any, setup: Setup) -> None:
     _check_event_type(event.__class__)
-    msgspec.json.encode(event)
-    if isinstance(event, _SHARED):
+    if isinstance(event, Fault | MoveRefused):
+        _check_as(event, type(event))
+    else:
+        msgspec.json.encode(event)
+    if isinstance(event, TurnStarted | TurnEnded | GameOver):
         seats = event.places if isinstance(event, GameOver) else (event.player,)
         if not all(_is_seat(seat, setup) for seat in seats):
             raise TypeError(f"{type(event).__name__} names somebody who is not playing")
@@ -77,12 +91,14 @@ def _check_event_type(kind: type) -> None:
     if not issubclass(kind, Event):
         raise TypeError(f"{kind.__name__} is not an Event")
     config = kind.__struct_config__
-    if config.tag in _TABLES_TAGS and not issubclass(kind, _SHARED):
+    if issubclass(kind, _NOT_FOR_GAMES) or not issubclass(
+        kind, _TABLES_EVENTS.get(config.tag, Event)
+    ):
         raise TypeError(f"only the table may send the event {config.tag}")
     if config.array_like or config.tag_field != "event" or not isinstance(config.tag, str):
         raise TypeError(f"{kind.__name__} may set no option but a `tag` in words")
-    if taken := _TABLES_KEYS.intersection(kind.__struct_encode_fields__):
-        raise TypeError(f"{kind.__name__} may not have a field called {taken.pop()}")
+    if "seq" in kind.__struct_encode_fields__:
+        raise TypeError(f"{kind.__name__} may not have a field called seq")
 
 
 def _check_as(value: object, kind: Any) -> None:

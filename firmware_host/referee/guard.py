@@ -34,8 +34,15 @@ def fault_of(broken: BrokenGame, kind: str = FAILED) -> Fault:
 def make_game(kind: GameType, setup: Setup) -> Game[Any]:
     """Make a game from a setup that may have been stored. It raises whatever the game does."""
     if kind.section_type and isinstance(setup.settings, dict):
-        setup = replace(setup, settings=msgspec.convert(setup.settings, kind.section_type))
+        setup = replace(
+            setup, settings=msgspec.convert(setup.settings, kind.section_type, str_keys=True)
+        )
     return kind(setup)
+
+
+def stored_state(kind: GameType, stored: object) -> Any:
+    """A game's state, from what JSON made of it. Raises msgspec.ValidationError."""
+    return msgspec.convert(stored, kind.state_type, str_keys=True)
 
 
 class GuardedGame:
@@ -56,7 +63,7 @@ class GuardedGame:
         try:
             self._game = make_game(kind, setup)
             self.setup: Setup = self._game.setup
-            msgspec.json.encode(self.setup)
+            msgspec.json.decode(msgspec.json.encode(self.setup), type=Setup)  # As the journal will.
         except PLUGIN_ERRORS as error:
             raise self._broken("__init__", error) from error
         wanted = ("lake", "shells") if kind.shared_sensors is None else kind.shared_sensors
@@ -94,6 +101,7 @@ class GuardedGame:
         try:
             game = self.kind(replace(self.setup, auto_pass=True)) if auto_pass else self._game
             if (answer := game.play(state, move)) is not None:
+                self._shown = None, self._shown[1]  # The state may have been changed in place.
                 check_answer(answer, self.kind.state_type, self.setup)
         except PLUGIN_ERRORS as error:
             self._fail("play", error, self._on_fault)
@@ -132,8 +140,8 @@ class GuardedGame:
             self._shown = state, scene or self._whose_turn(state.player)
         return self._shown[1]
 
-    def say(self, state: Any, event: Event) -> Phrase | None:
-        phrase: Phrase | None = self._data("say", Phrase | None, None, state, event)
+    def phrase_for(self, state: Any, event: Event) -> Phrase | None:
+        phrase: Phrase | None = self._data("phrase_for", Phrase | None, None, state, event)
         return phrase
 
     def scores(self, state: Any) -> list[int] | None:

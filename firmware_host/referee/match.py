@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from firmware_host.events import (
@@ -18,7 +17,7 @@ from firmware_host.events import (
 from firmware_host.games import GameState, Outcome, Refusal, Setup
 from firmware_host.moves import Move
 from firmware_host.referee import phrases
-from firmware_host.referee.guard import GuardedGame
+from firmware_host.referee.guard import GuardedGame, stored_state
 from firmware_host.referee.memory import MOST_STEPS, Change, Replaced, SavedGame, Step
 
 _NOTHING_TO_UNDO = Refusal("nothing_to_undo", "There is nothing to take back.")
@@ -76,7 +75,7 @@ class Match:
         self._push(move, events, step, stale)
 
     def resume(self, game: GuardedGame, state: Any, steps: Iterable[Step]) -> None:
-        state = msgspec.convert(state, game.kind.state_type)
+        state = stored_state(game.kind, state)
         self.game, self.state, self.steps = game, game.restore(state, state), list(steps)
 
     def announce_resumed(self) -> None:
@@ -105,7 +104,7 @@ class Match:
         if game:
             self.resume(game, step.state, self.steps)
         else:
-            earlier = msgspec.convert(step.state, self.game.kind.state_type)
+            earlier = stored_state(self.game.kind, step.state)
             self.state = self.game.restore(earlier, self.state)
         undone = tuple(range(step.seq, step.seq + step.events))
         events = (MoveUndone(self.state.player, undone, self.state),)
@@ -140,7 +139,7 @@ class Match:
         self.seq += len(events)
 
         def announce(number: int, event: Event) -> Announcement:
-            phrase = game.say(saved.state, event) or phrases.say(saved.setup, event)
+            phrase = game.phrase_for(saved.state, event) or phrases.say(saved.setup, event)
             return Announcement(number, t, event, phrase)
 
         def change() -> Change:
@@ -159,14 +158,16 @@ class Match:
         self._undone = None
         self._ending = tuple(event for event in events if isinstance(event, GameOver))
         stale = max(stale, len(self.steps) - MOST_STEPS)
-        while self._short_memory and self._turn_of(self.steps[stale]) < self.state.turn - 1:
+        for older in self.steps[stale:-1] if self._short_memory else ():
+            if self._turn_of(older) >= self.state.turn - 1:
+                break
             stale += 1
         dropped = [each.seq for each in self.steps[:stale]]
         del self.steps[:stale]
         self.note(move, events, [step], dropped)
 
     def _turn_of(self, step: Step) -> int:
-        state: GameState = msgspec.convert(step.state, self.game.kind.state_type)
+        state: GameState = stored_state(self.game.kind, step.state)
         return state.turn
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from firmware_host.errors import UserError
 from firmware_host.games import GameType, Setup, find_game
 from firmware_host.plugins import PLUGIN_ERRORS, built_in, describe
-from firmware_host.referee.guard import make_game
+from firmware_host.referee.guard import make_game, stored_state
 from firmware_host.referee.memory import MOST_STEPS, SavedGame, Step
 from firmware_host.table import Table
 
@@ -18,7 +18,7 @@ def why_unfit(saved: SavedGame, games: Collection[GameType] = ()) -> str | None:
     setup = saved.setup
     try:
         kind = find_game(setup.game, games)
-        state = msgspec.convert(saved.state, kind.state_type)
+        state = stored_state(kind, saved.state)
         fits = (
             len(set(setup.colours)) == len(setup.players) in kind.player_counts
             and {state.player, setup.first} <= set(setup.seats)

@@ -2,7 +2,7 @@
 
 from firmware_host.games import GameType, NewGame, Player, Refusal, Setup
 from firmware_host.games.catalogue import BrokenGame, players_in_words
-from firmware_host.plugins import PLUGIN_ERRORS
+from firmware_host.plugins import PLUGIN_ERRORS, built_in
 from firmware_host.table import Table
 from firmware_host.table.game_sections import heading
 
@@ -28,12 +28,15 @@ def set_up(table: Table, game: GameType, ask: NewGame, seed: int) -> Setup | Ref
         seed=seed,
         preset=table.play,
     )
+    # Any game's setup has the table's boards and dice, which the built-in games look after.
+    for other in built_in().values():
+        setup = setup if other is game else other.complete_setup(setup, table, ask)
     try:
-        settled = game.set_up(setup, table, ask)
+        settled = game.complete_setup(setup, table, ask)
         if (settled.game, settled.colours) != (setup.game, setup.colours):
             raise ValueError("it may not change the game or the players' colours")
     except PLUGIN_ERRORS as error:
-        raise BrokenGame.in_method(game.name, "set_up", error) from error
+        raise BrokenGame.in_method(game.name, "complete_setup", error) from error
     return settled
 
 
@@ -45,6 +48,6 @@ def why_not_playable(table: Table, game: GameType, ask: NewGame) -> str | None:
         return "The first player must be one of the players."
     if len(ask.players) not in game.player_counts:
         return f"{game.title} is for {players_in_words(game)}."
-    if game.section_type and game.section(table) is None:
+    if game.section_type and game.section_of(table) is None:
         return f"{game.title} needs a [{heading(game)}] section in the table file."
     return None

@@ -7,7 +7,7 @@ from firmware_host.games import GameType, all_games
 from firmware_host.games.catalogue import BrokenGame
 from firmware_host.games.table_actions import Entrant, NewGame
 from firmware_host.plugins import PLUGIN_ERRORS
-from firmware_host.referee.guard import FAILED
+from firmware_host.referee.guard import FAILED, UNUSABLE
 from firmware_host.sim.loading import load_class
 from firmware_host.sim.players import Players
 from firmware_host.sim.script import Script
@@ -70,10 +70,15 @@ def _play_one(world: World) -> Generator[float, None, Players]:
     kind = players_of(game)
     try:
         players = kind(world)
-        while not players.over and not world.daemon.snapshot().has_fault(FAILED, game.name):
+        while not players.over and not _has_failed(world, game):
             yield from players.turn()
     except PLUGIN_ERRORS as error:
         raise BrokenGame.in_method(game.name, "simulated_players", error) from error
     if not players.over:
         raise BrokenGame(game.name, "it has failed, so the simulated players have stopped")
     return players
+
+
+def _has_failed(world: World, game: GameType) -> bool:
+    now = world.daemon.snapshot()
+    return now.has_fault(FAILED, game.name) or now.has_fault(UNUSABLE, game.name)

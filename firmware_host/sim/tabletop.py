@@ -23,6 +23,7 @@ from firmware_host.sim.pieces import Pieces
 from firmware_host.sim.script import Performance, Script
 from firmware_host.sim.world import World
 
+_ALWAYS = Pass | Again | Barriers | Simulate
 _THINKING_S = 1.0
 _SHOWING_S = 2.0
 """Before a simulated player passes, so that everybody has seen what they did."""
@@ -39,6 +40,7 @@ class Tabletop(Output):
         """None in a game that has none."""
         self.simulated: set[int] = set()
         self._game: GuardedGame | None = None
+        self._gesture_type: Any = _ALWAYS
         self._tidied: GameState | None = None
         self._thinking: Performance | None = None
         self._just_undone = False
@@ -57,8 +59,7 @@ class Tabletop(Output):
 
     def parse(self, message: object) -> Gesture:
         """Raises msgspec.ValidationError for what is no gesture of this game."""
-        kinds = (Pass, Again, Barriers, Simulate, *(self.pieces.gestures if self.pieces else ()))
-        gesture: Gesture = msgspec.convert(message, functools.reduce(operator.or_, kinds))
+        gesture: Gesture = msgspec.convert(message, self._gesture_type)
         return gesture
 
     def do(self, gesture: Gesture) -> None:
@@ -121,12 +122,14 @@ class Tabletop(Output):
 
     def _change_game(self, now: Snapshot) -> None:
         self._halt()
-        self._game, self.pieces = now.game, None
+        self._game, self.pieces, self._gesture_type = now.game, None, _ALWAYS
         self.simulated &= set(now.setup.seats)
         kind = load_class(now.game.kind, "virtual_pieces")
         if not kind and self.world.daemon.table.lake.beams and now.game.uses_lake(now.state):
             kind = LakePieces
         if kind:
+            gestures = functools.reduce(operator.or_, kind.gestures, _ALWAYS)
+            self._gesture_type = msgspec.json.Decoder(gestures).type  # It refuses a bad union.
             self.pieces = kind(self.world, self._perform, self._rested)
         elif not self.world.automatic:
             self.world.clear_for(now.game)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from firmware_host.plugins import PLUGIN_ERRORS, describe
-from firmware_host.table.game_sections import GameOnTable, heading
+from firmware_host.table.game_sections import GameOnTable, attribute, heading
 from firmware_host.table.lake import Beam, Lake
 from firmware_host.table.nodes import Node
 from firmware_host.table.pin_checks import pin_problems
 from firmware_host.table.pins import node_of
 from firmware_host.table.problems import Caution, KeyPath, Problem, choose_from, repeats
 from firmware_host.table.schema import SEGMENTS, Lights, Snail, Table, Timings
+from firmware_host.table.section import is_storable
 from firmware_host.table.text import shorten
 
 _SPI_PIXEL_BYTES = 4096 - 2 * 240
@@ -133,11 +134,18 @@ def _games(table: Table, games: Collection[GameOnTable]) -> Iterator[Problem]:
             cause = f"`play.players` is too few for {game.title}"
             yield Problem(("play", "players"), cause, f"Give at least {fewest}.")
     for game in table.games:
+        at, section = (heading(game),), getattr(table, attribute(game))
+        if not is_storable(section, type(section)):
+            cause = f"the game {game.name} gives its section a default that cannot be stored"
+            yield Problem(at, cause, "Upgrade the game, or remove its section.")
         try:
-            yield from game.check_table(table)
+            problems = list(game.check_table(table))
+            if not all(isinstance(problem, Problem) for problem in problems):
+                raise TypeError("it may give only a Problem or a Caution")
         except PLUGIN_ERRORS as error:
-            cause = f"the game {game.name} failed while checking the file ({describe(error)})"
-            yield Problem((heading(game),), cause, "Upgrade the game, or remove its section.")
+            cause = f"the game {game.name} failed in `check_table` ({describe(error)})"
+            problems = [Caution(at, cause, "Upgrade it, or tell its author.")]
+        yield from problems
 
 
 def _segments(lights: Lights, games: Collection[GameOnTable]) -> Iterator[Problem]:
@@ -145,7 +153,7 @@ def _segments(lights: Lights, games: Collection[GameOnTable]) -> Iterator[Proble
     fewest = dict.fromkeys(SEGMENTS, 1)
     fewest |= {each.name: each.pixels for each in Lights().segments if each.name != "ring"}
     for game in games:
-        fewest = dict(game.segments) | fewest
+        fewest = dict(game.own_segments) | fewest
     for index, (name, pixels) in enumerate((each.name, each.pixels) for each in lights.segments):
         if name not in fewest:
             cause = f"no installed game has a segment called {shorten(name)}"

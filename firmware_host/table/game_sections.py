@@ -20,7 +20,7 @@ class GameOnTable(Protocol):
     player_counts: Sequence[int]
     section_type: type[Section] | None
     section_name: str | None
-    segments: Mapping[str, int]
+    own_segments: Mapping[str, int]
 
     def check_table(self, table: Table) -> Iterable[Problem]: ...
 

@@ -57,13 +57,14 @@ def _read(
     document: Document, games: Collection[GameOnTable], lenient: bool
 ) -> tuple[Table, list[Caution]]:
     """With `lenient`, an unknown segment stays dark."""
-    unknown = [key for key in document if not find_key(fields_of(Table), key)]
+    known = [*fields_of(Table), *map(heading, games)]
+    unknown = [key for key in document if not find_key(known, key)]
     in_file = [
         game
         for game in games
         if game.name in plugins.built_in()
         or find_key(document, heading(game))
-        or nearest(heading(game), unknown)  # So that a misspelt section is told its right name.
+        or (unknown and nearest(heading(game), unknown))  # To tell a misspelling its name.
     ]
     table: Table = convert(document, table_type(in_file))
     cautions: list[Caution] = []

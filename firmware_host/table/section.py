@@ -32,6 +32,15 @@ def fields_of(kind: type[Section]) -> dict[str, FieldInfo]:
     return {field.encode_name: field for field in msgspec.structs.fields(kind)}
 
 
+def is_storable(value: Any, kind: Any) -> bool:
+    """Whether a value comes back from JSON as this type, as it must from a recording."""
+    try:
+        msgspec.json.decode(msgspec.json.encode(value), type=kind)
+    except (TypeError, msgspec.DecodeError):
+        return False
+    return True
+
+
 def pins_in(value: Any, at: KeyPath, typed_as_pin: bool = False) -> Iterator[tuple[KeyPath, Pin]]:
     """Every `Pin` in a section, however deep, with the way to it."""
     if isinstance(value, Section):

@@ -18,7 +18,7 @@ def fixed_view(table: Table, games: Mapping[str, GameType]) -> View:
         "kiosk": table.kiosk.enabled,
         "colours": table.colours,
         "games": [_game(game) for game in games.values()],
-        "boards": games["turtle"].section(table).boards,  # The API promises this key.
+        "boards": games["turtle"].section_of(table).boards,  # The API promises this key.
         "lake": table.lake,
         "segments": table.lights.segments,
         "switches": table.switches,
@@ -50,7 +50,7 @@ def _game(game: GameType) -> View:
     return {
         "name": game.name,
         "title": game.title,
-        "colour": game.colour,
+        "colour": str(game.colour),
         "players": sorted(game.player_counts),
         "actions": [action.__struct_config__.tag for action in game.actions],
         "files": sorted(files_of(game)),

@@ -56,7 +56,7 @@ section_type = Gates
 
 @classmethod
 def own_sensors(cls, table):
-    return [Gate(cls.section(table).gates.values())]
+    return [Gate(cls.section_of(table).gates.values())]
 
 def play(self, state, move):
     if not isinstance(move, Goal):

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from firmware_host.errors import UserError
-from firmware_host.table import load_table
+from firmware_host.table import TableFile, load_table
 from firmware_host.web.view import live_view
 from firmware_host.web.virtual import VirtualTable
 from tests.plugins.samples import GATE, WITH_GATE
@@ -41,7 +41,15 @@ def plays_on(table):
         ({"body": "title = None"}, "`title` must be text"),
         ({"body": "state_type = dict"}, "must extend GameState"),
         ({"body": "player_counts = (5,)"}, "from 1 to 4"),
-        ({"body": "segments = {'ring': 3}"}, "`ring` needs a name of its own"),
+        ({"body": "own_segments = {'ring': 3}"}, "`ring` needs a name of its own"),
+        ({"body": "own_segments = 8"}, "`own_segments` must be a dict of int"),
+        (
+            {
+                "before": "class S(Section, frozen=True): s: float = NEVER",
+                "body": "section_type = S",
+            },
+            "the default of `s`",
+        ),
         ({"body": "actions = (int,)"}, "must extend Action"),
         ({"before": GATE, "body": "section_type = Gates; section_name = 'web'"}, "[web] is taken"),
     ],
@@ -89,13 +97,13 @@ def test_the_commands_work_beside_it(install):
         ("Outcome(state, ('goal',))", "str is not an Event"),
         ("Outcome(state, (GameOver((7,)),))", "somebody who is not playing"),
         ("Outcome(state, (PoweringOff(),))", "only the table may send"),
-        ("Outcome(state, (Timed(1),))", "may not have a field called t"),
+        ("Outcome(state, (Timed(1),))", "may not have a field called seq"),
         ("Refusal('no', None)", "Expected `str`"),
         ("Refusal('no', 'No.', hint=Scene(ring=('red',)))", "'red' is not a Lamp"),
     ],
 )
 def test_a_move_that_fails_changes_nothing(install, sim_table, tmp_path, answer, words):
-    before = "class Timed(Event, frozen=True, tag='timed'): t: int"
+    before = "class Timed(Event, frozen=True, tag='timed'): seq: int"
     install(body=f"def two(self, state): return {answer}", before=before)
     table = sim_table("toy", table=TABLE, state=tmp_path)
     table.press("one", "two", "two", "one")
@@ -115,12 +123,13 @@ def test_a_move_that_fails_changes_nothing(install, sim_table, tmp_path, answer,
         "def show(self, state): raise KeyError",
         "def show(self, state): return Scene(ring=[Lamp('red')])",
         "def show(self, state): return Scene(own={'goals': (Lamp('red', 'blink'),)})",
-        "def say(self, state, event): return 'Goal!'",
+        "def phrase_for(self, state, event): return 'Goal!'",
         "def score_list(self, state): return ['many']",
         "def page_facts(self, state): return {'self': self}",
         "def restore(self, earlier, now): return None",
         "def landing(self, state): raise KeyError",
         "virtual_pieces = 'absent:Pieces'",
+        "virtual_pieces = __name__ + ':Toy'; gestures = Pressed",
         "virtual_pieces = 'firmware_host.sim.pieces:Pieces'",
     ],
 )
@@ -142,7 +151,8 @@ def test_any_other_part_may_fail_and_the_game_goes_on(install, sim_table, tmp_pa
         "def __init__(self, setup): raise KeyError",
         "def start(self): raise KeyError",
         "def start(self): return None",
-        "set_up = classmethod(lambda cls, setup, table, ask: None)",
+        "complete_setup = classmethod(lambda cls, setup, *_: replace(setup, dice_faces=(1, 2)))",
+        "complete_setup = classmethod(lambda cls, setup, table, ask: None)",
     ],
 )
 def test_a_game_that_cannot_start_leaves_the_last_one_or_the_default(install, sim_table, body):
@@ -247,3 +257,23 @@ def test_the_services_spare_file_leaves_out_a_section_that_is_no_longer_read(ins
     with pytest.raises(UserError, match=r"line \d+: unknown key 'lanes' in `toy`"):
         load_table(path)
     assert load_table(path, lenient=True) == load_table(TABLE)
+
+
+def test_a_check_of_the_file_that_fails_is_only_a_warning(install, table_file):
+    install(before=GATE, body=f"{WITH_GATE}\ncheck_table = classmethod(lambda cls, table: None)")
+    file = TableFile(table_file(SECTION).read_text(), "table.toml")
+    assert any("the game toy failed in `check_table`" in each for each in file.warnings)
+
+
+def test_autoplay_stops_when_its_games_sensor_has_failed(install, table_file):
+    before = f"""{GATE}
+from firmware_host.sim.players import Players
+Gate.sync = None
+class Waiting(Players):
+    def turn(self):
+        yield 1
+"""
+    install(before=before, body=f"{WITH_GATE}\nsimulated_players = __name__ + ':Waiting'")
+    done = tableref("sim", "--autoplay", "--fast", "--game", "toy", "--table", table_file(SECTION))
+    assert done.returncode == 2
+    assert "the simulated players have stopped" in done.stderr.splitlines()[-1]

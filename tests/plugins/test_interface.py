@@ -84,7 +84,7 @@ def test_the_doctor_can_move_its_pins(gate, table_file):
 
 def test_its_segment_is_lit_only_in_its_game(install, sim_table, table_file):
     show = "def show(self, state): return Scene(own={'goals': (Lamp('gold'), None)})"
-    install(body=f"segments = {{'goals': 2}}\n{show}")
+    install(body=f"own_segments = {{'goals': 2}}\n{show}")
     path = table_file(segments='[{ name = "Goals", pixels = 2 }]')
     assert sim_table("toy", table=path).lit("goals") == ["gold", None]
     assert sim_table("turtle", table=path).lit("goals") == [None, None]
@@ -142,7 +142,7 @@ def test_the_help_lists_it(install):
 def test_faulty_commentary_gives_way_to_the_events_fields(install, sim_table, tmp_path):
     before = "class Goal(Event, frozen=True, tag='dice_counted'): who: str"
     two = "def two(self, state): return Outcome(state, (Goal('me'),))"
-    install(before=before, body=f"commentary = {{'dice_counted': '{{absent}}'}}\n{two}")
+    install(before=before, body=f"terminal_lines = {{'dice_counted': '{{absent}}'}}\n{two}")
     table = sim_table("toy", table=TABLE, record=tmp_path / "game.vcd")
     table.press("two")
     table.close()
@@ -191,3 +191,35 @@ def test_a_recording_needs_only_the_games_that_it_names(gate, sim_table, table_f
     monkeypatch.delenv("PYTHONPATH")
     assert tableref("replay", plain).returncode == 0
     assert "'toy', that no installed game reads" in tableref("replay", own).stderr
+
+
+def test_a_kiosk_takes_a_game_that_skips_a_turn(install, sim_table, table_file):
+    install(body="def two(self, state): return Outcome(replace(state, turn=state.turn + 2))")
+    table = sim_table("toy", table=table_file("[kiosk]\nenabled = true"))
+    table.press("two", "two", "undo")
+    assert table.state.turn == 3
+
+
+def test_a_state_with_numbers_for_keys_is_resumed(install, sim_table, tmp_path):
+    before = "class Keyed(Tally, frozen=True, kw_only=True): best: dict[int, int] = {}"
+    two = "def two(self, state): return Outcome(replace(state, best={1: len(state.best) + 5}))"
+    install(before=before, body=f"state_type = Keyed\n{two}")
+    with sim_table("toy", table=TABLE, state=tmp_path / "state") as table:
+        table.press("two", "two")
+    table = sim_table(table=TABLE, state=tmp_path / "state")
+    table.press("undo")
+    assert (table.state.best, table.events("fault")) == ({1: 5}, [])
+
+
+def test_a_game_may_have_a_name_that_is_near_anothers(install, sim_table, table_file):
+    install("hurdle", before=GATE, body=WITH_GATE)
+    install(before=GATE, body=WITH_GATE)
+    table = load_table(table_file(f"{ON_A_NODE}\n[turtle]"))
+    assert [game.name for game in table.games] == ["turtle", "snails", "toy"]
+
+
+def test_any_games_setup_has_the_tables_boards_and_dice(install, sim_table):
+    install()
+    setup = sim_table("toy", table=TABLE).daemon.snapshot().setup
+    assert setup.dice_faces == ("red", "blue", "green", "yellow", "rainbow", "rainbow")
+    assert [player.board[0][0] for player in setup.players] == ["panda", "tiger"]

@@ -38,6 +38,8 @@ def test_skeeballs_own_tests_pass_where_it_is_installed(skeeball, tmp_path):
 
 def test_skeeball_is_checked_played_and_replayed(skeeball, tmp_path):
     assert "skeeball holes 3 (GPIO13)" in tableref("check", skeeball).stdout
+    for command in (("wiring",), ("parts", "--no-stl")):
+        assert tableref(*command, "--table", skeeball, "--out", tmp_path / "out").returncode == 0
     options = ("--table", skeeball, "--record", tmp_path / "game.vcd", "--state", tmp_path)
     played = tableref("sim", "--autoplay", "--fast", "--games", 2, "--json", *options).stdout
     events = [json.loads(line)["event"] for line in played.splitlines()]
@@ -85,7 +87,12 @@ def test_many_games_fit_the_new_game_sheet(install, sim, visit, width):
 
 
 @pytest.mark.parametrize(
-    "script", ["export default {", "export default { card() { throw new Error('no') } };"]
+    "script",
+    [
+        "export default {",
+        "export default { card() { throw new Error('no') } };",
+        "export default { buttons: () => ({ one: 1 }), choices: () => null, boards: () => null };",
+    ],
 )
 def test_a_view_that_fails_is_drawn_plainly_and_named(install, sim, visit, script):
     files = {"page/view.js": script, "page/view.css": "#scores { visibility: hidden }"}

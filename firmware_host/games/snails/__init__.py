@@ -32,7 +32,7 @@ class VroomVroom(Game[RaceState]):
     section_type = RaceSection
     section_name = "race"
     shared_sensors = ("shells",)
-    commentary = phrases.COMMENTARY
+    terminal_lines = phrases.TERMINAL_LINES
     page_folder = "page"
     virtual_pieces = f"{__name__}.virtual.pieces:RacePieces"
     simulated_players = f"{__name__}.virtual.players:RacePlayers"
@@ -46,7 +46,7 @@ class VroomVroom(Game[RaceState]):
     def show(self, state: RaceState) -> Scene:
         return lights.show(self.setup, state)
 
-    def say(self, state: RaceState, event: Event) -> Phrase | None:
+    def phrase_for(self, state: RaceState, event: Event) -> Phrase | None:
         return phrases.say(self.setup, state, event)
 
     def score_list(self, state: RaceState) -> list[int] | None:
@@ -64,13 +64,13 @@ class VroomVroom(Game[RaceState]):
         return rules.restore(earlier, now)
 
     @classmethod
-    def set_up(cls, setup: Setup, table: Table, ask: NewGame) -> Setup:
-        faces = cls.section(table).dice_faces or (*table.colours, RAINBOW, RAINBOW)
+    def complete_setup(cls, setup: Setup, table: Table, ask: NewGame) -> Setup:
+        faces = cls.section_of(table).dice_faces or (*table.colours, RAINBOW, RAINBOW)
         return replace(setup, dice_faces=faces)
 
     @classmethod
     def check_table(cls, table: Table) -> Iterator[Problem]:
-        return dice_problems(cls.section(table), table.colours)
+        return dice_problems(cls.section_of(table), table.colours)
 
     @classmethod
     def check_controls(cls, table: Table) -> Iterator[Problem]:

@@ -12,7 +12,7 @@ from firmware_host.games.snails.state import (
 )
 from firmware_host.games.words import number, several
 
-COMMENTARY = {
+TERMINAL_LINES = {
     "dice_counted": "{who}'s dice say {turns}",
     "shell_turned": "{who}'s shell: {turns}",
     "trinket_collected": "{who} collects a {trinket}",

@@ -30,7 +30,7 @@ class TurtleSplash(Game[TurtleState]):
     actions = (Flipped, SetBall, SetRing, SetTurn)
     section_type = TurtleSection
     shared_sensors = ("lake",)
-    commentary = phrases.COMMENTARY
+    terminal_lines = phrases.TERMINAL_LINES
     page_folder = "page"
     virtual_pieces = f"{__name__}.virtual.pieces:TurtlePieces"
     simulated_players = f"{__name__}.virtual.players:TurtlePlayers"
@@ -44,7 +44,7 @@ class TurtleSplash(Game[TurtleState]):
     def show(self, state: TurtleState) -> Scene:
         return lights.show(self.setup, state)
 
-    def say(self, state: TurtleState, event: Event) -> Phrase | None:
+    def phrase_for(self, state: TurtleState, event: Event) -> Phrase | None:
         return phrases.say(self.setup, event)
 
     def score_list(self, state: TurtleState) -> list[int] | None:
@@ -65,12 +65,12 @@ class TurtleSplash(Game[TurtleState]):
         return rules.at_rest(earlier)
 
     @classmethod
-    def set_up(cls, setup: Setup, table: Table, ask: NewGame) -> Setup:
-        return deal(setup, cls.section(table).boards, ask)
+    def complete_setup(cls, setup: Setup, table: Table, ask: NewGame) -> Setup:
+        return deal(setup, cls.section_of(table).boards, ask)
 
     @classmethod
     def check_table(cls, table: Table) -> Iterator[Problem]:
-        return board_problems(cls.section(table).boards)
+        return board_problems(cls.section_of(table).boards)
 
     @classmethod
     def check_controls(cls, table: Table) -> Iterator[Problem]:

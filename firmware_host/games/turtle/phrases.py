@@ -11,7 +11,7 @@ from firmware_host.games.turtle.state import (
 )
 from firmware_host.games.words import several
 
-COMMENTARY = {
+TERMINAL_LINES = {
     "turtle_landed": "{who} lands: {zone}{doubt}, flip {flips}",
     "tile_flipped": "{who} flips the {animal}",
     "ball_advanced": "{who}'s ball on row {row} moves to space {space}",

@@ -9,6 +9,23 @@ import { plainLook } from "./plain.js";
 /** How long the page waits for a game's view before it draws without it. */
 const PATIENCE_MS = 3000;
 
+/** @type {(list: unknown, isItem: (item: any) => boolean) => boolean} */
+const listOf = (list, isItem) => Array.isArray(list) && list.every(isItem);
+const isDrawing = (/** @type {unknown} */ item) => item instanceof Node;
+
+/**
+ * What the page takes apart, and so cannot do with in any other shape.
+ * @type {Record<string, (answer: any, game: any) => boolean>}
+ */
+const SHAPES = {
+  places: (seats, game) => listOf(seats, (seat) => Boolean(game.setup.players[seat - 1])),
+  buttons: (byName) => listOf(Object.values(byName), Array.isArray),
+  refusal: (drawings) => listOf(drawings, isDrawing),
+  boards: (drawings) => listOf(drawings, isDrawing),
+  choices: (choices) => listOf(choices, (choice) => listOf(choice[3], isDrawing)),
+  corrections: (buttons) => listOf(buttons, (button) => typeof button[1] === "string"),
+};
+
 /** @type {Map<string, Look>} */
 const looks = new Map();
 /** @type {Map<string, HTMLElement | SVGElement>} */
@@ -61,7 +78,10 @@ async function load({ name, colour, files }) {
   const styled = files.includes("view.css") && loadStyle(name);
   try {
     const own = files.includes("view.js") ? (await import(fileOf(name, "view.js"))).default : {};
-    const parts = Object.entries(own).map(([key, part]) => [key, guarded(name, part, look[key])]);
+    const parts = Object.entries(own).map(([key, part]) => [
+      key,
+      guarded(name, key, part, look[key]),
+    ]);
     looks.set(name, { ...look, ...Object.fromEntries(parts) });
   } catch (error) {
     noteFailure(name, error);
@@ -80,17 +100,21 @@ function loadStyle(name) {
 }
 
 /**
- * A part of a game's look that gives way to the plain one if it throws, or is of the wrong kind.
+ * A part of a game's look that gives way to the plain one if it throws, or has the wrong shape.
  * @param {string} name
+ * @param {string} key
  * @param {any} own
  * @param {any} plain
  */
-function guarded(name, own, plain) {
+function guarded(name, key, own, plain) {
   if (typeof plain !== "function") return Array.isArray(own) ? own : plain;
   return (/** @type {unknown[]} */ ...given) => {
     try {
       const answer = own(...given);
-      return answer === undefined ? plain(...given) : answer;
+      if (answer === undefined) return plain(...given);
+      if (SHAPES[key]?.(answer, given[0]) === false)
+        throw new TypeError(`${key} has the wrong shape`);
+      return answer;
     } catch (error) {
       noteFailure(name, error);
       return plain(...given);

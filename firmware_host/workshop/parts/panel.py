@@ -104,6 +104,8 @@ def _light(segment: Segment, number: int, measures: Measures) -> Light | None:
             return None
         pixels = [_RING - 1j * cmath.rect(across / 2, math.tau * n / count) for n in range(count)]
         step = complex(_RING_PITCH_MM)
+    elif segment.name not in _STRIPS:
+        return None  # A game's own segment has no place on the panel.
     else:
         first, along, places = _STRIPS[segment.name]
         step = along * PITCH_MM * places / max(count, places)

@@ -33,15 +33,15 @@ class SkeeBall(Game[Round]):
     player_counts = (1,)
     section_type = Settings
     shared_sensors = ()
-    segments = {"balls": MOST_BALLS}
-    commentary = {"ball_rolled": "{who} scores {points}, which makes {total}"}
+    own_segments = {"balls": MOST_BALLS}
+    terminal_lines = {"ball_rolled": "{who} scores {points}, which makes {total}"}
     page_folder = "page"
     virtual_pieces = "skeeball.virtual:Ramp"
     simulated_players = "skeeball.virtual:Roller"
 
     @classmethod
     def own_sensors(cls, table: Table) -> list[HoleSensor]:
-        return [HoleSensor(hole) for hole in cls.section(table).holes]
+        return [HoleSensor(hole) for hole in cls.section_of(table).holes]
 
     @property
     def settings(self) -> Settings:
@@ -75,7 +75,7 @@ class SkeeBall(Game[Round]):
             party=state.over,
         )
 
-    def say(self, state: Round, event: Event) -> Phrase | None:
+    def phrase_for(self, state: Round, event: Event) -> Phrase | None:
         match event:
             case TurnStarted():
                 return Phrase(f"You have {several(self.settings.balls, 'ball')}.")

@@ -32,7 +32,7 @@ class TurtlePieces(Pieces):
 
     @classmethod
     def stand_in(cls, table: Table) -> TurtleSection | None:
-        return None if TurtleSplash.section(table).boards else TurtleSection(BOARDS)
+        return None if TurtleSplash.section_of(table).boards else TurtleSection(BOARDS)
 
     def prepare(self) -> None:
         self.tiles = self.world.get(Tiles)

@@ -54,7 +54,7 @@ class Memory:
 
 def boards_for(setup: Setup, world: World) -> list[Board]:
     """A player whose board the table file lacks gets a copy of another."""
-    boards = TurtleSplash.section(world.daemon.table).boards
+    boards = TurtleSplash.section_of(world.daemon.table).boards
     return [player.board or boards[n % len(boards)] for n, player in enumerate(setup.players)]
 
 
