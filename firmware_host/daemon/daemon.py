@@ -116,6 +116,7 @@ class Daemon:
         self.submit(FaultReport(self.now(), kind, subject, message))
 
     def raise_fault(self, fault: Fault) -> None:
+        """Do as `report_fault` does, with a fault that has already been put into words."""
         self.report_fault(fault.kind, fault.subject, fault.message)
 
     def tap(self, action: Action) -> None:

@@ -1,7 +1,7 @@
 """What the simulated players of any game do alike.
 
-They keep their own pieces by their own reading of the rules, sharing no code with them, so
-that a game which ends with their table equal to the daemon's has tested something.
+Those of the built-in games keep their own score, and share no code with the rules, so that a
+game which ends with their table equal to the daemon's has tested something.
 """
 
 from abc import ABC, abstractmethod

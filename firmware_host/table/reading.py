@@ -8,7 +8,7 @@ from firmware_host import plugins
 from firmware_host.table.checks import UnknownSegment, problems_of
 from firmware_host.table.convert import convert
 from firmware_host.table.game_sections import GameOnTable, heading, table_type
-from firmware_host.table.problems import Caution, Problem
+from firmware_host.table.problems import Caution, Problem, dotted
 from firmware_host.table.schema import Table
 from firmware_host.table.section import fields_of
 from firmware_host.table.spelling import find_key, nearest
@@ -40,10 +40,8 @@ def read_table(
             del document[key]
         else:
             cure = "If it belongs to a game, mend or upgrade that game."
-            return table, [
-                *cautions,
-                *(Caution((k,), f"`{k}` is not read", cure) for k in left_out),
-            ]
+            cautions += (Caution((key,), f"{dotted((key,))} is not read", cure) for key in left_out)
+            return table, cautions
 
 
 def _is_foreign(key: str, value: Any, known: Collection[str], broken: Collection[str]) -> bool:
