@@ -14,13 +14,13 @@ ZERO_2_W, PI_5 = ("902120", "bcm2837"), ("d04170", "bcm2712")
 DRIVERS = """
 import platform, gpiod, gpiozero.pins.lgpio, firmware_host.cli.run
 from firmware_host.devices.backends import load_backend
-from firmware_host.devices.pi import find_board
+from firmware_host.devices.pi import find_model
 from firmware_host.devices.strip import load_library
 from firmware_host.errors import UserError
 
 print(platform.machine(), *platform.python_version_tuple()[:2])
-print(find_board().name, load_library("board").board_id)
-print(load_backend("lgpio", find_board()), load_library("neopixel_spi").NeoPixel_SPI.__name__)
+print(find_model().name, load_library("board").board_id)
+print(load_backend("lgpio", find_model()), load_library("neopixel_spi").NeoPixel_SPI.__name__)
 try:
     load_library("neopixel")
 except UserError as error:
