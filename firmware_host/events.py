@@ -1,6 +1,6 @@
 """Events that are not any one game's. docs/events.md lists them all, as people receive them."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -73,6 +73,10 @@ class LakeForgotten(Event, frozen=True, tag="lake_forgotten"):
     """Somebody had the table forget what it had learnt of its lake."""
 
 
+class VolumeSet(Event, frozen=True, tag="volume_set"):
+    volume: int
+
+
 class PoweringOff(Event, frozen=True, tag="powering_off"):
     """Somebody chose "power off" in the panel's menu."""
 
@@ -89,16 +93,45 @@ class ReplayEnded(Event, frozen=True, tag="replay_ended"):
     lost: dict[str, int]
 
 
+Tune = Literal["beep", "turn", "stop", "back", "miss", "edge", "centre", "no", "win"]
+Effect = Literal["splash", "cheer"]
+
+
 class Phrase(Struct, frozen=True):
     """What to say aloud for an event."""
 
     words: str
     waits: bool = False
     """Let what is being said finish first. Other news cuts it short, so that a count keeps up."""
+    kind: Literal["news", "count", "explanation"] = "news"
+    """A count cuts anything short but an explanation. Only the latest is said after one."""
+    effect: Effect | None = None
+    """What the speaker plays before the words."""
+    tune: Tune | None = None
+    """What the buzzer plays in their place."""
+
+
+class Speech(Struct, frozen=True):
+    """All that there is to say at one moment, in order."""
+
+    t: float
+    phrases: tuple[Phrase, ...]
+    cuts: bool
+    """Whatever was being said is stale. An undo cuts it, even if it has nothing to say."""
+    volume: int
+
+    @property
+    def is_count(self) -> bool:
+        return bool(self.phrases) and all(each.kind == "count" for each in self.phrases)
 
 
 Record = dict[str, Any]
 """An event as it is printed, stored and published: `event`, `seq`, `t`, then its own fields."""
+
+
+def to_json(value: object) -> bytes:
+    """Encode what may hold a `Text`, which is written in English."""
+    return msgspec.json.encode(value, enc_hook=str.__str__)
 
 
 class Announcement(Struct, frozen=True):
@@ -114,6 +147,6 @@ class Announcement(Struct, frozen=True):
     def record(self) -> Record:
         """The form in which it is written, for an output to ask for at the last moment."""
         # Through JSON, so that a record is the same whether it is fresh or read from the journal.
-        fields: Record = msgspec.json.decode(msgspec.json.encode(self.event))
+        fields: Record = msgspec.json.decode(to_json(self.event))
         head = {"event": fields.pop("event"), "seq": self.seq, "t": round(self.t, 6)}
         return head | fields | ({} if self.saved else {"saved": False})

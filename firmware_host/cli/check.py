@@ -110,6 +110,11 @@ def _summary(table: Table, shares: dict[str, float]) -> Iterator[tuple[str, str]
         yield "Sensors", ", ".join(f"{table.switches[pin]} ({pin})" for _, pin in own)
     strip = f"{lights.pixels} pixels on {lights.pin} ({lights.driver}), up to {lights.budget_ma} mA"
     yield "Lights", "none" if lights.driver == "none" else strip
+    sound = table.sound
+    makers = [f"a speaker ({sound.device})"] * sound.enabled
+    makers += [f"a buzzer on {sound.buzzer}"] * bool(sound.buzzer)
+    yield "Sound", " and ".join(makers) or "only on the page"
+    yield "Language", table.spoken if table.language else "en, and each browser's own on the page"
     for name, node in table.nodes.items():
         yield "Node", f"{name}, on {'Wi-Fi' if node.wireless else node.port or 'any serial port'}"
     yield "Page", f"{table.web.host}, port {table.web.port}" if table.web.enabled else "off"

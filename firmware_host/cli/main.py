@@ -16,6 +16,7 @@ _COMMANDS = (
     "sim",
     "replay",
     "history",
+    "phrases",
     "check",
     "lake",
     "wiring",

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from firmware_host.cli.printing import printable
 from firmware_host.errors import UserError
 from firmware_host.games.catalogue import all_games, players_in_words
+from firmware_host.language import LANGUAGES, language_of
+from firmware_host.table import Table
 
 Players = int | tuple[str, ...]
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -55,6 +58,26 @@ def _players(ctx: click.Context, param: click.Parameter, given: str | None) -> P
     return names
 
 
+def _language(ctx: click.Context, param: click.Parameter, given: str | None) -> str | None:
+    if given is not None and not language_of(given):
+        cure = f"Choose from: {', '.join(LANGUAGES)}."
+        raise UserError(f"--language {given!r}", "the table does not know that language", cure)
+    return given and language_of(given)
+
+
+language_option = click.option(
+    "--language",
+    metavar="CODE",
+    callback=_language,
+    help=f"What players hear and read: {', '.join(LANGUAGES)}.",
+)
+
+
+def in_language(table: Table, language: str | None) -> Table:
+    """The option's language overrides the table file's."""
+    return replace(table, language=language) if language else table
+
+
 class _GameOption(click.Option):
     """Its help lists the installed games, which are loaded only when it is shown."""
 
@@ -86,6 +109,7 @@ game_options = together(
 daemon_options = together(
     table_option,
     game_options,
+    language_option,
     click.option("--new", is_flag=True, help="Start afresh, even if an unfinished game matches."),
     click.option("--forget-lake", is_flag=True, help="Drop what the table has learnt of its lake."),
     state_option,
@@ -98,4 +122,5 @@ daemon_options = together(
     ),
     json_option,
 )
-"""Gives table_path, game, players, level, new, forget_lake, state, port, record and as_json."""
+"""Gives table_path, game, players, level, language, new, forget_lake, state, port, record and
+as_json."""

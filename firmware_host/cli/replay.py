@@ -8,10 +8,18 @@ from pathlib import Path
 
 import click
 
-from firmware_host.cli.options import Players, game_options, json_option, table_option
-from firmware_host.cli.printing import Printer
+from firmware_host.cli.narrator import Printer
+from firmware_host.cli.options import (
+    Players,
+    game_options,
+    in_language,
+    json_option,
+    language_option,
+    table_option,
+)
 from firmware_host.daemon.options import RunOptions
 from firmware_host.errors import UserError
+from firmware_host.events import Speech
 from firmware_host.games import find_game
 from firmware_host.recording.label import with_recorded_sections
 from firmware_host.recording.replay import match_signals, read_label, replay_foreign, replay_own
@@ -27,6 +35,14 @@ _log = logging.getLogger(__name__)
 @click.argument("path", metavar="TRACE.vcd", type=click.Path(path_type=Path))
 @table_option
 @game_options
+@language_option
+@click.option(
+    "--sound",
+    "track",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="OUT.wav",
+    help="Also write what a speaker would have played.",
+)
 @click.option(
     "--map", "maps", multiple=True, metavar="SIGNAL=PIN", help="Name a channel. Repeatable."
 )
@@ -37,6 +53,8 @@ def command(
     game: str | None,
     players: Players | None,
     level: Level | None,
+    language: str | None,
+    track: Path | None,
     maps: tuple[str, ...],
     as_json: bool,
 ) -> None:
@@ -47,12 +65,18 @@ def command(
 
     \b
       tableref replay game.vcd
+      tableref replay game.vcd --sound game.wav --language fr
       tableref replay shell.vcd --game snails --map D0=GPIO20 --map D1=GPIO21
     """
+    if track:
+        _check_track(track, (path, table_path))
+    speeches: list[Speech] = []
+    hear = speeches.append if track else lambda speech: None
     with _progress(path) as progress, read_vcd(path, warn=_log.warning, progress=progress) as trace:
         label = read_label(trace, path)
         table = label.table if label and not table_path else load_table(table_path)
         table = with_recorded_sections(table, label.table) if label else table
+        table = in_language(table, language)
         asked = RunOptions(game, players, level)
         signals = match_signals(trace, table, dict(_mapping(each, trace, table) for each in maps))
         if not signals:
@@ -64,9 +88,21 @@ def command(
                 label.start.saved.setup if label.start.saved else label.start.preset
             ):
                 _log.warning("%s has its own game, players and level, so those are used.", path)
-            Printer(as_json).on_saved(replay_own(trace, path, table, label.start, signals))
+            news = replay_own(trace, path, table, label.start, signals, hear)
         else:
-            Printer(as_json).on_saved(replay_foreign(trace, table, asked.preset(table), signals))
+            news = replay_foreign(trace, table, asked.preset(table), signals, hear)
+        if track:
+            from firmware_host.sound.track import write_track
+
+            news = iter(list(news))  # The sound first, in case nobody reads all the events.
+            write_track(track, table, speeches, label.start.t if label else 0.0, trace.end)
+        Printer(as_json, table.spoken).on_saved(news)
+
+
+def _check_track(track: Path, inputs: tuple[Path | None, ...]) -> None:
+    if track.resolve() in [each.resolve() for each in inputs if each] or track.suffix == ".vcd":
+        cause = "the sound would be written over a recording or a table file"
+        raise UserError(f"--sound {track}", cause, "Give a new file, such as game.wav.")
 
 
 def _mapping(written: str, trace: Trace, table: Table) -> tuple[str, str]:

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from firmware_host.cli import services
-from firmware_host.cli.options import Players, daemon_options
-from firmware_host.cli.printing import Printer
+from firmware_host.cli.narrator import Printer
+from firmware_host.cli.options import Players, daemon_options, in_language
 from firmware_host.cli.streams import never_blocking
 from firmware_host.cli.unattended import Work, run_unattended
 from firmware_host.daemon.daemon import KERNEL_LAG_S
@@ -29,6 +29,7 @@ def command(
     game: str | None,
     players: Players | None,
     level: Level | None,
+    language: str | None,
     new: bool,
     forget_lake: bool,
     state: Path | None,
@@ -46,7 +47,8 @@ def command(
     options = RunOptions(game, players, level, new, journal, record, forget_lake=forget_lake)
 
     def play(table: Table, work: Work | None = None) -> None:
-        asyncio.run(_run(table, options, port, Printer(as_json), work))
+        table = in_language(table, language)
+        asyncio.run(_run(table, options, port, Printer(as_json, table.spoken), work))
 
     with never_blocking():
         if under_systemd():

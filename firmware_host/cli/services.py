@@ -18,6 +18,8 @@ def of_real_table(table: Table, pins: "GpioInputs", port: int | None) -> Iterato
     from firmware_host.daemon import hardware, nodes, strip
 
     yield from mqtt(table)  # First, to hear the first events.
+    yield from speaker(table)
+    yield from _buzzer(table, pins)
     yield from [strip.drive_strip] if table.lights.driver != "none" else []
     yield partial(hardware.read_pins, inputs=pins)
     yield nodes.connect_nodes
@@ -38,6 +40,23 @@ def mqtt(table: Table, simulated: bool = False) -> list[Service]:
     from firmware_host.daemon.mqtt import publish
 
     return [partial(publish, simulated=simulated)]
+
+
+def speaker(table: Table) -> list[Service]:
+    if not table.sound.enabled:
+        return []
+    from firmware_host.daemon.speaker import drive_speaker
+
+    return [drive_speaker]
+
+
+def _buzzer(table: Table, pins: "GpioInputs") -> list[Service]:
+    if not table.sound.buzzer:
+        return []
+    from firmware_host.daemon.buzzer import drive_buzzer
+    from firmware_host.devices.buzzer import Buzzer
+
+    return [partial(drive_buzzer, open_buzzer=partial(Buzzer, pins.factory, table.sound.buzzer))]
 
 
 def _announce(address: str) -> None:

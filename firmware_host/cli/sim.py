@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from firmware_host.cli import services
-from firmware_host.cli.options import Players, daemon_options
-from firmware_host.cli.printing import Printer
+from firmware_host.cli.narrator import Printer
+from firmware_host.cli.options import Players, daemon_options, in_language
 from firmware_host.cli.streams import Output, never_blocking
 from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.options import RunOptions
@@ -50,6 +50,7 @@ def command(
     game: str | None,
     players: Players | None,
     level: Level | None,
+    language: str | None,
     new: bool,
     forget_lake: bool,
     state: Path | None,
@@ -72,7 +73,7 @@ def command(
     """
     if (fast or games) and not automatic:
         raise UserError("--fast" if fast else "--games", "this is for autoplay", "Add --autoplay.")
-    table = load_table(table_path)
+    table = in_language(load_table(table_path), language)
     journal = journal_path(state, sim=True) if state or not automatic else None
     options = RunOptions(game, players, level, new, journal, record, seed, forget_lake=forget_lake)
     if automatic:
@@ -86,6 +87,7 @@ async def _simulate(table: Table, options: RunOptions, show: _Show, output: Outp
     virtual = VirtualClock() if show.fast else None
     with open_world(table, options, virtual or asyncio.get_running_loop()) as world:
         wanted = services.mqtt(table, simulated=True)
+        wanted += [] if show.fast else services.speaker(table)
         work: Coroutine[Any, Any, None] | None = None
         footer = ""
         live = sys.stdout.isatty() and not show.as_json
@@ -101,7 +103,7 @@ async def _simulate(table: Table, options: RunOptions, show: _Show, output: Outp
 
             wanted.append(partial(show_table, footer=footer, is_behind=output.is_behind))
         else:
-            world.daemon.attach(Printer(show.as_json))
+            world.daemon.attach(Printer(show.as_json, table.spoken))
         if show.port is not None or not show.games:
             wanted += services.page(table, show.port, world)
         await serve(world.daemon, wanted, work)

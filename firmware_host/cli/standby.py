@@ -63,7 +63,8 @@ async def stand_by(
     if web.enabled or port is not None:
         from firmware_host.web.standby import serve_standby_page
 
-        jobs.append(serve_standby_page(errors, web, port, state))
+        language = table.spoken if table and table.language else None
+        jobs.append(serve_standby_page(errors, web, port, state, language))
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(job) for job in jobs]
         for task in tasks:

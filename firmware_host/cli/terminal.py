@@ -12,7 +12,8 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from firmware_host.cli.printing import Printer, printable
+from firmware_host.cli.narrator import Printer
+from firmware_host.cli.printing import shown
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.interfaces import Output
 from firmware_host.events import Announcement
@@ -26,16 +27,16 @@ def draw(daemon: Daemon, footer: str) -> Group:
     pixels = iter(daemon.frame)
     ring, others = Text(), Text()
     for segment in daemon.table.lights.segments:
-        shown = [next(pixels) for _ in range(segment.pixels)]
+        lit = [next(pixels) for _ in range(segment.pixels)]
         if segment.name == "gap":
             continue
         line = ring if segment.name == "ring" else others
         line.append(f"{segment.name} ", "dim")
-        for pixel in reversed(shown) if segment.reverse else shown:
+        for pixel in reversed(lit) if segment.reverse else lit:
             red, green, blue = on_screen(pixel, daemon.painter.brightness)
             line.append(*(("· ", "dim") if pixel == DARK else ("● ", f"rgb({red},{green},{blue})")))
         line.append(" ")
-    caption = Text(printable(daemon.snapshot().scene.caption), "bold")
+    caption = Text(shown(daemon.snapshot().scene.caption, daemon.table.spoken), "bold")
     return Group(Text(), caption, ring, others, Text(footer, "dim"))
 
 
@@ -45,17 +46,17 @@ async def show_table(
 ) -> AsyncIterator[None]:
     """Draw the table in the terminal. Frames are skipped while that `is_behind`."""
     with Live(console=Console(), auto_refresh=False, transient=True) as live:
-        daemon.attach(_Screen(live, lambda: draw(daemon, footer), is_behind))
+        daemon.attach(_Screen(live, lambda: draw(daemon, footer), is_behind, daemon.table.spoken))
         daemon.wake()
         yield
 
 
 class _Screen(Output):
     def __init__(
-        self, live: Live, draw: Callable[[], Group], is_behind: Callable[[], bool]
+        self, live: Live, draw: Callable[[], Group], is_behind: Callable[[], bool], language: str
     ) -> None:
         self._live, self._draw, self._is_behind = live, draw, is_behind
-        self._printer = Printer(as_json=False)
+        self._printer = Printer(as_json=False, language=language)
         self._loop = asyncio.get_running_loop()
         self._redraw: asyncio.TimerHandle | None = None
 

@@ -187,7 +187,10 @@ class Daemon:
             self._tell("on_frame", frame)
 
     def _publish(self) -> None:
-        if not (changes := self._referee.changes()):
+        changes = self._referee.changes()
+        for speech in filter(None, (change.speech for change in changes)):
+            self._tell("on_speech", speech)
+        if not (changes := [change for change in changes if change.lasts]):
             return
         news = [each for change in changes for each in change.news]
         if news:

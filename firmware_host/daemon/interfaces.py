@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
-from firmware_host.events import Announcement
+from firmware_host.events import Announcement, Speech
 from firmware_host.inputs import Input
 from firmware_host.lights.palette import Frame
 from firmware_host.table import Table
@@ -41,6 +41,9 @@ class Output:
 
     def on_events(self, news: Sequence[Announcement]) -> None:
         """These have just happened. The journal does not have them yet."""
+
+    def on_speech(self, speech: Speech) -> None:
+        """There is something to say, or to stop saying. It comes before any events of its own."""
 
     def on_saved(self, news: Sequence[Announcement]) -> None:
         """The journal has committed these or, where they are not `saved`, has failed to."""

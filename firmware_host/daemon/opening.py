@@ -3,7 +3,7 @@
 import logging
 import random
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from firmware_host.daemon.journal import Journal
 from firmware_host.daemon.options import RunOptions
 from firmware_host.daemon.recorder import Recorder
 from firmware_host.daemon.store import LastRun
+from firmware_host.daemon.volume import VolumeFile
 from firmware_host.games.catalogue import broken_games
 from firmware_host.referee.guard import FAILED, UNUSABLE, fault_of
 from firmware_host.referee.memory import Checkpoint
@@ -45,6 +46,9 @@ def open_daemon(
             journal = Journal(options.journal, keep)
             stack.callback(journal.close)
             last = journal.last_run
+        volume = None
+        if journal and table.sound.audible:
+            volume = stack.enter_context(closing(VolumeFile(journal.path.parent, table.sound)))
         wanted = last.saved if last.saved and options.resumes(table, last.saved) else None
         unfit = partial(why_unfit, games=options.games)
         why_not = wanted and unfit(wanted)
@@ -58,10 +62,13 @@ def open_daemon(
             levels=dict(levels),
             nodes=dict.fromkeys(nodes),
             learnt=None if options.forget_lake else last.learnt,
+            volume=volume.read() if volume else None,
         )
         daemon = Daemon(table, start, clock, journal, lag, options.games)
         if options.record:
             stack.callback(Recorder(options.record, daemon, start).close)
+        if volume:
+            daemon.attach(volume)
         if journal:
             daemon.attach(_DamageNotice(daemon, journal))
         if wanted and why_not:

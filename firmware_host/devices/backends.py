@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, chdir, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, nullcontext, suppress
 from importlib import import_module, metadata
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def open_inputs(table: Table, root: Path = ROOT) -> Iterator[GpioInputs]:
     require_free(chip, header_pins(table))
     with ExitStack() as stack:
         with claiming(table):
-            factory = _factory(table.pins.backend, board, chip)
+            factory = _factory(table, board, chip)
             stack.callback(_release, factory)
             inputs = GpioInputs(factory, header_pins(table), table.pins.pull_down)
         stack.callback(_release, inputs)
@@ -98,10 +98,12 @@ def installed(distribution: str) -> str | None:
         return None
 
 
-def _factory(backend: str, board: PiModel, chip: Chip) -> Factory:
+def _factory(table: Table, board: PiModel, chip: Chip) -> Factory:
+    backend = table.pins.backend
     load_backend(backend, board)
     os.environ["RPI_LGPIO_CHIP"] = str(chip.number)
-    with _relaxed_timers():
+    # The thread that makes a buzzer's tone starts here too, and must keep exact time.
+    with nullcontext() if table.sound.buzzer else _relaxed_timers():
         if backend == "lgpio":
             return import_module("gpiozero.pins.lgpio").LGPIOFactory(chip=chip.number)
         return import_module("gpiozero.pins.rpigpio").RPiGPIOFactory()

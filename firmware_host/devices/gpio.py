@@ -33,6 +33,7 @@ class GpioInputs:
     def __init__(
         self, factory: Factory, pins: Iterable[str], pull_down: Collection[str] = ()
     ) -> None:
+        self.factory = factory
         self._lines: list[_Line] = []
         self._doubted: dict[_Line, tuple[int, float]] = {}
         try:

@@ -8,6 +8,7 @@ from firmware_host.games.catalogue import all_games, find_game
 from firmware_host.games.game import Game, GameState, GameType, Outcome, Player, Refusal, Setup
 from firmware_host.games.scene import Lamp, Scene
 from firmware_host.games.table_actions import NewGame
+from firmware_host.language import Phrasebook
 from firmware_host.sensing.sensor import NEVER, Sensor
 from firmware_host.table.pins import Pin
 from firmware_host.table.problems import Caution, Problem
@@ -24,6 +25,7 @@ __all__ = [
     "NewGame",
     "Outcome",
     "Phrase",
+    "Phrasebook",
     "Pin",
     "Player",
     "Problem",

@@ -53,3 +53,10 @@ def players_in_words(game: GameType) -> str:
 def nearest_count(game: GameType, players: int) -> int:
     """The number of players that a game allows which is nearest to this one."""
     return min(game.player_counts, key=lambda count: abs(count - players))
+
+
+def title_of(game: GameType) -> str:
+    """Its title, which can be translated if its phrasebook has the same one."""
+    book = game.phrasebook
+    known = book("title", game=game.name) if book and "title" in book else None
+    return known if known == game.title else game.title

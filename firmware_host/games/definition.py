@@ -7,6 +7,7 @@ import msgspec
 
 from firmware_host.games.game import GameState, GameType
 from firmware_host.games.table_actions import action_type
+from firmware_host.language import LANGUAGES, Phrasebook
 from firmware_host.moves import Action
 from firmware_host.table.game_sections import attribute, heading, table_type
 from firmware_host.table.schema import SEGMENTS, Table
@@ -17,6 +18,9 @@ def check_definition(game: GameType, others: Collection[GameType]) -> None:
     """Raise TypeError, with the first thing that is wrong."""
     for mistake in _mistakes(game, others):
         raise TypeError(mistake)
+    if book := game.phrasebook:
+        for language in LANGUAGES:
+            book.entries(language)  # It raises if a file cannot be read.
     hash(game.colour)  # Each of these raises TypeError by itself.
     msgspec.json.Decoder(game.state_type)
     msgspec.json.Decoder(action_type(tuple(game.actions)))
@@ -51,6 +55,8 @@ def _words_mistakes(game: GameType) -> Iterator[str]:
         given = getattr(game, attribute_name)
         if not isinstance(given, Mapping) or not all(isinstance(it, kind) for it in given.values()):
             yield f"`{attribute_name}` must be a dict of {kind.__name__}"
+    if not isinstance(game.phrasebook, Phrasebook | None):
+        yield "`phrasebook` must be a Phrasebook"
     for name in game.own_segments:
         if name in SEGMENTS or name != name.lower():
             yield f"the segment `{name}` needs a name of its own, in lower case"

@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 from firmware_host.events import Event, Phrase
 from firmware_host.games.scene import Scene
 from firmware_host.games.table_actions import NewGame
+from firmware_host.language import PHRASES, Phrasebook, listing, name_of
 from firmware_host.moves import Action, Move, Zone
 from firmware_host.sensing.sensor import Sensor
 from firmware_host.table.game_sections import attribute, default_section
@@ -23,6 +24,11 @@ class Player(Struct, frozen=True):
     colour: str
     board: tuple[tuple[str, ...], ...] | None = None
     """The rows of this player's board, if the table knows what is on it."""
+
+    @property
+    def called(self) -> str:
+        """The name for a phrase. It is translated if it is only the player's colour."""
+        return name_of(self.name, self.colour)
 
 
 class Setup(Struct, frozen=True):
@@ -94,10 +100,19 @@ class Refusal(Struct, frozen=True):
     """The state to go on from, if the move must be remembered all the same. It is no step."""
 
 
-GAME_IS_OVER = Refusal("game_over", "The game is over.")
-NOT_IN_THIS_GAME = Refusal("not_in_this_game", "That does nothing in this game.")
-NOT_AT_THIS_LEVEL = Refusal("not_at_this_level", "The table keeps no score at this level.")
-NO_SUCH_PLAYER = Refusal("no_such_player", "Nobody is playing in that seat.")
+def refusal(
+    book: Phrasebook, reason: str, about: tuple[str, ...] = (), **values: object
+) -> Refusal:
+    """The refusal whose message is `refused.REASON`, with each `about.THING` as `{about}`."""
+    if about:
+        values["about"] = listing((book.word("about", thing) for thing in about), "and")
+    return Refusal(reason, book(f"refused.{reason}", **values), about)
+
+
+GAME_IS_OVER = refusal(PHRASES, "game_over")
+NOT_IN_THIS_GAME = refusal(PHRASES, "not_in_this_game")
+NOT_AT_THIS_LEVEL = refusal(PHRASES, "not_at_this_level")
+NO_SUCH_PLAYER = refusal(PHRASES, "no_such_player")
 
 
 class Game(ABC, Generic[S]):
@@ -122,6 +137,8 @@ class Game(ABC, Generic[S]):
     """Which of "lake" and "shells" it hears, beyond the panel. By default it hears both."""
     own_segments: ClassVar[Mapping[str, int]] = {}
     """Its own segments of the strip, each with the pixels that it needs."""
+    phrasebook: ClassVar[Phrasebook | None] = None
+    """Its phrases in each language, for its captions, speech, view and lines in the terminal."""
     terminal_lines: ClassVar[Mapping[str, str]] = {}
     """The terminal's line for each of its events: a format of the event's fields and `{who}`."""
     page_folder: ClassVar[str | None] = None
@@ -149,6 +166,10 @@ class Game(ABC, Generic[S]):
     def phrase_for(self, state: S, event: Event) -> Phrase | None:
         """What to say for an event that led to this state. None leaves it to the table."""
         return None
+
+    def phrases_ahead(self) -> Iterable[str]:
+        """The words that it may say with this setup, so that the speaker can have them ready."""
+        return ()
 
     def score_list(self, state: S) -> Sequence[int] | None:
         """Each player's score, for the page to show if the game has no view of its own.

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from firmware_host.games.corrections import Seat
 from firmware_host.moves import Action, Pressed
 from firmware_host.table.schema import Level, Name
+from firmware_host.table.sound import Volume
 
 
 class Entrant(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -38,8 +39,15 @@ class ForgetLake(Action, frozen=True, tag="forget_lake"):
     """Drop all that the table has learnt of its lake."""
 
 
+class SetVolume(Action, frozen=True, tag="set_volume"):
+    volume: Volume
+
+
 class PowerOff(Action, frozen=True, tag="power_off"):
     """Only the panel's menu can ask for this."""
+
+
+TABLE_ACTIONS = (NewGame, ZeroShell, ForgetLake, SetVolume)
 
 
 def entrants(players: int | tuple[str, ...]) -> tuple[Entrant, ...]:
@@ -50,4 +58,4 @@ def entrants(players: int | tuple[str, ...]) -> tuple[Entrant, ...]:
 @functools.cache
 def action_type(own: tuple[type[Action], ...]) -> Any:
     """The union of all that the page may send in a game that has these actions of its own."""
-    return functools.reduce(operator.or_, (Pressed, NewGame, ZeroShell, ForgetLake, *own))
+    return functools.reduce(operator.or_, (Pressed, *TABLE_ACTIONS, *own))

@@ -1,6 +1,6 @@
 """Referees a recording, ours or a logic analyser's."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
@@ -9,14 +9,14 @@ import msgspec
 from msgspec.structs import replace
 
 from firmware_host.errors import UserError
-from firmware_host.events import Announcement, Fault, GameAbandoned, ReplayEnded
+from firmware_host.events import Announcement, Fault, GameAbandoned, ReplayEnded, Speech
 from firmware_host.games import NewGame, find_game
 from firmware_host.inputs import Edge, FaultReport, Input, NodeAway, NodeReport, Tap
 from firmware_host.moves import Action, Landed
 from firmware_host.recording.label import Label, decode_label
 from firmware_host.recording.tape import MARK
 from firmware_host.recording.vcd import Trace
-from firmware_host.referee.memory import Checkpoint
+from firmware_host.referee.memory import Change, Checkpoint
 from firmware_host.referee.referee import Referee
 from firmware_host.table import Table
 from firmware_host.table.pins import node_of, parse_pin
@@ -27,6 +27,9 @@ _PRESS_S = 0.5
 _SLIDE_S = 10.0
 """Longer than a turtle slides on after its last edge."""
 _UNDO_EDITS = "Use the recording as tableref saved it."
+
+Hear = Callable[[Speech], None]
+"""Given all that the table says, as the replay reaches it."""
 
 
 class _WrittenTap(msgspec.Struct, frozen=True, tag_field="input", tag="tap"):
@@ -66,7 +69,12 @@ def match_signals(trace: Trace, table: Table, mapped: Mapping[str, str]) -> dict
 
 
 def replay_own(
-    trace: Trace, name: object, table: Table, start: Checkpoint, signals: Mapping[str, str]
+    trace: Trace,
+    name: object,
+    table: Table,
+    start: Checkpoint,
+    signals: Mapping[str, str],
+    hear: Hear = lambda speech: None,
 ) -> Iterator[Announcement]:
     direct = {signal: pin for signal, pin in signals.items() if node_of(pin) not in start.nodes}
 
@@ -84,7 +92,7 @@ def replay_own(
     find_game(start.saved.setup.game if start.saved else start.preset.game)  # Or say that it lacks.
     try:
         referee = Referee(table, start)
-        yield from _play(referee, inputs(), trace)
+        yield from _play(referee, inputs(), trace, hear)
         yield _ended(referee, referee.snapshot().seq + 1, max(trace.end, referee.now))
     except (msgspec.DecodeError, ValueError, LookupError, RecursionError) as error:
         raise _damaged(name, f"a $comment by {trace.end} s", error) from None
@@ -106,7 +114,11 @@ def _damaged(name: object, comment: str, error: Exception) -> UserError:
 
 
 def replay_foreign(
-    trace: Trace, table: Table, preset: NewGame, signals: Mapping[str, str]
+    trace: Trace,
+    table: Table,
+    preset: NewGame,
+    signals: Mapping[str, str],
+    hear: Hear = lambda speech: None,
 ) -> Iterator[Announcement]:
     """Referee a file that holds nothing but levels.
 
@@ -126,9 +138,9 @@ def replay_foreign(
                 levels[edge.pin] = level
                 yield replace(edge, level=level)
 
-    yield from _play(referee, changes(), trace)
+    yield from _play(referee, changes(), trace, hear)
     seq, end = referee.snapshot().seq, max(trace.end, referee.now)
-    for each in () if trace.cut else _finish(referee):
+    for each in () if trace.cut else _finish(referee, hear):
         seq, end = seq + 1, max(end, round(each.t, 6))
         yield replace(each, seq=seq)
     yield _ended(referee, seq + 1, end)
@@ -168,17 +180,19 @@ def _first_levels(head: list[Edge], began: float, idle: Mapping[str, int]) -> di
     return levels
 
 
-def _play(referee: Referee, inputs: Iterable[Input], trace: Trace) -> Iterator[Announcement]:
-    yield from _news(referee)
+def _play(
+    referee: Referee, inputs: Iterable[Input], trace: Trace, hear: Hear
+) -> Iterator[Announcement]:
+    yield from _news(referee.changes(), hear)
     for given in inputs:
         referee.take(given)
-        for change in referee.changes():
-            yield from change.news
+        if changes := referee.changes():
+            yield from _news(changes, hear)
     referee.advance(max(trace.end, referee.now))
-    yield from _news(referee)
+    yield from _news(referee.changes(), hear)
 
 
-def _finish(referee: Referee) -> list[Announcement]:
+def _finish(referee: Referee, hear: Hear) -> list[Announcement]:
     """Let a press or a landing that is under way as the file ends run its course.
 
     The file says nothing of the time after its end, so what only that time would show, such as a
@@ -191,12 +205,15 @@ def _finish(referee: Referee) -> list[Announcement]:
         referee.advance(referee.deadline)
     changes = referee.changes()
     landed = {each.t for it in changes if isinstance(it.move, Landed) for each in it.news}
-    news = (each for change in changes for each in change.news)
+    news = _news(changes, hear)
     return [it for it in news if it.t in landed or not isinstance(it.event, Fault | GameAbandoned)]
 
 
-def _news(referee: Referee) -> Iterator[Announcement]:
-    return (each for change in referee.changes() for each in change.news)
+def _news(changes: Iterable[Change], hear: Hear) -> Iterator[Announcement]:
+    for change in changes:
+        if change.speech:
+            hear(change.speech)
+        yield from change.news
 
 
 def _ended(referee: Referee, seq: int, t: float) -> Announcement:

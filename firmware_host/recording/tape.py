@@ -18,6 +18,7 @@ from firmware_host.referee.memory import Checkpoint
 from firmware_host.table import Table
 from firmware_host.table.nodes import Node
 from firmware_host.table.services import Web
+from firmware_host.table.sound import Sound
 
 MARK = "tableref "
 
@@ -27,8 +28,11 @@ class Tape:
         self._out = out
         self._codes = {pin: f"s{number}" for number, pin in enumerate(map(str, table.inputs))}
         self._stamp = -1
-        # Recordings get attached to bug reports, so they carry no keys, passwords or addresses.
-        public = replace(table, nodes=dict.fromkeys(table.nodes, Node()), web=Web(), mqtt=None)
+        # Recordings get attached to bug reports, so they carry no keys, addresses or paths.
+        sound = Sound(table.sound.enabled, table.sound.buzzer, table.sound.volume)
+        public = replace(
+            table, nodes=dict.fromkeys(table.nodes, Node()), web=Web(), mqtt=None, sound=sound
+        )
         self._note(Label(FORMAT, public, start))
         out.write("$timescale 1 us $end\n$scope module table $end\n")
         out.writelines(f"$var wire 1 {code} {pin} $end\n" for pin, code in self._codes.items())

@@ -18,9 +18,11 @@ from firmware_host.events import (
     LakeForgotten,
     MoveRefused,
     MoveUndone,
+    Phrase,
     PoweringOff,
     TurnEnded,
     TurnStarted,
+    to_json,
 )
 from firmware_host.games import GameState, Lamp, Outcome, Refusal, Scene, Setup
 
@@ -74,12 +76,18 @@ def check_scene(scene: object) -> None:
             raise TypeError(f"{lamp!r} is not a Lamp that is on, dim or pulsing")
 
 
+def check_phrase(phrase: object) -> None:
+    if not isinstance(phrase, Phrase | None):
+        raise TypeError("it must return a Phrase or None")
+    _check_as(phrase, Phrase | None)
+
+
 def _check_event(event: Any, setup: Setup) -> None:
     _check_event_type(event.__class__)
     if isinstance(event, Fault | MoveRefused):
         _check_as(event, type(event))
     else:
-        msgspec.json.encode(event)
+        to_json(event)
     if isinstance(event, TurnStarted | TurnEnded | GameOver):
         seats = event.places if isinstance(event, GameOver) else (event.player,)
         if not all(_is_seat(seat, setup) for seat in seats):
@@ -102,7 +110,7 @@ def _check_event_type(kind: type) -> None:
 
 
 def _check_as(value: object, kind: Any) -> None:
-    msgspec.json.decode(msgspec.json.encode(value), type=kind)
+    msgspec.json.decode(to_json(value), type=kind)
 
 
 def _is_seat(seat: object, setup: Setup) -> bool:

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from firmware_host.games import Lamp, Refusal, Scene
+from firmware_host.language import PHRASES
 from firmware_host.referee.menu import Menu
 from firmware_host.sensing.sensor import NEVER
 from firmware_host.table import Table
@@ -56,7 +57,7 @@ class Display:
             return self.menu.show()
         if self.idle:
             colours = tuple(Lamp(colour, "pulse") for colour in self._table.colours)
-            return Scene("Come and play!", ring=colours, players=colours, pass_after=0)
+            return Scene(PHRASES("caption.invitation"), ring=colours, players=colours, pass_after=0)
         if not self._refusal:
             return game
         # The other segments stay live: a shell may still be turning, and must be told to stop.

@@ -7,14 +7,16 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from firmware_host.events import Event, Fault, Phrase
+from firmware_host.events import Event, Fault, Phrase, to_json
 from firmware_host.games import Game, GameType, Lamp, Outcome, Refusal, Scene, Setup
 from firmware_host.games.catalogue import BrokenGame
+from firmware_host.games.game import refusal
 from firmware_host.games.scene import only
 from firmware_host.games.table_actions import action_type
+from firmware_host.language import PHRASES
 from firmware_host.moves import LAKE_MOVES, SHELL_MOVES, ZONES, Action, Flicked, Landed, Move, Zone
 from firmware_host.plugins import PLUGIN_ERRORS, describe
-from firmware_host.referee.answers import check_answer, check_scene, check_state
+from firmware_host.referee.answers import check_answer, check_phrase, check_scene, check_state
 
 T = TypeVar("T")
 OnFault = Callable[[Fault], None]
@@ -24,7 +26,7 @@ FAILED = "game_failed"
 UNUSABLE = "game_unusable"
 """The fault of a game that cannot be loaded, or whose sensors have failed."""
 
-GAME_FAILED = Refusal(FAILED, "Something went wrong in this game.")
+GAME_FAILED = refusal(PHRASES, FAILED)
 
 
 def fault_of(broken: BrokenGame, kind: str = FAILED) -> Fault:
@@ -141,8 +143,21 @@ class GuardedGame:
         return self._shown[1]
 
     def phrase_for(self, state: Any, event: Event) -> Phrase | None:
-        phrase: Phrase | None = self._data("phrase_for", Phrase | None, None, state, event)
-        return phrase
+        def phrase_for() -> Phrase | None:
+            phrase = self._game.phrase_for(state, event)
+            check_phrase(phrase)
+            return phrase
+
+        return self._ask("phrase_for", phrase_for, None, self._on_output_fault)
+
+    def phrases_ahead(self) -> list[str]:
+        def phrases_ahead() -> list[str]:
+            words = list(self._game.phrases_ahead())
+            for each in words:
+                check_phrase(Phrase(each))
+            return words
+
+        return self._ask("phrases_ahead", phrases_ahead, [], self._on_output_fault)
 
     def scores(self, state: Any) -> list[int] | None:
         scores: list[int] | None = self._data("score_list", list[int] | None, None, state)
@@ -157,7 +172,7 @@ class GuardedGame:
 
         def ask() -> Any:
             answer = getattr(self._game, method)(*arguments)
-            return msgspec.json.decode(msgspec.json.encode(answer), type=kind)
+            return msgspec.json.decode(to_json(answer), type=kind)
 
         return self._ask(method, ask, otherwise, self._on_output_fault)
 
@@ -180,4 +195,5 @@ class GuardedGame:
     def _whose_turn(self, seat: int) -> Scene:
         player = self.setup.player(seat)
         lamp = Lamp(player.colour)
-        return Scene(f"{player.name}'s turn", ring=(lamp,), players=only(seat, 4, lamp))
+        caption = PHRASES("caption.turn", name=player.called)
+        return Scene(caption, ring=(lamp,), players=only(seat, 4, lamp))

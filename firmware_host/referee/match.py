@@ -12,15 +12,19 @@ from firmware_host.events import (
     GameResumed,
     GameStarted,
     MoveUndone,
+    Phrase,
+    Speech,
     StateCorrected,
 )
 from firmware_host.games import GameState, Outcome, Refusal, Setup
+from firmware_host.games.game import refusal
+from firmware_host.language import PHRASES
 from firmware_host.moves import Move
 from firmware_host.referee import phrases
 from firmware_host.referee.guard import GuardedGame, stored_state
 from firmware_host.referee.memory import MOST_STEPS, Change, Replaced, SavedGame, Step
 
-_NOTHING_TO_UNDO = Refusal("nothing_to_undo", "There is nothing to take back.")
+_NOTHING_TO_UNDO = refusal(PHRASES, "nothing_to_undo")
 
 
 class Match:
@@ -30,10 +34,16 @@ class Match:
     state: GameState
 
     def __init__(
-        self, t: float, seq: int, angles: Callable[[], dict[str, float]], short_memory: bool
+        self,
+        t: float,
+        seq: int,
+        angles: Callable[[], dict[str, float]],
+        short_memory: bool,
+        volume: int,
     ) -> None:
         self.t = t
         self.seq = seq
+        self.volume = volume
         self.steps: list[Step] = []
         self.changes: list[Callable[[], Change]] = []
         """Written out only when they are collected, so that the lights can go first."""
@@ -136,17 +146,28 @@ class Match:
     ) -> None:
         """Number these events, and keep them with the present state until they are collected."""
         seq, t, game, saved = self.seq, self.t, self.game, self.saved
+        volume = self.volume
         self.seq += len(events)
 
         def announce(number: int, event: Event) -> Announcement:
-            phrase = game.phrase_for(saved.state, event) or phrases.say(saved.setup, event)
+            own = game.phrase_for(saved.state, event)
+            phrase = phrases.phrase_for(saved.setup, saved.state, event, own)
             return Announcement(number, t, event, phrase)
 
         def change() -> Change:
             news = tuple(announce(seq + n, event) for n, event in enumerate(events, 1))
-            return Change(move, news, saved, tuple(pushed), tuple(dropped))
+            speech = phrases.speech_of(news, volume)
+            return Change(move, news, saved, tuple(pushed), tuple(dropped), speech=speech)
 
         self.changes.append(change)
+
+    def say(self, phrase: Phrase, volume: int) -> None:
+        """Say something that is no event."""
+        change = Change(None, (), self.saved, speech=Speech(self.t, (phrase,), True, volume))
+        self.changes.append(lambda: change)
+
+    def remind(self) -> None:
+        self.say(phrases.reminder(self.game.setup, self.state), self.volume)
 
     @property
     def _resumed(self) -> GameResumed:

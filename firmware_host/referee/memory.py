@@ -7,10 +7,11 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from firmware_host.events import Announcement, Fault
+from firmware_host.events import Announcement, Fault, Speech
 from firmware_host.games import NewGame, Setup
 from firmware_host.moves import Move
 from firmware_host.sensing.slide.learnt import Learnt
+from firmware_host.table.sound import Volume
 
 MOST_STEPS = 1000
 """How far back `undo` reaches. A game at `lights` level never ends, so there must be a limit."""
@@ -54,6 +55,12 @@ class Change(Struct, frozen=True):
     dropped: tuple[int, ...] = ()
     """Steps that can no longer be undone. A `game_started` that pushes none drops them all."""
     learnt: Learnt | None = None
+    speech: Speech | None = None
+
+    @property
+    def lasts(self) -> bool:
+        """False if it is only something to say, such as a choice of the menu."""
+        return bool(self.news) or self.speech is None
 
 
 class Checkpoint(Struct, frozen=True, omit_defaults=True):
@@ -75,3 +82,5 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True):
     """When somebody last touched the table, which a kiosk needs to know."""
     learnt: Learnt | None = None
     """What the table has learnt of its lake, which outlasts any one game."""
+    volume: Volume | None = None
+    """What people have chosen in place of the table file's."""

@@ -3,17 +3,20 @@
 The number buttons jump to a choice. The ring shows a choice as that many dots, in its own colour.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
+from firmware_host.events import Phrase
 from firmware_host.games import GameType, Lamp, Scene, Setup
-from firmware_host.games.catalogue import nearest_count
+from firmware_host.games.catalogue import nearest_count, title_of
 from firmware_host.games.scene import Lamps, dots, first, only
-from firmware_host.games.table_actions import Entrant, NewGame, PowerOff, ZeroShell
+from firmware_host.games.table_actions import Entrant, NewGame, PowerOff, SetVolume, ZeroShell
+from firmware_host.language import PHRASES, colour_of, sentences
 from firmware_host.moves import NUMBER_BUTTONS, Action, Flicked, Move, Pressed, ShellMoved
 from firmware_host.table import Table
+from firmware_host.table.sound import LOUDEST
 
-_Page = Literal["what", "level", "players", "first", "sure"]
+_Page = Literal["what", "level", "players", "first", "sure", "volume"]
 _NEW_GAME_PAGES: tuple[_Page, ...] = ("level", "players", "first")
 _A_ROLL = 1 / 4
 _A_PUSH = 3 / 2
@@ -26,6 +29,10 @@ class Leave(Action, frozen=True, tag="leave_menu"):
     """Close the menu and change nothing."""
 
 
+class _ToVolume(Action, frozen=True, tag="to_volume"):
+    """The choice that leads to the volume's own question."""
+
+
 class _Choice(NamedTuple):
     words: str
     colour: str
@@ -33,7 +40,9 @@ class _Choice(NamedTuple):
 
 
 class Menu:
-    def __init__(self, table: Table, games: Mapping[str, GameType], now: Setup) -> None:
+    def __init__(
+        self, table: Table, games: Mapping[str, GameType], now: Setup, volume: int
+    ) -> None:
         self._table = table
         self._games = games
         self._now = now
@@ -44,7 +53,9 @@ class Menu:
             "players": len(now.players),
             "first": 1,
             "sure": Leave(),
+            "volume": SetVolume(volume),
         }
+        self._said: tuple[_Page, int] | None = None
         self._travel: dict[str, float] = {}
         self._rolled: list[str] = []
         self._pushed: dict[str, ShellMoved] = {}
@@ -79,6 +90,25 @@ class Menu:
         playing = isinstance(move, Flicked | Action) and not isinstance(move, Pressed)
         return move if playing else None
 
+    @property
+    def choice(self) -> str:
+        return self._choices[self._number - 1].words
+
+    @property
+    def volume(self) -> int:
+        """The volume that is on offer, so that it can be heard. The menu itself is never silent."""
+        offered: SetVolume = self._answers["volume"]
+        return max(1, offered.volume)
+
+    def read_out(self) -> Phrase | None:
+        """The choice if it is a new one, after the question if that is new too."""
+        said, self._said = self._said, (self._page, self._number)
+        if said == self._said:
+            return None
+        question = [] if said and said[0] == self._page else [PHRASES(f"menu.ask.{self._page}")]
+        advice = [] if said else [PHRASES("menu.help")]
+        return Phrase(sentences(*question, self.choice, *advice), tune="beep")
+
     def show(self) -> Scene:
         choice = self._choices[self._number - 1]
         seats = tuple(map(Lamp, self._colours))
@@ -92,7 +122,7 @@ class Menu:
         if self._page in _NEW_GAME_PAGES:
             rows = only(_NEW_GAME_PAGES.index(self._page) + 1, 3, Lamp("white"))
         return Scene(
-            f"Menu: {choice.words}",
+            PHRASES("menu.caption", choice=choice.words),
             ring=dots(ring),
             players=players,
             zone=(Lamp("white", "dim"),),
@@ -105,24 +135,39 @@ class Menu:
     def _choices(self) -> list[_Choice]:
         match self._page:
             case "what":
-                games = [_Choice(g.title, g.colour, name) for name, g in self._games.items()]
-                zero = _Choice("the shells are lined up", "green", ZeroShell())
-                off = [] if self._table.kiosk.enabled else [_Choice("power off", "red", PowerOff())]
-                back = _Choice("back to the game", "white", Leave())
-                return [*games[:_GAMES_FIRST], zero, *off, back, *games[_GAMES_FIRST:]]
+                return self._first_choices
             case "level":
                 return [
-                    _Choice("lights", "gold", "lights"),
-                    _Choice("referee", "purple", "referee"),
+                    _Choice(PHRASES("level.lights"), "gold", "lights"),
+                    _Choice(PHRASES("level.referee"), "purple", "referee"),
                 ]
             case "players":
-                counts = sorted(self._game.player_counts)
-                return [_Choice(f"{n} player{'s' * (n > 1)}", "white", n) for n in counts]
+                return [_Choice(_players(n), "white", n) for n in sorted(self._game.player_counts)]
             case "first":
                 seats = enumerate(self._colours, 1)
-                return [_Choice(f"{colour} starts", colour, seat) for seat, colour in seats]
+                return [_Choice(_starts(colour), colour, seat) for seat, colour in seats]
             case "sure":
-                return [_Choice("stay on", "white", Leave()), _Choice("off", "red", PowerOff())]
+                stay = _Choice(PHRASES("menu.stay_on"), "white", Leave())
+                return [stay, _Choice(PHRASES("menu.off"), "red", PowerOff())]
+            case "volume":
+                return [
+                    _Choice(PHRASES(f"volume.{n}"), "yellow" if n else "red", SetVolume(n))
+                    for n in (*range(1, LOUDEST + 1), 0)
+                ]
+
+    @property
+    def _first_choices(self) -> list[_Choice]:
+        games = [_Choice(title_of(game), game.colour, name) for name, game in self._games.items()]
+        own = not self._table.kiosk.enabled
+        return [
+            *games[:_GAMES_FIRST],
+            _Choice(PHRASES("menu.zero"), "green", ZeroShell()),
+            *[_Choice(PHRASES("menu.power_off"), "red", PowerOff())] * own,
+            _Choice(PHRASES("menu.back"), "white", Leave()),
+            *[_Choice(PHRASES("menu.volume"), "yellow", _ToVolume())]
+            * (own and self._table.sound.audible),
+            *games[_GAMES_FIRST:],
+        ]
 
     @property
     def _game(self) -> GameType:
@@ -153,6 +198,8 @@ class Menu:
         self._pushed.clear()
         if self._page == "what" and answer == PowerOff():
             self._page = "sure"
+        elif answer == _ToVolume():
+            self._page = "volume"
         elif isinstance(answer, Action):
             return answer
         elif self._page == "what":
@@ -172,3 +219,19 @@ class Menu:
         return NewGame(
             self._answers["what"], self._answers["level"], players, self._answers["first"]
         )
+
+
+def ahead(table: Table, games: Iterable[GameType]) -> Iterator[str]:
+    """All that the menu may say."""
+    yield from PHRASES.fixed("menu.", "level.", "volume.")
+    yield from map(title_of, games)
+    yield from map(_players, range(1, len(table.colours) + 1))
+    yield from map(_starts, table.colours)
+
+
+def _players(count: int) -> str:
+    return PHRASES("menu.players", count=count)
+
+
+def _starts(colour: str) -> str:
+    return PHRASES("menu.first", colour=colour_of(colour))

@@ -1,32 +1,86 @@
-"""What is said for the table's own events, unless the game has a phrase of its own."""
+"""What is said: the table's own phrases, and which of a moment's phrases stand."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from firmware_host.events import (
+    Announcement,
     Event,
+    GameAbandoned,
     GameOver,
+    GameResumed,
     GameStarted,
     MoveRefused,
     MoveUndone,
     Phrase,
+    PoweringOff,
     ShellsZeroed,
+    Speech,
+    StateCorrected,
     TurnStarted,
+    VolumeSet,
 )
-from firmware_host.games import Setup
+from firmware_host.games import GameState, Setup
+from firmware_host.language import PHRASES, sentences
+
+_MAKE_STALE = (MoveUndone, StateCorrected, GameAbandoned)
 
 
-def say(setup: Setup, event: Event) -> Phrase | None:
+def phrase_for(setup: Setup, state: GameState, event: Event, own: Phrase | None) -> Phrase | None:
+    """The game's `own` words if it has any, with the table's sounds if it has none of those."""
+    usual = _usual(setup, state, event)
+    if not (own and usual):
+        return own or usual
+    kind = usual.kind if own.kind == "news" else own.kind
+    return replace(own, kind=kind, effect=own.effect or usual.effect, tune=own.tune or usual.tune)
+
+
+def reminder(setup: Setup, state: GameState) -> Phrase:
+    """Where play stands, for after a restart or the menu."""
+    if state.over:
+        return Phrase(PHRASES("refused.game_over"))
+    return Phrase(PHRASES("say.whose_turn", name=setup.player(state.player).called), tune="turn")
+
+
+def speech_of(news: Sequence[Announcement], volume: int) -> Speech | None:
+    """What to say for one move's events. Of several events of a kind, only the last is said."""
+    last = {type(each.event): each for each in news}
+    if MoveUndone in last:
+        last.pop(GameResumed, None)
+    phrases = tuple(it.phrase for it in news if it.phrase and last.get(type(it.event)) is it)
+    cuts = any(kind in last for kind in _MAKE_STALE) or not all(each.waits for each in phrases)
+    return Speech(news[0].t, phrases, cuts, volume) if phrases or cuts else None
+
+
+def ahead(setup: Setup) -> Iterator[str]:
+    """All that the table itself may say to these players, outside the menu."""
+    for key in ("say.your_turn", "say.whose_turn", "say.wins"):
+        yield from (PHRASES(key, name=player.called) for player in setup.players)
+    yield from PHRASES.fixed("say.", "refused.")
+
+
+def _usual(setup: Setup, state: GameState, event: Event) -> Phrase | None:
     match event:
         case GameStarted():
-            return Phrase("Let's play!")
+            return Phrase(PHRASES("say.start"))
+        case GameResumed():
+            return reminder(setup, state)
         case TurnStarted(player):
-            return Phrase(f"{setup.player(player).name}, your turn.")
-        case GameOver([winner, *_]):
-            return Phrase(f"{setup.player(winner).name} wins! Well played, everyone.", waits=True)
-        case GameOver():
-            return Phrase("Well played!", waits=True)
-        case MoveUndone(player):
-            return Phrase(f"Taken back. It is {setup.player(player).name}'s turn.")
+            return Phrase(PHRASES("say.your_turn", name=setup.player(player).called), tune="turn")
+        case GameOver(places):
+            winner = setup.player(places[0]).called if places else None
+            praise = PHRASES("say.wins", name=winner) if winner else PHRASES("say.well_played")
+            return Phrase(praise, waits=True, effect="cheer", tune="win")
+        case MoveUndone():
+            words = sentences(PHRASES("say.undone"), reminder(setup, state).words)
+            return Phrase(words, tune="back")
         case MoveRefused(message=message):
-            return Phrase(message)
+            return Phrase(message, kind="explanation", tune="no")
         case ShellsZeroed():
-            return Phrase("Lined up.")
+            return Phrase(PHRASES("say.lined_up"), tune="beep")
+        case VolumeSet(volume):
+            return Phrase(PHRASES(f"volume.{volume}"), tune="beep")
+        case PoweringOff():
+            return Phrase(PHRASES("say.goodbye"))
     return None

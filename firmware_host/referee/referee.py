@@ -11,11 +11,20 @@ from firmware_host.events import (
     MoveRefused,
     PoweringOff,
     ShellsZeroed,
+    VolumeSet,
 )
 from firmware_host.games import GameType, Outcome, Refusal, Scene, all_games
 from firmware_host.games.game import NOT_IN_THIS_GAME
-from firmware_host.games.table_actions import ForgetLake, NewGame, PowerOff, ZeroShell
+from firmware_host.games.table_actions import (
+    TABLE_ACTIONS,
+    ForgetLake,
+    NewGame,
+    PowerOff,
+    SetVolume,
+    ZeroShell,
+)
 from firmware_host.inputs import Edge, FaultReport, Input, NodeAway, NodeReport, Tap
+from firmware_host.language import PHRASES
 from firmware_host.moves import (
     Action,
     Button,
@@ -43,6 +52,9 @@ from firmware_host.sensing.sensor import Signal
 from firmware_host.sensing.shell import ShellRested
 from firmware_host.table import Table
 
+_NO_ENCODER = Refusal("no_encoder", PHRASES("refused.no_encoder"))
+_NO_SOUND = Refusal("no_sound", PHRASES("refused.no_sound"))
+
 
 class Referee:
     """A pure function of its table, its `Checkpoint` and its inputs.
@@ -63,7 +75,10 @@ class Referee:
         self._faults = Faults(known, lambda fault: self._match.note(None, [fault]))
         more = own_sensors(table, self._faults.defer)
         self._senses = Senses(table, start.nodes, known, start.learnt, more)
-        self._match: Match = Match(start.t, start.seq, self._senses.angles, table.kiosk.enabled)
+        volume = table.sound.volume if start.volume is None else start.volume
+        self._match: Match = Match(
+            start.t, start.seq, self._senses.angles, table.kiosk.enabled, volume
+        )
         last_activity = start.t if start.last_activity is None else start.last_activity
         self._display = Display(table, last_activity, start.idle)
         self._start = replace(start, saved=None, steps=())
@@ -117,7 +132,8 @@ class Referee:
             places=match.places,
             last_step=match.steps[-1].seq if match.steps else None,
             scene=self.lights()[0],
-            menu_open=self._display.menu is not None,
+            menu=self._display.menu.choice if self._display.menu else None,
+            volume=match.volume,
             idle=self._display.idle,
             faults=tuple(self._faults.active.values()),
             sensors=self._senses.readings(),
@@ -146,6 +162,7 @@ class Referee:
             levels=dict(self._senses.levels),
             nodes=dict(self._senses.nodes),
             faults=tuple(self._faults.active.values()),
+            volume=self._match.volume,
             idle=self._display.idle,
             last_activity=self._display.last_activity,
         )
@@ -156,8 +173,8 @@ class Referee:
             self._match.t = max(self.now, due)
             if due < self._display.deadline:
                 self._handle(self._senses.expire(due))
-            elif self._display.expire(due) and not self._match.state.over:
-                self._match.note(None, [GameAbandoned()])
+            else:
+                self._expire_display(due)
 
     def take(self, given: Input) -> None:
         self.advance(given.t)
@@ -179,10 +196,17 @@ class Referee:
     def _seed(self) -> int:
         return self._start.seed + self._match.seq
 
+    def _expire_display(self, t: float) -> None:
+        menu = self._display.menu
+        if self._display.expire(t) and not self._match.state.over:
+            self._match.note(None, [GameAbandoned()])
+        elif menu and not self._display.menu:
+            self._match.remind()
+
     def _tap(self, t: float, action: Action) -> None:
         if isinstance(action, Pressed):
             self._handle(self._senses.press(t, action.button))
-        elif isinstance(action, (NewGame, ZeroShell, ForgetLake, *self._match.game.kind.actions)):
+        elif isinstance(action, (*TABLE_ACTIONS, *self._match.game.kind.actions)):
             self._handle([action])
         else:  # The game changed while the tap was on its way.
             self._refuse(None, NOT_IN_THIS_GAME)
@@ -212,6 +236,8 @@ class Referee:
             case ForgetLake():
                 self._senses.lake.forget()
                 self._match.note(move, [LakeForgotten()])
+            case SetVolume(volume):
+                return self._set_volume(move, volume)
             case PowerOff():
                 self._match.note(move, [PoweringOff()])
             case _:
@@ -291,16 +317,24 @@ class Referee:
     def _zero(self, move: Move, colour: str | None) -> Refusal | None:
         shells = [shell for shell in self._senses.shells.values() if colour in (None, shell.colour)]
         if colour and not shells:
-            return Refusal("no_encoder", "The table cannot see that shell.")
+            return _NO_ENCODER
         for shell in shells:
             shell.zero()
         self._starter.show_shells()
         self._match.note(move, [ShellsZeroed(tuple(shell.colour for shell in shells))])
         return None
 
+    def _set_volume(self, move: Move, volume: int) -> Refusal | None:
+        if not self.table.sound.audible:
+            return _NO_SOUND
+        self._match.volume = volume
+        self._match.note(move, [VolumeSet(volume)])
+        return None
+
     def _toggle_menu(self, move: Move, cancels: Button | None) -> None:
         if self._display.menu:
             self._display.back_to_the_game()
+            self._match.remind()
             return
         if cancels == self._last_effect == "pass":
             self._match.undo(move)
@@ -310,8 +344,13 @@ class Referee:
             else:
                 self._match.redo(move)
         self._match.play(FlickLost())
-        self._display.menu = Menu(self.table, self.games(), self._match.game.setup)
-        self._last_effect = None
+        menu = Menu(self.table, self.games(), self._match.game.setup, self._match.volume)
+        self._display.menu, self._last_effect = menu, None
+        self._read_out(menu)
+
+    def _read_out(self, menu: Menu) -> None:
+        if phrase := menu.read_out():
+            self._match.say(phrase, menu.volume)
 
     def _in_menu(self, menu: Menu, move: Move) -> Refusal | None:
         if play := menu.interrupted_by(move):
@@ -320,6 +359,10 @@ class Referee:
         if isinstance(move, ShellMoved):
             self._match.play(replace(move, lines=0, travel=0.0))
         if (asked := menu.play(move)) is None:
+            self._read_out(menu)
             return None
         self._display.back_to_the_game()
-        return None if isinstance(asked, Leave) else self._route(asked)
+        if isinstance(asked, Leave):
+            self._match.remind()
+            return None
+        return self._route(asked)

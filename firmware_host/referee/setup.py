@@ -2,6 +2,8 @@
 
 from firmware_host.games import GameType, NewGame, Player, Refusal, Setup
 from firmware_host.games.catalogue import BrokenGame, players_in_words
+from firmware_host.games.game import refusal
+from firmware_host.language import PHRASES
 from firmware_host.plugins import PLUGIN_ERRORS, built_in
 from firmware_host.table import Table
 from firmware_host.table.game_sections import heading
@@ -10,7 +12,7 @@ from firmware_host.table.game_sections import heading
 def set_up(table: Table, game: GameType, ask: NewGame, seed: int) -> Setup | Refusal:
     """Fill in what was left open. Colours go in the table file's order. Raises BrokenGame."""
     if why_not := why_not_playable(table, game, ask):
-        return Refusal("bad_setup", why_not)
+        return refusal(PHRASES, "bad_setup", why=why_not)
     chosen = {entrant.colour for entrant in ask.players}
     free = (colour for colour in table.colours if colour not in chosen)
     colours = [entrant.colour or next(free) for entrant in ask.players]

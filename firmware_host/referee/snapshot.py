@@ -23,7 +23,9 @@ class Snapshot(Struct, frozen=True):
     last_step: int | None
     """The `seq` of the step that `undo` would take back."""
     scene: Scene
-    menu_open: bool
+    menu: str | None
+    """The choice that the menu shows, if it is open."""
+    volume: int
     idle: bool
     """A kiosk is waiting for visitors."""
     faults: tuple[Fault, ...]
@@ -32,6 +34,10 @@ class Snapshot(Struct, frozen=True):
     @property
     def setup(self) -> Setup:
         return self.game.setup
+
+    @property
+    def menu_open(self) -> bool:
+        return self.menu is not None
 
     def has_fault(self, kind: str, subject: str) -> bool:
         return any((fault.kind, fault.subject) == (kind, subject) for fault in self.faults)

@@ -6,6 +6,7 @@ from firmware_host.errors import UserError
 from firmware_host.games import GameType, NewGame, Refusal, Setup, find_game
 from firmware_host.games.catalogue import BrokenGame
 from firmware_host.games.table_actions import entrants
+from firmware_host.language import PHRASES
 from firmware_host.moves import Move
 from firmware_host.plugins import DEFAULT_GAME
 from firmware_host.referee.faults import Faults
@@ -44,7 +45,7 @@ class Starter:
         except BrokenGame as broken:
             return self._give_up(broken)
         except UserError as error:
-            return Refusal("bad_setup", error.cure)
+            return Refusal("bad_setup", PHRASES("refused.bad_setup", why=error.cure))
         return setup if isinstance(setup, Refusal) else self.begin(setup, ask, lined_up)
 
     def preset_game(self, preset: NewGame, seed: int, lined_up: bool = True) -> Refusal | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
+from firmware_host.language import LANGUAGES, language_of
 from firmware_host.plugins import PLUGIN_ERRORS, describe
 from firmware_host.table.game_sections import GameOnTable, attribute, heading
 from firmware_host.table.lake import Beam, Lake
@@ -43,6 +44,7 @@ def problems_of(table: Table, games: Collection[GameOnTable]) -> Iterator[Proble
     yield from _segments(table.lights, games)
     yield from _lights(table.lights)
     yield from _timings(table.timings)
+    yield from _voice(table)
 
 
 def _links(nodes: Mapping[str, Node]) -> Iterator[Problem]:
@@ -188,3 +190,13 @@ def _timings(timings: Timings) -> Iterator[Problem]:
             changed = long if first == getattr(Timings(), short) else short
             cause = f"with `{short}` = {first:g} and `{long}` = {second:g}, {consequence}"
             yield Problem(("timings", changed), cause, f"Make `{short}` the shorter.")
+
+
+def _voice(table: Table) -> Iterator[Problem]:
+    if table.language and not language_of(table.language):
+        cause = f"the table does not know the language {shorten(table.language)}"
+        yield Problem(("language",), cause, f"Choose from: {', '.join(LANGUAGES)}.")
+    sound = table.sound
+    if not sound.enabled and (sound.voice or sound.piper or sound.recordings):
+        cause = "a voice is chosen, but the speaker is not switched on"
+        yield Caution(("sound",), cause, "Add enabled = true.")

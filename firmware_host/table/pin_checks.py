@@ -27,6 +27,9 @@ class _Use(NamedTuple):
 
 
 def pin_problems(table: Table) -> Iterator[Problem]:
+    if (buzzer := table.sound.buzzer) and node_of(buzzer):
+        cause = f"the buzzer is on {buzzer}, but a node cannot drive one"
+        yield Problem(("sound", "buzzer"), cause, "Wire it to the Pi, such as to GPIO18.")
     uses = list(_uses(table))
     users: dict[Pin, str] = {}
     for use in uses:
@@ -54,6 +57,8 @@ def _uses(table: Table) -> Iterator[_Use]:
             if pin := getattr(snail, key):
                 by = f"the {snail.colour} snail's `{key}`"
                 yield _Use(pin, by, ("race", "snails", index, key))
+    if table.sound.buzzer:
+        yield _Use(table.sound.buzzer, "the buzzer", ("sound", "buzzer"))
     for at, pin in table.game_pins:
         yield _Use(pin, in_words(at), at)
     for name, node in table.nodes.items():

@@ -4,6 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, field
 
+from firmware_host.language import ENGLISH, language_of
 from firmware_host.moves import Button
 from firmware_host.plugins import DEFAULT_GAME
 from firmware_host.table.lake import Lake
@@ -12,6 +13,7 @@ from firmware_host.table.pins import NODE_NAME, Pin, node_of
 from firmware_host.table.problems import KeyPath, in_words
 from firmware_host.table.section import ANY_CASE, Section, pins_in
 from firmware_host.table.services import Mqtt, Web
+from firmware_host.table.sound import Sound
 
 Level = Literal["lights", "referee"]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
@@ -128,16 +130,24 @@ class Table(Section, frozen=True):
 
     panel: dict[Button, Pin]
     name: Name = "table"
+    language: Word | None = None
+    """Without it, the page follows each browser, and all else is in English."""
     play: Play = Play()
     pins: Pins = Pins()
     nodes: dict[NodeName, Node] = field(default_factory=dict)
     lake: Lake = Lake()
     race: Race = Race()
     lights: Lights = Lights()
+    sound: Sound = Sound()
     timings: Timings = Timings()
     kiosk: Kiosk = Kiosk()
     web: Web = Web()
     mqtt: Mqtt | None = None
+
+    @property
+    def spoken(self) -> str:
+        """The language of the speaker and the terminal."""
+        return language_of(self.language or ENGLISH) or ENGLISH
 
     @property
     def colours(self) -> tuple[str, ...]:

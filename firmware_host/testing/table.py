@@ -12,6 +12,7 @@ from firmware_host.daemon.options import RunOptions
 from firmware_host.daemon.places import journal_path
 from firmware_host.events import Announcement, Record
 from firmware_host.games import GameType
+from firmware_host.language import ENGLISH, worded
 from firmware_host.lights.palette import COLOURS, DARK, Frame, Rgb
 from firmware_host.moves import Button, Zone
 from firmware_host.sim.script import Script
@@ -142,9 +143,9 @@ class SimTable:
     def events(self, name: str | None = None) -> list[Record]:
         return [each for each in self._log.records if name in (None, each["event"])]
 
-    def said(self) -> list[str]:
-        """The words of every phrase so far."""
-        return list(self._log.words)
+    def said(self, language: str = ENGLISH) -> list[str]:
+        """The words of every event's phrase so far."""
+        return [worded(words, language) for words in self._log.words]
 
     def pick(self, name: str, *fields: str) -> list[Any]:
         """One field of each such event, or tuples of several."""

@@ -10,21 +10,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-import msgspec
 from msgspec import Raw
 
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.interfaces import Output
-from firmware_host.events import Announcement
+from firmware_host.events import Announcement, Speech, to_json
 from firmware_host.games.corrections import Correction
-from firmware_host.games.table_actions import ForgetLake
+from firmware_host.games.table_actions import ForgetLake, SetVolume
 from firmware_host.inputs import Edge, Input, NodeReport
 from firmware_host.lights.palette import Frame
+from firmware_host.web.phrases import phrase_view, speech_view
 from firmware_host.web.sensor_view import inputs_view
 from firmware_host.web.tokens import Role
 from firmware_host.web.view import View, live_view
 
 _MOST_EVENTS = 256
+_MOST_SPEECH = 8
 
 
 class Virtual(Protocol):
@@ -38,11 +39,13 @@ class NotAllowed(Exception):
 
 
 class Viewer:
-    def __init__(self, role: Role) -> None:
+    def __init__(self, role: Role, language: str) -> None:
         self.role = role
+        self.language = language
         self.wants_inputs = False
         self.behind = asyncio.Event()
         self.events: deque[Announcement] = deque(maxlen=_MOST_EVENTS)
+        self.speech: deque[Speech] = deque(maxlen=_MOST_SPEECH)
         self.sent: dict[str, Raw] = {}
 
 
@@ -53,7 +56,8 @@ class Hub(Output):
         self.table: View = {}
         self.viewers: set[Viewer] = set()
         self._edges: Counter[str] = Counter()
-        self._parts: dict[str, Raw] = {}
+        self._parts: dict[str, dict[str, Raw]] = {}
+        """The live view, in each language that somebody has asked for since it changed."""
         self._seen: object = None
 
     def changed(self) -> None:
@@ -62,9 +66,9 @@ class Hub(Output):
             viewer.behind.set()
 
     @contextmanager
-    def joined(self, role: Role) -> Iterator[Viewer]:
+    def joined(self, role: Role, language: str) -> Iterator[Viewer]:
         """Add a viewer. With none, the hub is detached, and costs the daemon nothing."""
-        daemon, viewer = self.daemon, Viewer(role)
+        daemon, viewer = self.daemon, Viewer(role, language)
         if not self.viewers:
             daemon.attach(self)
         self.viewers.add(viewer)
@@ -77,15 +81,16 @@ class Hub(Output):
             if not self.viewers:
                 daemon.detach(self)
 
-    def view(self, role: Role) -> View:
-        return {"role": role, "table": self.table} | self._live()
+    def view(self, role: Role, language: str) -> View:
+        return {"role": role, "table": self.table} | self._live(language)
 
     def news(self, viewer: Viewer) -> View:
         """The parts that differ from those that this viewer has, and the events since."""
         viewer.behind.clear()
-        if not self._parts:
-            self._parts = _encoded(self._live())
-        parts = self._parts
+        language = viewer.language
+        if language not in self._parts:
+            self._parts[language] = _encoded(self._live(language))
+        parts = self._parts[language]
         if viewer.wants_inputs:
             inputs = inputs_view(self.daemon.table, self.daemon.snapshot().sensors, self._edges)
             parts = parts | _encoded({"inputs": inputs})
@@ -94,8 +99,11 @@ class Hub(Output):
         viewer.sent = parts
         if viewer.events:
             news["events"] = [each.record() for each in viewer.events]
-            news["phrases"] = [each.phrase for each in viewer.events]
+            news["phrases"] = [phrase_view(each.phrase, language) for each in viewer.events]
             viewer.events.clear()
+        if viewer.speech:
+            news["speech"] = [speech_view(each, language) for each in viewer.speech]
+            viewer.speech.clear()
         return news
 
     def hear(self, viewer: Viewer, message: dict[str, Any]) -> None:
@@ -112,6 +120,8 @@ class Hub(Output):
                 action = self.daemon.snapshot().game.parse(message)
                 if isinstance(action, Correction | ForgetLake) and self.daemon.table.kiosk.enabled:
                     raise NotAllowed("A kiosk takes no corrections.")
+                if isinstance(action, SetVolume) and self.daemon.table.kiosk.enabled:
+                    raise NotAllowed("A kiosk's volume is set in its table file.")
                 self.daemon.tap(action)
 
     def on_wake(self) -> None:
@@ -126,6 +136,11 @@ class Hub(Output):
         for viewer in self.viewers:
             viewer.events.extend(news)
 
+    def on_speech(self, speech: Speech) -> None:
+        for viewer in self.viewers:
+            viewer.speech.append(speech)
+            viewer.behind.set()
+
     def on_input(self, given: Input) -> None:
         if isinstance(given, Edge):
             self._edges[given.pin] += 1
@@ -135,9 +150,10 @@ class Hub(Output):
     def on_frame(self, frame: Frame) -> None:
         """Have frames painted. The latest is read with the rest of the view."""
 
-    def _live(self) -> View:
-        return live_view(self.daemon) | ({"virtual": self.virtual.view()} if self.virtual else {})
+    def _live(self, language: str) -> View:
+        virtual = {"virtual": self.virtual.view()} if self.virtual else {}
+        return live_view(self.daemon, language) | virtual
 
 
 def _encoded(view: View) -> dict[str, Raw]:
-    return {name: Raw(msgspec.json.encode(part)) for name, part in view.items()}
+    return {name: Raw(to_json(part)) for name, part in view.items()}

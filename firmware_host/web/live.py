@@ -11,6 +11,7 @@ from websockets.frames import CloseCode
 
 from firmware_host.web.access import AccessControl, Allowance, Refused
 from firmware_host.web.hub import Hub, NotAllowed, Viewer
+from firmware_host.web.phrases import language_for
 from firmware_host.web.view import View
 
 MESSAGE_BYTES = 4096
@@ -24,8 +25,9 @@ _HEARTBEAT_S = 2.0
 async def converse(socket: ServerConnection, hub: Hub, access: AccessControl) -> None:
     assert socket.request
     token = access.token_in(socket.request.headers)
+    language = language_for(hub.daemon.table, socket.request.path.partition("?")[2])
     try:
-        with hub.joined(await access.role_of(token)) as viewer:
+        with hub.joined(await access.role_of(token), language) as viewer:
             jobs = [_tell(socket, hub, viewer), _listen(socket, hub, viewer)]
             jobs += [_stay_paired(access, token)] if token else []
             tasks = [asyncio.create_task(job) for job in jobs]

@@ -16,9 +16,11 @@ from websockets.http11 import Response
 from firmware_host.daemon import store
 from firmware_host.daemon.journal import Journal
 from firmware_host.errors import UserError
+from firmware_host.events import to_json
 from firmware_host.web.access import Refused
 from firmware_host.web.files import TYPES
 from firmware_host.web.hub import Hub
+from firmware_host.web.phrases import language_for, phrases_view
 from firmware_host.web.tokens import Role
 
 _POLICY = (
@@ -42,7 +44,11 @@ class Routes:
         self._files = files
         self._one_at_a_time = asyncio.Lock()
 
-    async def file(self, path: str) -> Response:
+    async def file(self, path: str, query: str) -> Response:
+        if path == "/phrases.json":
+            daemon = self._hub.daemon
+            language = language_for(daemon.table, query)
+            return as_json(await asyncio.to_thread(phrases_view, daemon.games().values(), language))
         if not (found := self._files.get(path)):
             raise Refused(*_NOT_FOUND)
         return respond(await asyncio.to_thread(found.read_bytes), TYPES[found.suffix])
@@ -50,7 +56,7 @@ class Routes:
     async def api(self, path: str, query: str, role: Role) -> Response:
         match path:
             case "/api/state":
-                return as_json(self._hub.view(role))
+                return as_json(self._hub.view(role, language_for(self._hub.daemon.table, query)))
             case "/api/games":
                 return await self._from_journal(_games, query)
             case "/api/events":
@@ -84,7 +90,7 @@ class Routes:
 
 
 def as_json(value: object, status: HTTPStatus = HTTPStatus.OK) -> Response:
-    return respond(msgspec.json.encode(value), "application/json", status)
+    return respond(to_json(value), "application/json", status)
 
 
 def respond(body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK) -> Response:

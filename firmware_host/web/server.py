@@ -89,7 +89,7 @@ class _Requests:
         if request.method != "GET":
             raise Refused(HTTPStatus.NOT_IMPLEMENTED, "Use GET, and send actions to /api/live.")
         if not path.startswith("/api/"):
-            return await self._routes.file(path)
+            return await self._routes.file(path, query)
         access.check_origin(headers)
         token = access.token_in(headers)
         role = await access.role_of(token)

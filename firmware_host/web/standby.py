@@ -13,6 +13,7 @@ from websockets.asyncio.server import ServerConnection, serve
 from websockets.http11 import Request, Response
 
 from firmware_host.errors import UserError
+from firmware_host.language import PHRASES, preferred, worded
 from firmware_host.table.services import Web
 from firmware_host.web.access import AccessControl, Refused
 from firmware_host.web.addresses import addresses
@@ -28,13 +29,18 @@ _library_log.disabled = True
 _STATIC = Path(__file__).with_name("static")
 _FILES = {"/standby.js": "text/javascript", "/icon.svg": "image/svg+xml"}
 _RETRY_S = 2.0
-_ASK_THE_PI = "This device is not paired, so ask the Pi why: <code>systemctl status tableref</code>"
+_ASK_THE_PI = PHRASES("page.ask_the_pi", command="`systemctl status tableref`")
+_SENTENCES = ("cannot_start", "needs_adult", "starts_by_itself")
 
 
 async def serve_standby_page(
-    errors: Sequence[UserError], web: Web, port: int | None, state: Path
+    errors: Sequence[UserError],
+    web: Web,
+    port: int | None,
+    state: Path,
+    language: str | None = None,
 ) -> None:
-    """Serve until cancelled. `errors` may change meanwhile."""
+    """Serve until cancelled. `errors` may change meanwhile. The browser may choose `language`."""
     sock = await _listen_patiently(web.host, web.port if port is None else port)
     port = sock.getsockname()[1]
     access = AccessControl(web, port, Keyring(state))
@@ -51,12 +57,15 @@ async def serve_standby_page(
             return respond(files[path], _FILES[path])
         if path != "/":
             return as_json({"error": "The table cannot start."}, HTTPStatus.SERVICE_UNAVAILABLE)
+        spoken = language or preferred(",".join(request.headers.get_all("Accept-Language")))
         try:
             await access.role_of(access.token_in(request.headers))
             reasons = "".join(map(_reason, errors))
         except Refused:
-            reasons = f"<section><p>{_ASK_THE_PI}</p></section>"
-        return respond(template.substitute(reasons=reasons).encode(errors="replace"), "text/html")
+            reasons = f"<section><p>{_marked_up(worded(_ASK_THE_PI, spoken))}</p></section>"
+        words = {key: html.escape(worded(PHRASES(f"page.{key}"), spoken)) for key in _SENTENCES}
+        page = template.substitute(words, language=spoken, reasons=reasons)
+        return respond(page.encode(errors="replace"), "text/html")
 
     # No request becomes a WebSocket. The time-out is how long a silent client can delay a stop.
     async with serve(
@@ -86,7 +95,7 @@ async def _listen_patiently(host: str, port: int) -> socket.socket:
 def _reason(error: UserError) -> str:
     cause = f"{error.cause[:1].upper()}{error.cause[1:]}."
     place, cause, cure = map(_marked_up, (error.place, cause, error.cure))
-    return f"<section><h2>{place}</h2><p><b>{cause}</b></p><p>{cure}</p></section>"
+    return f'<section lang="en"><h2>{place}</h2><p><b>{cause}</b></p><p>{cure}</p></section>'
 
 
 def _marked_up(text: str) -> str:

@@ -5,7 +5,9 @@ from typing import Any
 
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.games import GameType, Table
+from firmware_host.language import worded
 from firmware_host.lights.palette import on_screen
+from firmware_host.referee.phrases import reminder
 from firmware_host.web.files import files_of
 
 View = dict[str, Any]
@@ -16,6 +18,8 @@ def fixed_view(table: Table, games: Mapping[str, GameType]) -> View:
     return {
         "name": table.name,
         "kiosk": table.kiosk.enabled,
+        "speaker": table.sound.enabled,
+        "audible": table.sound.audible,
         "colours": table.colours,
         "games": [_game(game) for game in games.values()],
         "boards": games["turtle"].section_of(table).boards,  # The API promises this key.
@@ -26,7 +30,7 @@ def fixed_view(table: Table, games: Mapping[str, GameType]) -> View:
     }
 
 
-def live_view(daemon: Daemon) -> View:
+def live_view(daemon: Daemon, language: str) -> View:
     now, brightness = daemon.snapshot(), daemon.painter.brightness
     colours = {pixel: "#" + bytes(on_screen(pixel, brightness)).hex() for pixel in {*daemon.frame}}
     return {
@@ -37,7 +41,15 @@ def live_view(daemon: Daemon) -> View:
             "scores": now.game.scores(now.state),
             "places": now.places,
         },
-        "scene": {"caption": now.scene.caption, "menu": now.menu_open, "idle": now.idle},
+        "language": language,
+        "scene": {
+            "caption": worded(now.scene.caption, language),
+            "menu": now.menu_open,
+            "choice": now.menu and worded(now.menu, language),
+            "idle": now.idle,
+            "reminder": worded(reminder(now.setup, now.state).words, language),
+        },
+        "volume": now.volume,
         "leds": [colours[pixel] for pixel in daemon.frame],
         "faults": [
             {"kind": fault.kind, "subject": fault.subject, "message": fault.message}

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import click
 
-from tests.bench import judge, live, long_runs, theirs
+from tests.bench import judge, live, long_runs, speech, theirs
 from tests.bench.figures import as_markdown
 
 MEASURES = {
     measure.__name__: measure
     for measure in (
         *(live.latency, live.start, live.idle, live.encoders),
+        speech.speech,
         judge.judge,
         *(long_runs.replay, long_runs.soak, long_runs.journal),
     )

@@ -28,13 +28,14 @@ def scratch():
 
 
 @asynccontextmanager
-async def start_tableref(*options, waits=True, state=None):
+async def start_tableref(*options, waits=True, state=None, sound=None):
     """It counts as ready when it is watching its own pins, and the node is watching the lake."""
     with scratch() as folder, lake_node() as (serial_port, watching):
         table = tomlkit.parse(default_table_path().read_text())
         table["nodes"]["lake"]["port"] = serial_port
         table["lights"]["segments"] = [{"name": "ring", "pixels": 48}]
         table["timings"] = {"double_pass_s": 0.1} | ({} if waits else NO_WAITS)
+        table["sound"] = sound or {}
         (folder / "table.toml").write_text(tomlkit.dumps(table))
         port = free_port()
         command = [sys.executable, "-m", "tests.bench.mock_pi", "run", "--level", "referee"]

@@ -87,7 +87,7 @@ MOVES = {
 def started(ask, boards=()):
     kind, table = find_game(ask.game), replace(FILE, turtle=TurtleSection(boards))
     game = GuardedGame(kind, set_up(table, kind, ask, seed=1), pytest.fail, pytest.fail)
-    match = Match(0, 0, dict, short_memory=False)
+    match = Match(0, 0, dict, short_memory=False, volume=0)
     match.begin(game, game.start(), ask)
     return match
 

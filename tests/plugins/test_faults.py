@@ -138,7 +138,7 @@ def test_any_other_part_may_fail_and_the_game_goes_on(install, sim_table, tmp_pa
     table = sim_table("toy", table=TABLE, record=tmp_path / "game.vcd")
     with closing(VirtualTable(table.world, lambda: None)) as virtual:
         table.press("one", "one", "undo", "pass")
-        assert live_view(table.daemon)["game"]["state"].goals == (1, 0)
+        assert live_view(table.daemon, "en")["game"]["state"].goals == (1, 0)
         assert virtual.view()["pieces"] is None
     table.advance(1)
     assert table.pick("fault", "kind", "subject") == [("game_failed", "toy")]

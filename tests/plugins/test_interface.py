@@ -152,7 +152,7 @@ def test_faulty_commentary_gives_way_to_the_events_fields(install, sim_table, tm
 def test_a_game_with_no_view_has_scores_and_places(bullseye, sim_table):
     table = sim_table("bullseye", table=TABLE)
     table.press("pass", "three", "pass", "three", "three", "three")
-    game = live_view(table.daemon)["game"]
+    game = live_view(table.daemon, "en")["game"]
     assert (game["scores"], game["places"]) == ([1, 3], (2,))
     assert table.said()[-1] == "Blue wins! Well played, everyone."
 

@@ -14,9 +14,9 @@ from tests.support import ROOT, missing, sh
 
 GUEST = Path(__file__).with_name("guest")
 CACHE = ROOT / "build" / "vm"
-PACKAGES = "systemd,systemd-sysv,udev,dbus,kmod,procps,python3,python3-venv"
+PACKAGES = "systemd,systemd-sysv,udev,dbus,kmod,procps,python3,python3-venv,alsa-utils,espeak-ng"
 BOOT_MODULES = ("virtio_pci", "virtio_blk", "crc32c_generic", "ext4", "configfs")
-LATE_MODULES = ("cdc_acm", "usbserial")
+LATE_MODULES = ("cdc_acm", "usbserial", "snd_aloop")
 
 
 def base():

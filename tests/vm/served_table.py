@@ -10,8 +10,8 @@ TABLE_FILE = "/etc/tableref/table.toml"
 RECORDER = "/sys/devices/platform/spi-recorder"
 
 
-def table_text(game="turtle", backend="lgpio"):
-    return TEXT.replace("GAME", game).replace("BACKEND", backend)
+def table_text(game="turtle", backend="lgpio", more=""):
+    return TEXT.replace("GAME", game).replace("BACKEND", backend) + more
 
 
 class ServedTable:
@@ -20,10 +20,10 @@ class ServedTable:
         self.table = parse_table(table_text())
         self._seq = 0
 
-    def start(self, game, backend="lgpio"):
+    def start(self, game, backend="lgpio", more=""):
         """A new game, with an empty journal."""
-        self.machine.run("systemctl stop tableref && rm -f /var/lib/tableref/*")
-        self.machine.write(TABLE_FILE, table_text(game, backend))
+        self.machine.run("systemctl stop tableref && rm -rf /var/lib/tableref/*")
+        self.machine.write(TABLE_FILE, table_text(game, backend, more))
         self.machine.run("systemctl start tableref || ! journalctl -u tableref -n 40")
         self._seq = 0
         self.expect("turn_started", player=1)

@@ -1,6 +1,7 @@
 """The built wheel under real systemd, on a real kernel's GPIO lines and spidev."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -52,6 +53,39 @@ def test_a_turn_of_vroom_vroom(table, backend, edge_s):
     table.press("pass")
     table.expect("turn_ended", player=1, turns=2, verdict="exact")
     table.expect("turn_started", player=2)
+
+
+def test_a_turn_is_played_to_an_alsa_device_and_a_buzzer(machine, table):
+    """The card is the kernel's loopback. It is plugged in late, as a USB speaker may be."""
+    table.start("snails", more='[sound]\nenabled = true\nbuzzer = "GPIO12"\nvolume = 4\n')
+    table.expect("fault", kind="sound", subject="speaker", active=True)
+    machine.run("modprobe snd_aloop && udevadm settle")
+    listening = "arecord -D hw:Loopback,1 -f S16_LE -r 22050 -t raw -B 4000000 /run/heard"
+    machine.run(f"systemd-run -u listen {listening}")
+    machine.wait_for(lambda: machine.attempt("test -s /run/heard").returncode == 0, "arecord")
+
+    def loud_bytes():
+        return int(machine.run("tr -d '\\0' < /run/heard | wc -c"))
+
+    assert loud_bytes() == 0
+    table.press("two")
+    table.expect("fault", kind="sound", subject="speaker", active=False)
+    machine.wait_for(lambda: loud_bytes() > 20_000, "the dice's count to be heard")
+    line = "/sys/devices/platform/gpio-sim.0/gpiochip1/sim_gpio12/value"
+    until_high = f"until read high < {line} && [ $high = 1 ]; do :; done; touch /run/buzzed"
+    machine.run(f"echo {shlex.quote(until_high)} > /run/watch && systemd-run sh /run/watch")
+    table.roll("red", 2, 0.01)
+    table.expect("shell_turned", player=1, turns=2)
+    machine.wait_for(lambda: "buzzed" in machine.run("ls /run"), "the buzzer")
+    before = loud_bytes()
+    table.press("pass")
+    table.expect("turn_ended", player=1, turns=2, verdict="exact")
+    machine.wait_for(lambda: loud_bytes() > before + 20_000, "the next player to be called")
+
+    assert {each["subject"] for each in machine.events() if each["event"] == "fault"} == {"speaker"}
+    exposure = machine.run("systemd-analyze security tableref | tail -n1")
+    assert float(re.search(r": ([\d.]+)", exposure)[1]) <= 2.0
+    machine.run("systemctl stop listen")
 
 
 def test_a_game_outlives_a_frozen_daemon_and_a_power_cut(machine, table):

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from websockets.sync.client import connect
 
+from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.options import RunOptions
 from firmware_host.sim.world import open_world
 from firmware_host.web import serve_page
@@ -19,7 +20,10 @@ PATIENCE_S = 30
 
 
 class Served:
-    """Its loop has a thread of its own, because Playwright has the test's."""
+    """Its loop has a thread of its own, because Playwright has the test's.
+
+    Its clock is a virtual one that follows the real one, so a busy machine distorts no flick.
+    """
 
     def __init__(self, table, session: RunOptions, port=0):
         self._ready = Future()
@@ -33,10 +37,13 @@ class Served:
 
     async def _serve(self, table, session, port):
         self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()
-        with open_world(table, session, self._loop) as self.world:
+        clock, began = VirtualClock(), self._loop.time()
+        with open_world(table, session, clock) as self.world:
             self.daemon = self.world.daemon
             async with serve_page(self.daemon, port=port, announce=self._ready.set_result):
-                await self._stop.wait()
+                while not self._stop.is_set():
+                    clock.advance(self._loop.time() - began - clock.time())
+                    await asyncio.sleep(0.005)
 
     def stop(self):
         if self._thread.is_alive():

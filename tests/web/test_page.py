@@ -62,7 +62,7 @@ def test_a_whole_game_of_turtle_splash(serve, visit):
     wanted = [animal for row in BOARDS[1] for animal in row]
     for turn in range(4):
         table.perform(lake.flick((0, 0)))
-        says(page, "Splash! The centre! Flip three tiles.")
+        wait_until(lambda: "Splash! The centre! Flip three tiles." in page.evaluate("said.at(-1)"))
         for animal in wanted[3 * turn : 3 * turn + 3]:
             button(page, f"Flipped the {animal}").click()
         table.perform(lake.fetch())
@@ -167,7 +167,7 @@ def test_speech_waits_for_a_tap_is_cut_by_a_correction_and_can_be_muted(serve, v
     button(page, "Sound").click()
     says(page, "Hello!")
     button(page, "Edge").click()
-    says(page, "(cut)", "Splash! The edge! Flip two tiles.")
+    says(page, "(cut)", "Splash! The edge! Flip two tiles. Look for: panda! elephant! orangutan!")
     table.tap("set_ring", player=2, held=True)
     says(page, "(cut)")
 

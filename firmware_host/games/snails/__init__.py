@@ -32,7 +32,7 @@ class VroomVroom(Game[RaceState]):
     section_type = RaceSection
     section_name = "race"
     shared_sensors = ("shells",)
-    terminal_lines = phrases.TERMINAL_LINES
+    phrasebook = phrases.BOOK
     page_folder = "page"
     virtual_pieces = f"{__name__}.virtual.pieces:RacePieces"
     simulated_players = f"{__name__}.virtual.players:RacePlayers"
@@ -48,6 +48,9 @@ class VroomVroom(Game[RaceState]):
 
     def phrase_for(self, state: RaceState, event: Event) -> Phrase | None:
         return phrases.say(self.setup, state, event)
+
+    def phrases_ahead(self) -> Iterator[str]:
+        return phrases.ahead(self.setup)
 
     def score_list(self, state: RaceState) -> list[int] | None:
         return [len(card) for card in state.trinkets] if self.setup.level == "referee" else None

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from firmware_host.events import Event, GameOver, StateCorrected
 from firmware_host.games import Outcome, Refusal, Setup
-from firmware_host.games.game import put
+from firmware_host.games.game import put, refusal
 from firmware_host.games.snails import lights
+from firmware_host.games.snails.phrases import BOOK
 from firmware_host.games.snails.state import DICE, TRINKETS, Crossing, RaceState, SnailFinished
 from firmware_host.moves import LINED_UP
 
@@ -30,9 +31,7 @@ def cross(setup: Setup, state: RaceState) -> _Outcome | Refusal:
     if state.missing:
         return _race_on(state)
     if not state.is_home:
-        return Refusal(
-            "past_dice_count", "That is further than the dice allow. Back up.", state=state
-        )
+        return replace(refusal(BOOK, "past_dice_count"), state=state)
     outcome = settle(setup, state)
     return replace(outcome, step=bool(outcome.events))
 
@@ -87,5 +86,5 @@ def leave_start(state: RaceState) -> RaceState:
 
 
 def _race_on(state: RaceState) -> Refusal:
-    message = f"Race on: you still need a {' and a '.join(state.missing)}."
-    return Refusal("missing_trinkets", message, state.missing, lights.missing(state), state)
+    lacking = refusal(BOOK, "missing_trinkets", state.missing)
+    return replace(lacking, hint=lights.missing(state), state=state)

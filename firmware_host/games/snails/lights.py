@@ -2,15 +2,17 @@
 
 from firmware_host.games import Lamp, Scene, Setup
 from firmware_host.games.scene import Lamps, dots, first, only, quarter
+from firmware_host.games.snails.phrases import BOOK
 from firmware_host.games.snails.state import DICE, TRINKETS, RaceState, Trinket, Verdict
+from firmware_host.language import listing
 from firmware_host.moves import LINED_UP
 
 _TRINKET_COLOURS: dict[Trinket, str] = {"key": "gold", "button": "pink", "gem": "cyan"}
-_SIGNALS: dict[Verdict | None, tuple[str, Lamps]] = {
-    None: ("", ()),
-    "short": (": go", only(1, 3, Lamp("green"))),
-    "exact": (": stop", only(2, 3, Lamp("red"))),
-    "over": (": back up", only(3, 3, Lamp("purple", "pulse"))),
+_SIGNALS: dict[Verdict | None, Lamps] = {
+    None: (),
+    "short": only(1, 3, Lamp("green")),
+    "exact": only(2, 3, Lamp("red")),
+    "over": only(3, 3, Lamp("purple", "pulse")),
 }
 _RING_STEPS = 24
 _SECONDS_TO_STOP = 1.0
@@ -25,20 +27,20 @@ def show(setup: Setup, state: RaceState) -> Scene:
     seat = only(state.player, 4, Lamp(player.colour))
     if state.player in state.podium or state.is_home:
         place = (*state.podium, state.player).index(state.player) + 1
-        caption = f"{player.name} finishes in place {place}!"
+        caption = BOOK("caption.finishes", name=player.called, place=place)
         count = only(place, DICE, Lamp("gold"))
         return Scene(caption, (Lamp(player.colour),), seat, count=count, pass_after=3, party=True)
     if setup.level == "referee" and _before_the_off(state):
         trinkets = tuple(Lamp(colour) for colour in _TRINKET_COLOURS.values()) * len(setup.players)
-        caption = f"Lay out {len(trinkets)} trinkets. {player.name} starts"
+        caption = BOOK("caption.lay_out", count=len(trinkets), name=player.called)
         return Scene(caption, dots(trinkets), seat, count=_count(state, player.colour))
     verdict = None if state.dice is None else state.verdict(state.dice)
-    advice, signal = _SIGNALS[verdict]
+    dice = "?" if state.dice is None else state.dice
     return Scene(
-        f"{player.name}: {state.turns} of {'?' if state.dice is None else state.dice}{advice}",
+        BOOK(f"caption.{verdict or 'turns'}", name=player.called, turns=state.turns, dice=dice),
         ring=_shell(state, player.colour, verdict),
         players=seat,
-        zone=signal,
+        zone=_SIGNALS[verdict],
         count=_count(state, player.colour),
         rows=_trinkets(state),
         pass_after=_pass_after(state, verdict),
@@ -73,7 +75,7 @@ def _podium(setup: Setup, state: RaceState) -> Scene:
     players = [setup.player(seat) for seat in state.podium]
     places = tuple(Lamp(player.colour) for player in players)
     return Scene(
-        "Podium: " + ", ".join(player.name for player in players),
+        BOOK("caption.podium", names=listing(player.called for player in players)),
         ring=places[:1],
         players=only(state.podium[0], 4, places[0]),
         count=first(places, DICE),

@@ -1,8 +1,13 @@
-"""What is said and printed for Vroom Vroom's events."""
+"""What is said for Vroom Vroom's events."""
+
+from collections.abc import Iterator
+from itertools import combinations
 
 from firmware_host.events import Event, GameStarted
-from firmware_host.games import Phrase, Setup
+from firmware_host.games import Phrase, Phrasebook, Player, Refusal, Setup
+from firmware_host.games.game import refusal
 from firmware_host.games.snails.state import (
+    DICE,
     TRINKETS,
     DiceCounted,
     RaceState,
@@ -10,34 +15,65 @@ from firmware_host.games.snails.state import (
     SnailFinished,
     TrinketCollected,
 )
-from firmware_host.games.words import number, several
+from firmware_host.language import colour_of, sentences
 
-TERMINAL_LINES = {
-    "dice_counted": "{who}'s dice say {turns}",
-    "shell_turned": "{who}'s shell: {turns}",
-    "trinket_collected": "{who} collects a {trinket}",
-    "snail_finished": "{who} finishes in place {place}",
-}
+BOOK = Phrasebook(__file__)
 
-_PLACES = ("first", "second", "third", "fourth")
+_LONGEST_PUSH = 12
+"""Counts up to this are kept ready."""
 
 
 def say(setup: Setup, state: RaceState, event: Event) -> Phrase | None:
     match event:
-        case GameStarted(level="referee", players=players):
-            return Phrase(f"Lay out {len(TRINKETS) * players} trinkets.")
+        case GameStarted(level="referee"):
+            return Phrase(_lay_out(setup))
         case DiceCounted(turns=turns):
-            return Phrase(f"Go {several(turns, 'turn')}." if turns else "No turns this time.")
-        case ShellTurned(turns=turns):
-            return Phrase(f"{number(turns).capitalize()}.{_advice(turns, state.dice)}")
+            return Phrase(BOOK("say.go", count=turns) if turns else BOOK("say.no_turns"))
+        case ShellTurned(player, turns) if player not in state.podium:
+            return _count(turns, state.dice)
         case TrinketCollected(trinket=trinket):
-            return Phrase(f"A {trinket}!", waits=True)
+            return Phrase(BOOK(f"say.{trinket}"), waits=True)
         case SnailFinished(player, place):
-            return Phrase(f"{setup.player(player).name} comes {_PLACES[place - 1]}!", waits=True)
+            words = _place(setup.player(player), place)
+            return Phrase(words, waits=True, effect=None if state.over else "cheer", tune="win")
     return None
 
 
-def _advice(turns: int, dice: int | None) -> str:
+def wrong_snail(player: Player, pushed: str) -> Refusal:
+    colour = colour_of(player.colour)
+    message = BOOK("refused.wrong_snail", name=player.called, colour=colour)
+    return Refusal("wrong_snail", message, (pushed,))
+
+
+def ahead(setup: Setup) -> Iterator[str]:
+    yield from BOOK.fixed("say.", "refused.")
+    yield _lay_out(setup)
+    yield from (BOOK("say.go", count=turns) for turns in range(1, DICE + 1))
+    yield from map(_number, range(DICE + 1, _LONGEST_PUSH + 1))
+    for count, trinket in enumerate(TRINKETS, 1):
+        yield refusal(BOOK, "duplicate_trinket", (trinket,)).message
+        for missing in combinations(TRINKETS, count):
+            yield refusal(BOOK, "missing_trinkets", missing).message
+    for player in setup.players:
+        yield wrong_snail(player, "").message
+        yield from (_place(player, place) for place in setup.seats)
+
+
+def _lay_out(setup: Setup) -> str:
+    return BOOK("say.lay_out", count=len(TRINKETS) * len(setup.players))
+
+
+def _count(turns: int, dice: int | None) -> Phrase:
     if dice is None or turns < dice:
-        return ""
-    return " Stop!" if turns == dice else " Too far. Back up."
+        return Phrase(_number(turns), kind="count", tune="beep")
+    if turns == dice:
+        return Phrase(sentences(_number(turns), BOOK("say.stop")), kind="count", tune="stop")
+    return Phrase(sentences(_number(turns), BOOK("say.too_far")), kind="count", tune="back")
+
+
+def _number(turns: int) -> str:
+    return BOOK(f"say.{turns}") if turns <= DICE else BOOK("say.more", count=turns)
+
+
+def _place(player: Player, place: int) -> str:
+    return BOOK(f"say.place_{place}", name=player.called)

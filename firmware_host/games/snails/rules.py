@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from firmware_host.events import Event, StateCorrected, TurnEnded, TurnStarted
 from firmware_host.games import Outcome, Refusal, Setup
 from firmware_host.games.corrections import Correction, SetTurn
-from firmware_host.games.game import GAME_IS_OVER, NO_SUCH_PLAYER, NOT_AT_THIS_LEVEL, put
+from firmware_host.games.game import GAME_IS_OVER, NO_SUCH_PLAYER, NOT_AT_THIS_LEVEL, put, refusal
 from firmware_host.games.snails import finish, lights, pushes
+from firmware_host.games.snails.phrases import BOOK, wrong_snail
 from firmware_host.games.snails.state import (
     DICE,
     RAINBOW,
@@ -40,7 +41,7 @@ _Outcome = Outcome[RaceState]
 
 _A_REAL_PUSH = 1 / 4
 """Turns that the next snail must roll to pass the turn. Less is a bump."""
-_FINISHED = Refusal("already_finished", "That snail has finished.")
+_FINISHED = refusal(BOOK, "already_finished")
 
 
 def start(setup: Setup) -> _Outcome:
@@ -87,7 +88,7 @@ def _act(setup: Setup, state: RaceState, action: Action) -> _Outcome | Refusal |
         case Rolled(faces) if set(faces) <= set(setup.dice_faces):
             return _count_faces(setup, state, faces)
         case Rolled():
-            return Refusal("no_such_face", "The dice have no such face.")
+            return refusal(BOOK, "no_such_face")
         case Correction():
             return _correct(setup, state, action)
     return None
@@ -151,14 +152,13 @@ def _wrong_snail(setup: Setup, state: RaceState, move: ShellPushed) -> Refusal |
         if (astray if move.forward else -astray) < _A_REAL_PUSH:
             return None  # It is being put back where it was.
     player = setup.player(state.player)
-    message = f"It is {player.name}'s turn, with the {player.colour} snail."
-    return Refusal("wrong_snail", message, (move.colour,), lights.whose_turn(player.colour))
+    return replace(wrong_snail(player, move.colour), hint=lights.whose_turn(player.colour))
 
 
 def _touch(setup: Setup, state: RaceState, trinket: Trinket) -> _Outcome | Refusal:
     if trinket not in state.missing:
-        message = f"You have a {trinket}. Put this one back, just behind your snail."
-        return Refusal("duplicate_trinket", message, (trinket,), lights.put_back(trinket))
+        spare = refusal(BOOK, "duplicate_trinket", (trinket,))
+        return replace(spare, hint=lights.put_back(trinket))
     state = _with_trinket(state, state.player, trinket, held=True)
     return finish.settle(setup, state, TrinketCollected(state.player, trinket))
 

@@ -30,7 +30,7 @@ class TurtleSplash(Game[TurtleState]):
     actions = (Flipped, SetBall, SetRing, SetTurn)
     section_type = TurtleSection
     shared_sensors = ("lake",)
-    terminal_lines = phrases.TERMINAL_LINES
+    phrasebook = phrases.BOOK
     page_folder = "page"
     virtual_pieces = f"{__name__}.virtual.pieces:TurtlePieces"
     simulated_players = f"{__name__}.virtual.players:TurtlePlayers"
@@ -45,7 +45,10 @@ class TurtleSplash(Game[TurtleState]):
         return lights.show(self.setup, state)
 
     def phrase_for(self, state: TurtleState, event: Event) -> Phrase | None:
-        return phrases.say(self.setup, event)
+        return phrases.say(self.setup, state, event)
+
+    def phrases_ahead(self) -> Iterator[str]:
+        return phrases.ahead(self.setup)
 
     def score_list(self, state: TurtleState) -> list[int] | None:
         return [sum(rows) for rows in state.balls] if self.setup.level == "referee" else None

@@ -4,6 +4,7 @@ from typing import Literal
 
 from firmware_host.games import Lamp, Scene, Setup
 from firmware_host.games.scene import Lamps, first, only, quarter
+from firmware_host.games.turtle.phrases import BOOK
 from firmware_host.games.turtle.state import ROWS, SPACES, TurtleState
 from firmware_host.moves import ZONES, Zone
 
@@ -20,11 +21,11 @@ def show(setup: Setup, state: TurtleState) -> Scene:
     seat = only(state.player, 4, Lamp(player.colour))
     rows = _rows(state, player.colour)
     if state.over:
-        caption = f"{player.name} wins!"
+        caption = BOOK("caption.wins", name=player.called)
         return Scene(caption, (Lamp(player.colour),), seat, rows=rows, party=True)
     if not state.landing:
         return Scene(
-            f"{player.name}, flick the turtle",
+            BOOK("caption.flick", name=player.called),
             ring=quarter(state.player, player.colour),
             players=seat,
             zone=_zone(state.sliding, Lamp(_ZONE_COLOURS[state.sliding], "dim"))
@@ -36,8 +37,9 @@ def show(setup: Setup, state: TurtleState) -> Scene:
         )
     zone, left = state.landing.zone, state.flips - len(state.flipped)
     call = Lamp(_ZONE_COLOURS[zone], "on" if state.landing.sure else "pulse")
+    key = "caption.landed" if state.landing.sure else "caption.landed_unsure"
     return Scene(
-        f"{player.name}: {zone}{'' if state.landing.sure else '?'}, flip {state.flips}",
+        BOOK(key, name=player.called, zone=BOOK(f"zone.{zone}"), flips=state.flips),
         ring=_spots(_flips(state, "on" if state.landing.sure else "pulse"), player.colour),
         players=seat,
         zone=_zone(zone, call),

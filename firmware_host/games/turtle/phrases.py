@@ -1,35 +1,63 @@
-"""What is said and printed for Turtle Splash!'s events."""
+"""What is said for Turtle Splash!'s events."""
+
+from collections.abc import Iterator
 
 from firmware_host.events import Event
-from firmware_host.games import Phrase, Setup
+from firmware_host.games import Phrase, Phrasebook, Setup
 from firmware_host.games.turtle.state import (
+    ROWS,
     SPACES,
     BallAdvanced,
     SwimRingGiven,
     TileFlipped,
     TurtleLanded,
+    TurtleState,
 )
-from firmware_host.games.words import several
+from firmware_host.language import number_of, sentences
 
-TERMINAL_LINES = {
-    "turtle_landed": "{who} lands: {zone}{doubt}, flip {flips}",
-    "tile_flipped": "{who} flips the {animal}",
-    "ball_advanced": "{who}'s ball on row {row} moves to space {space}",
-    "swim_ring_given": "{who} gets a swim ring",
-}
+BOOK = Phrasebook(__file__)
 
-_ZONES = {"miss": "Oops, a miss", "edge": "Splash! The edge", "centre": "Splash! The centre"}
+_MOST_FLIPS = 4
 
 
-def say(setup: Setup, event: Event) -> Phrase | None:
+def say(setup: Setup, state: TurtleState, event: Event) -> Phrase | None:
     match event:
         case TurtleLanded(_, zone, sure, flips):
-            call = _ZONES[zone] + ("!" if sure else ", I think.")
-            return Phrase(f"{call} Flip {several(flips, 'tile')}.")
+            call = BOOK(f"say.{zone}" if sure else f"say.{zone}_unsure")
+            words = sentences(call, BOOK("say.flip", count=flips), *_look_for(setup, state))
+            return Phrase(words, effect=None if zone == "miss" else "splash", tune=zone)
         case TileFlipped(_, animal):
-            return Phrase(f"{animal}!", waits=True)
-        case BallAdvanced(space=space):
-            return Phrase("That row is done!" if space == SPACES else "Move your ball.", waits=True)
+            return Phrase(_animal(animal), waits=True)
+        case BallAdvanced(_, row, space):
+            return Phrase(_ball(row, space), waits=True, tune="beep")
         case SwimRingGiven(player):
-            return Phrase(f"{setup.player(player).name} gets a swim ring.")
+            return Phrase(BOOK("say.swim_ring", name=setup.player(player).called))
     return None
+
+
+def ahead(setup: Setup) -> Iterator[str]:
+    yield from BOOK.fixed("say.", "refused.")
+    yield from (BOOK("say.flip", count=count) for count in range(1, _MOST_FLIPS + 1))
+    yield from (_ball(row, space) for row in range(1, ROWS + 1) for space in range(1, SPACES))
+    for player in setup.players:
+        yield BOOK("say.swim_ring", name=player.called)
+        yield from (_animal(animal) for row in player.board or () for animal in row)
+
+
+def _look_for(setup: Setup, state: TurtleState) -> list[str]:
+    """The animals that would move a ball, for a child who cannot see the board."""
+    board, balls = setup.player(state.player).board, state.balls[state.player - 1]
+    if not board or setup.level == "lights" or len(state.flipped) >= state.flips:
+        return []
+    wanted = (row[space] for row, space in zip(board, balls, strict=True) if space < SPACES)
+    return [BOOK("say.look_for"), *map(_animal, wanted)]
+
+
+def _animal(animal: str) -> str:
+    return BOOK("say.animal", animal=BOOK.word("animal", animal))
+
+
+def _ball(row: int, space: int) -> str:
+    if space == SPACES:
+        return BOOK("say.row_done")
+    return BOOK("say.move_ball", row=BOOK(f"row.{row}"), number=number_of(space))

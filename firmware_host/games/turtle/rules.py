@@ -11,7 +11,9 @@ from firmware_host.games.game import (
     NOT_AT_THIS_LEVEL,
     NOT_IN_THIS_GAME,
     put,
+    refusal,
 )
+from firmware_host.games.turtle.phrases import BOOK
 from firmware_host.games.turtle.state import (
     ROWS,
     SPACES,
@@ -42,9 +44,9 @@ from firmware_host.moves import (
 _Outcome = Outcome[TurtleState]
 
 _CALLS = dict(zip(NUMBER_BUTTONS, ZONES, strict=False))
-_NO_FLIPS_LEFT = Refusal("no_flips_left", "All of this turn's tiles have been flipped.")
-_SECOND_FLICK = Refusal("second_flick", "The first flick stands.")
-_TOO_FEW_FLIPS = Refusal("too_few_flips", "More tiles than that have been flipped already.")
+_NO_FLIPS_LEFT = refusal(BOOK, "no_flips_left")
+_SECOND_FLICK = refusal(BOOK, "second_flick")
+_TOO_FEW_FLIPS = refusal(BOOK, "too_few_flips")
 
 
 def start(setup: Setup) -> _Outcome:
@@ -125,12 +127,12 @@ def _flip(setup: Setup, state: TurtleState, animal: str) -> _Outcome | Refusal:
     if setup.level == "lights":
         return NOT_AT_THIS_LEVEL
     if board is None:
-        return Refusal("boards_unknown", "The table file has no boards, so use the row buttons.")
+        return refusal(BOOK, "boards_unknown")
     row = next((number for number, row in enumerate(board, 1) if animal in row), None)
     if row is None:
-        return Refusal("no_such_animal", "That animal is not on the boards.", (animal,))
+        return refusal(BOOK, "no_such_animal", (animal,))
     if animal in state.flipped:
-        return Refusal("already_flipped", "That tile is face up already.", (animal,))
+        return refusal(BOOK, "already_flipped", (animal,))
     if len(state.flipped) >= state.flips:
         return _NO_FLIPS_LEFT
     state = replace(state, flipped=(*state.flipped, animal))
@@ -145,7 +147,7 @@ def _found(setup: Setup, state: TurtleState, row: int) -> _Outcome | Refusal:
     if setup.level == "lights":
         return NOT_AT_THIS_LEVEL
     if state.balls[state.player - 1][row - 1] == SPACES:
-        return Refusal("row_full", "That row is finished.")
+        return refusal(BOOK, "row_full")
     animal = _wanted(setup, state, row)
     if animal is None or animal not in state.flipped:
         if len(state.flipped) >= state.flips:

@@ -3,6 +3,7 @@
 export * from "./art/drawing.js";
 export * from "./art.js";
 export { classes, h, pressable, range, render, s } from "./dom.js";
+export { listing, nameOf, phrasesOf } from "./phrases.js";
 
 /**
  * The `game` part of the API's view.

@@ -1,5 +1,7 @@
 // The connection to the table. It pairs, reconnects by itself, and knows when it is stale.
 
+import { languageQuery } from "./phrases.js";
+
 const SILENCE_MS = 5000; // The table says something every two seconds.
 const RETRY_MS = 1000;
 
@@ -49,15 +51,18 @@ export function connect({ onStatus, onView, onError }) {
     if (socket) return;
     if (status !== 200) return drop(status === 401 ? "unpaired" : "lost");
     let view = {};
-    socket = new WebSocket(new URL("api/live", location.href).href.replace(/^http/, "ws"));
+    socket = new WebSocket(
+      new URL(`api/live?${languageQuery}`, location.href).href.replace(/^http/, "ws"),
+    );
     socket.onclose = () => drop();
     socket.onmessage = ({ data }) => {
-      const { events = [], phrases = [], error, ...parts } = JSON.parse(data);
+      const { events = [], phrases = [], speech = [], error, ...parts } = JSON.parse(data);
       heard = Date.now();
       after(SILENCE_MS, drop);
       if (error) return onError(error);
+      if (parts.table) speech.unshift({ cuts: true, phrases: [{ words: parts.scene.reminder }] });
       view = { ...view, ...parts };
-      onView(view, events, phrases);
+      onView(view, events, phrases, speech);
       onStatus("live");
     };
     after(SILENCE_MS, drop);

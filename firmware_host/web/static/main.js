@@ -3,8 +3,9 @@
 import { render } from "./dom.js";
 import { connect } from "./link.js";
 import { loadLooks, useStyleOf, viewFaults } from "./looks.js";
-import { announce } from "./speech.js";
-import { bar, placesFor } from "./views/bar.js";
+import { language, t } from "./phrases.js";
+import { Speech } from "./speech.js";
+import { bar, placesFor, tableName } from "./views/bar.js";
 import { builder } from "./views/builder.js";
 import { corrections } from "./views/corrections.js";
 import { pastGames } from "./views/history.js";
@@ -14,15 +15,17 @@ import { panel } from "./views/panel.js";
 import { scores } from "./views/scores.js";
 import { newGame } from "./views/setup.js";
 import { stage } from "./views/stage.js";
+import { volumes } from "./views/volume.js";
 import { Voice } from "./voice.js";
 
 const NOTICE_MS = 4000;
 
 /** Each is called as its sheet opens, and returns the function that draws it from a view. */
-const SHEETS = { new: newGame, correct: corrections, history: pastGames, builder };
+const SHEETS = { new: newGame, correct: corrections, history: pastGames, volume: volumes, builder };
 
 const $ = (id) => document.getElementById(id);
 const voice = new Voice(draw);
+const speech = new Speech(voice);
 const send = connect({ onStatus, onView, onError: (message) => tell({ message }) });
 const drawnFrom = new Map();
 let view = null;
@@ -41,15 +44,18 @@ function onStatus(status) {
   else voice.hush();
 }
 
-async function onView(fresh, events, phrases) {
+async function onView(fresh, events, phrases, speeches) {
+  if (fresh.language !== language) return location.reload();
   if (fresh.table !== looked.table)
     looked = { table: fresh.table, ready: loadLooks(fresh.table.games) };
   await looked.ready;
   view = fresh;
+  voice.tableSpeaks = view.table.speaker;
   draw();
-  announce(voice, events, phrases);
-  const last = events.findLast(({ event }) => event !== "fault");
-  if (last) tell(last.event === "move_refused" ? last : null);
+  for (const each of speeches) speech.add(each);
+  const index = events.findLastIndex(({ event }) => event !== "fault");
+  const last = events[index];
+  if (last) tell(last.event === "move_refused" ? { ...last, message: phrases[index].words } : null);
   if (view.virtual) showVirtual();
 }
 
@@ -71,7 +77,7 @@ function draw() {
   const { game, scene, table, role } = view;
   useStyleOf(game.setup.game);
   openSheet();
-  document.title = `${table.name} · tableref`;
+  document.title = `${tableName(table)} · tableref`;
   $("virtual").hidden = !view.virtual;
   $("play").classList.toggle("virtual", Boolean(view.virtual));
   region("stage", [game, scene], () => stage(view));
@@ -95,7 +101,7 @@ function draw() {
     bar({ ...view, faults }, sheet.name, voice),
   );
   if (sheet.draw)
-    region("sheet", [sheet, sheet.version, game, view.faults, view.inputs], () =>
+    region("sheet", [sheet, sheet.version, game, view.faults, view.inputs, view.volume], () =>
       sheet.draw({ ...view, faults }),
     );
 }
@@ -119,9 +125,13 @@ function openSheet() {
   sheet = { name, draw: SHEETS[name]?.({ view, send, redraw }), version: 0 };
   $("play").hidden = Boolean(name);
   $("sheet").hidden = !name;
+  $("sheet").lang = name === "builder" ? "en" : language;
   $("sheet").replaceChildren();
   send({ inputs: name === "builder" });
   scrollTo(0, 0);
 }
 
+document.documentElement.lang = language;
+for (const region of document.querySelectorAll("[data-label]"))
+  region.setAttribute("aria-label", t(region.dataset.label));
 addEventListener("hashchange", draw);

@@ -3,20 +3,21 @@
 import { disc, draw, words } from "./art/drawing.js";
 import { ball, flag, icon, paint, pips, place } from "./art.js";
 import { range, s } from "./dom.js";
+import { t } from "./phrases.js";
 
 /** @import { Game } from "./kit.js" */
 
 const MOST_STARS = 10;
 
 export const plainButtons = () => ({
-  one: [pips(1), "One"],
-  two: [pips(2), "Two"],
-  three: [pips(3), "Three"],
-  four: [pips(4), "Four"],
-  top: [icon("top"), "Top"],
-  middle: [icon("middle"), "Middle"],
-  bottom: [icon("bottom"), "Bottom"],
-  flag: [flag(), "Flag"],
+  one: [pips(1), t("button.one")],
+  two: [pips(2), t("button.two")],
+  three: [pips(3), t("button.three")],
+  four: [pips(4), t("button.four")],
+  top: [icon("top"), t("button.top")],
+  middle: [icon("middle"), t("button.middle")],
+  bottom: [icon("bottom"), t("button.bottom")],
+  flag: [flag(), t("button.flag")],
 });
 
 /**
@@ -54,7 +55,7 @@ function score({ scores }, seat) {
   const size = Math.min(96, 480 / String(points).length);
   return s(
     "g",
-    { role: "img", "aria-label": `Score: ${points}` },
+    { role: "img", "aria-label": t("page.score", { points }) },
     place(s("g", { class: "pop", "data-key": points }, words(points, size)), stars ? 58 : 165, 58),
     range(stars).map((n) =>
       place(icon("star"), 140 + 42 * (n % 5), stars > 5 ? 36 + 44 * Math.floor(n / 5) : 58, 42),

@@ -1,22 +1,51 @@
-// Says the phrases that the table sends with its events.
+// Decides what is said next, and what is cut short. The speaker's queue.py has the same rules.
 
-/** @typedef {{words: string, waits?: boolean} | null} Phrase */
+/** @typedef {{words: string, kind?: string}} Phrase */
+/** @typedef {{say: (words: string, onEnd?: () => void) => void, hush: () => void}} Voice */
 
-/**
- * @param {{say: (words: string) => void, hush: () => void}} voice
- * @param {{event: string}[]} events
- * @param {Phrase[]} phrases One for each event.
- */
-export function announce(voice, events, phrases) {
-  const names = events.map(({ event }) => event);
-  if (names.some((name, index) => name !== "fault" && !phrases[index]?.waits)) voice.hush();
-  // A correction may arrive in the same message as what it corrects.
-  const corrected = Math.max(
-    names.lastIndexOf("move_undone"),
-    names.lastIndexOf("state_corrected"),
-  );
-  for (const [index, phrase] of phrases.entries()) {
-    const stands = index >= corrected && names.lastIndexOf(names[index]) === index;
-    if (phrase && stands) voice.say(phrase.words);
+/** Some browsers never report the end of a phrase, so none is waited for beyond this. */
+const PATIENCE_MS = 10000;
+
+export class Speech {
+  /** @type {Phrase | null} */
+  #explanation = null;
+  /**
+   * The latest count, which is waiting for an explanation to end.
+   * @type {Phrase[]}
+   */
+  #held = [];
+
+  /** @param {Voice} voice */
+  constructor(voice) {
+    this.voice = voice;
+  }
+
+  /** @param {{cuts: boolean, phrases: Phrase[]}} speech One moment's. */
+  add({ cuts, phrases }) {
+    if (this.#explanation && phrases.length && phrases.every(({ kind }) => kind === "count")) {
+      this.#held = phrases;
+      return;
+    }
+    this.#held = [];
+    if (cuts) {
+      this.#explanation = null;
+      this.voice.hush();
+    }
+    for (const phrase of phrases) {
+      if (phrase.kind === "explanation") this.#explain(phrase);
+      else this.voice.say(phrase.words);
+    }
+  }
+
+  /** @param {Phrase} phrase */
+  #explain(phrase) {
+    const end = () => {
+      if (this.#explanation !== phrase) return;
+      this.#explanation = null;
+      for (const { words } of this.#held.splice(0)) this.voice.say(words);
+    };
+    this.#explanation = phrase;
+    setTimeout(end, PATIENCE_MS);
+    this.voice.say(phrase.words, end);
   }
 }

@@ -1,15 +1,18 @@
 // The browser's speech. iOS allows none until some has been started from within a tap.
 
+import { language, t } from "./phrases.js";
+
 const MUTED = "tableref-muted";
 
 export class Voice {
   available = "speechSynthesis" in window;
   unlocked = false;
-  muted = false;
+  chosen = null;
+  tableSpeaks = false;
 
   constructor(onChange) {
     this.onChange = onChange;
-    withStorage((storage) => (this.muted = storage.getItem(MUTED) === "yes"));
+    withStorage((storage) => (this.chosen = storage.getItem(MUTED)));
     // These run after the sound button's own handler, so a first tap there unmutes.
     for (const gesture of ["click", "touchend", "keyup"]) {
       addEventListener(gesture, (event) => {
@@ -18,29 +21,39 @@ export class Voice {
     }
   }
 
+  get muted() {
+    return this.chosen ? this.chosen === "yes" : this.tableSpeaks;
+  }
+
   get on() {
     return this.unlocked && !this.muted;
   }
 
   toggle() {
-    this.muted = this.on;
-    withStorage((storage) => storage.setItem(MUTED, this.muted ? "yes" : "no"));
+    this.chosen = this.on ? "yes" : "no";
+    withStorage((storage) => storage.setItem(MUTED, this.chosen));
     this.#unlock();
     this.hush();
-    this.say("Hello!");
+    this.say(t("page.hello"));
     this.onChange();
   }
 
-  say(words) {
-    if (!this.on) return;
+  say(words, onEnd) {
+    if (!this.on) return onEnd?.();
     const utterance = new SpeechSynthesisUtterance(words);
+    utterance.onend = utterance.onerror = onEnd;
     // Some voices send their text to a server, and ours has children's names in it.
     const own = speechSynthesis.getVoices().filter((voice) => voice.localService);
-    const voice = ["en-GB", "en"]
+    const wanted = language === "en" ? "en-GB" : language;
+    const voice = [
+      ...navigator.languages.filter((tag) => tag.startsWith(`${language}-`)),
+      wanted,
+      language,
+    ]
       .map((lang) => own.find((each) => each.lang.startsWith(lang)))
       .find(Boolean);
     if (voice) utterance.voice = voice;
-    utterance.lang = voice?.lang ?? "en-GB";
+    utterance.lang = voice?.lang ?? wanted;
     speechSynthesis.speak(utterance);
   }
 

@@ -16,6 +16,7 @@ from firmware_host.table.pins import number_of
 from firmware_host.table.schema import Table
 from firmware_host.workshop.doctor.boot_config import config_path, read_settings
 from firmware_host.workshop.doctor.finding import Finding
+from firmware_host.workshop.doctor.sound import say_hello
 from firmware_host.workshop.install.plan import SERVICE_UNIT, SERVICE_USER
 
 _FIXED_CLOCK = {3: {"core_freq": "250"}, 4: {"core_freq": "500", "core_freq_min": "500"}}
@@ -42,6 +43,8 @@ def check_system(table: Table, root: Path = ROOT) -> Iterator[Finding]:
             "LED library": pi.led_library,
             "PWM": pi.pio if board.generation >= 5 else pi.pwm,
         }
+    if table.sound.enabled:
+        checks["speaker"] = lambda: say_hello(table)
     for subject, check in checks.items():
         try:
             yield Finding(subject, "ok", check())
@@ -62,6 +65,7 @@ class _Pi:
     def chip(self) -> str:
         chip = find_chip(self._table.pins.chip, self._root)
         pins = backends.header_pins(self._table)
+        pins += filter(None, [self._table.sound.buzzer])
         others = [pin for pin in pins if chip.holder(number_of(pin)) != backends.LGPIO_CONSUMER]
         backends.require_free(chip, others)
         state = "free" if others == pins else "in use, probably by the service"
@@ -71,6 +75,7 @@ class _Pi:
         needed = ["gpio"]
         needed += ["spi"] if self._table.lights.driver == "spi" else []
         needed += ["dialout"] if self._table.nodes else []
+        needed += ["audio"] if self._table.sound.enabled else []
         users = _users_and_their_groups()
         for user, groups in users.items():
             if lacking := [group for group in needed if group not in groups]:

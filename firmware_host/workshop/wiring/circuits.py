@@ -41,6 +41,8 @@ def sheets_of(table: Table) -> Iterator[Sheet]:
         yield _power_from_pi(controllers[0])
     if has_lights(table):
         yield (_lights_from_pi if fed_by_pi(table) else _lights)(controllers[0])
+    if table.sound.buzzer:
+        yield _buzzer(controllers[0], table.sound.buzzer)
     if with_beams := [controller for controller in controllers if controller.beams]:
         yield _one_beam(max(with_beams, key=lambda controller: len(controller.beams)))
     for controller in controllers:
@@ -153,6 +155,19 @@ def _lights(pi: Controller) -> Sheet:
     sheet.wire(_MINUS, GROUND, End(shifter, "GND", 7))
     sheet.wire(_PLUS, FIVE_VOLTS, End(first, "5V"))
     sheet.wire(_MINUS, GROUND, End(first, "GND"))
+    return sheet
+
+
+def _buzzer(pi: Controller, pin: Pin) -> Sheet:
+    note = (
+        "Use a passive buzzer, which only clicks when it is given a steady voltage. The resistor "
+        "keeps it from drawing more than the pin can give."
+    )
+    sheet = Sheet("buzzer", "Buzzer", note)
+    buzzer, resistor = "Passive buzzer", End("330 ohm resistor", "leg")
+    sheet.wire(_pin(pi, pin), OTHER_SIGNAL, resistor)
+    sheet.wire(resistor, OTHER_SIGNAL, End(buzzer, "+"))
+    sheet.wire(_shared(pi, "GND"), GROUND, End(buzzer, "-"))
     return sheet
 
 

@@ -95,6 +95,8 @@ class Controller:
             uses |= {pin: f"{snail.colour} snail {name}" for pin, name in pins if pin}
         if self.node and self.node.battery:
             uses[self.node.battery] = "battery gauge"
+        if table.sound.buzzer:
+            uses[table.sound.buzzer] = "buzzer"
         if has_lights(table):
             uses[table.lights.pin] = "LED data"
         return {pin: use for pin, use in uses.items() if self.has(pin)}

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from firmware_host.table.schema import Lights, Table
+from firmware_host.table.sound import Sound
 from firmware_host.workshop.wiring.budget import PI_FUSE, RING_DIODE, Supply, fed_by_pi, supply_of
 from firmware_host.workshop.wiring.circuits import DIODE, DIVIDER_KOHM, upper_resistor_kohm
 from firmware_host.workshop.wiring.controllers import Controller, controllers_of, has_lights
@@ -28,6 +29,7 @@ def parts_of(table: Table) -> dict[str, int]:
     if has_lights(table):
         items += _leds(table.lights, ", with pins fitted" * fed_by_pi(table))
         items += () if fed_by_pi(table) else _level_shifter()
+    items += _sound(table.sound)
     if fed_by_pi(table):
         items += _plugged_in(controllers_of(table)[0])
     if supply := supply_of(table):
@@ -106,6 +108,13 @@ def _leds(lights: Lights, ends: str) -> _Items:
     ring = sum(segment.pixels for segment in lights.segments if segment.name == "ring")
     yield bool(ring), f"Ring of {ring} {kind} LEDs{ends}"
     yield lights.pixels - ring, f"LEDs cut from bare {kind} strip, 30 to the metre"
+
+
+def _sound(sound: Sound) -> _Items:
+    yield sound.enabled, "USB speaker (a Zero 2 W also needs a micro-USB adapter)"
+    if sound.buzzer:
+        yield 1, "Passive buzzer, with two legs"
+        yield 1, "330 ohm resistor"
 
 
 def _level_shifter() -> _Items:

@@ -1,8 +1,8 @@
 // The dice and the snail's card, which lie inside the race track.
 
-import { classes, die, disc, draw, paint, place, s } from "/kit.js";
+import { classes, die, disc, draw, listing, paint, place, s } from "/kit.js";
 import { piece } from "/virtual/kit.js";
-import { TRINKETS, trinket } from "./view.js";
+import { TRINKETS, t, trinket } from "./view.js";
 
 export const coin = (name) =>
   draw(disc(0, 4, 47, "#26324a") + disc(0, 0, 47, "#fffdf5"), place(trinket(name), 0, 0, 76));
@@ -22,7 +22,8 @@ export function card(colour, held) {
       72,
     );
   });
-  const label = `Collected: ${held.join(", ") || "nothing yet"}`;
+  const trinkets = listing(held.map((name) => t(`trinket.${name}`))) || t("page.nothing_yet");
+  const label = t("page.collected", { trinkets });
   return s(
     "g",
     { role: "img", "aria-label": label },
@@ -52,7 +53,8 @@ export function dice({ game, virtual, table }, awaits, send, [x, y, size]) {
     );
     return place(cube, x + 1.12 * size * (index - 1.5), y, size);
   });
-  const label = rolled.length ? `The dice show ${rolled.join(", ")}` : "Roll the dice";
+  const faces = listing(rolled.map((face) => t.word(face === "rainbow" ? "face" : "colour", face)));
+  const label = rolled.length ? t("page.dice_show", { faces }) : t("page.roll");
   const tray = s("rect", {
     x: x - 2.3 * size,
     y: y - 0.6 * size,

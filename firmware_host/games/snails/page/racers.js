@@ -2,6 +2,7 @@
 
 import { paint, place, s, snail, turnShell } from "/kit.js";
 import { onDrag, piece, pointIn } from "/virtual/kit.js";
+import { t } from "./view.js";
 
 /** From a snail's middle to its nose, in shell turns. */
 const NOSE = 0.36;
@@ -45,7 +46,7 @@ export function racers(players, track, width, send) {
   /** `pushable` and `finished` are seats. */
   function mark(pushable, finished) {
     snails.forEach(({ colour, node }, index) => {
-      const label = `Push the ${colour} snail one shell turn`;
+      const label = t("page.push", { colour: t.word("colour", colour) });
       const { onclick, ...attributes } = piece("push", label, index + 1 === pushable, byKeys);
       for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
       node.onclick = onclick;

@@ -12,7 +12,9 @@ import {
   icon,
   line,
   medal,
+  nameOf,
   paint,
+  phrasesOf,
   pips,
   place,
   pressable,
@@ -23,6 +25,7 @@ import {
   tube,
 } from "/kit.js";
 
+export const t = phrasesOf("snails");
 export const TRINKETS = ["key", "button", "gem"];
 const SIGNS = { short: "go", exact: "stop", over: "back" };
 const REFUSED = { duplicate_trinket: "back", past_dice_count: "back", missing_trinkets: "question" };
@@ -56,12 +59,12 @@ export default {
     if (position)
       return s(
         "g",
-        { class: "pop", role: "img", "aria-label": `Place ${position}` },
+        { class: "pop", role: "img", "aria-label": t("page.place", { place: position }) },
         medal(position),
       );
     return (
       state.trinkets[seat - 1].length === TRINKETS.length &&
-      s("g", { role: "img", "aria-label": "May finish" }, flag())
+      s("g", { role: "img", "aria-label": t("page.may_finish") }, flag())
     );
   },
   places: ({ state }) => state.podium,
@@ -70,26 +73,28 @@ export default {
     ...about.filter((name) => TRINKETS.includes(name)).map(trinket),
   ],
   choices: () => [
-    ["dice", "real", "We roll", [icon("hand"), die("rainbow")]],
-    ["dice", "table", "The table rolls", [icon("tablet"), die("rainbow")]],
+    ["dice", "real", t("page.we_roll"), [icon("hand"), die("rainbow")]],
+    ["dice", "table", t("page.table_rolls"), [icon("tablet"), die("rainbow")]],
   ],
   advice: ({ setup }) =>
-    `${setup.level === "referee" ? "Tap a trinket to give or take it. " : ""}If a count is out of step, line up the snail's marks and tap “Lined up”.`,
+    setup.level === "referee"
+      ? t("sentences", { first: t("page.advice_trinkets"), next: t("page.advice_shell") })
+      : t("page.advice_shell"),
   corrections: ({ setup }, seat, table) => {
     const { colour } = setup.players[seat - 1];
     const counted = table.snails.some((each) => each.colour === colour && (each.a || each.sda));
-    return counted ? [[snail(colour), "Lined up", { action: "zero_shell", colour }]] : [];
+    return counted ? [[snail(colour), t("page.lined_up"), { action: "zero_shell", colour }]] : [];
   },
   buttons: (level) => ({
-    one: [pips(1), "One"],
-    two: [pips(2), "Two"],
-    three: [pips(3), "Three"],
-    four: [pips(4), "Four"],
+    one: [pips(1), t("button.one")],
+    two: [pips(2), t("button.two")],
+    three: [pips(3), t("button.three")],
+    four: [pips(4), t("button.four")],
     ...(level === "referee" && {
-      top: [trinket("key"), "Key"],
-      middle: [trinket("button"), "Button"],
-      bottom: [trinket("gem"), "Gem"],
-      flag: [flag(), "Finish"],
+      top: [trinket("key"), t("button.key")],
+      middle: [trinket("button"), t("button.button")],
+      bottom: [trinket("gem"), t("button.gem")],
+      flag: [flag(), t("button.finish")],
     }),
   }),
 };
@@ -162,9 +167,16 @@ function trinkets({ setup, state }, seat, act) {
     const held = state.trinkets[seat - 1].includes(name);
     const toggle = () =>
       act.correct({ action: "set_trinket", player: seat, trinket: name, held: !held });
+    const label = t("labelled", {
+      who: nameOf(setup.players[seat - 1]),
+      what: t(`trinket.${name}`),
+    });
     const meaning = act.correct
-      ? { ...pressable(`${setup.players[seat - 1].name}: ${name}`, toggle), "aria-pressed": held }
-      : { role: "img", "aria-label": `${held ? "Has" : "Needs"} a ${name}` };
+      ? { ...pressable(label, toggle), "aria-pressed": held }
+      : {
+          role: "img",
+          "aria-label": t(held ? "page.has" : "page.needs", { about: t(`about.${name}`) }),
+        };
     return s(
       "g",
       {

@@ -1,6 +1,19 @@
 // Turtle Splash!: the river and the lake, the tiles, and what this player is looking for.
 
-import { ball, classes, disc, draw, icon, paint, place, range, render, s } from "/kit.js";
+import {
+  ball,
+  classes,
+  disc,
+  draw,
+  icon,
+  listing,
+  paint,
+  phrasesOf,
+  place,
+  range,
+  render,
+  s,
+} from "/kit.js";
 import {
   confetti,
   hint,
@@ -14,6 +27,7 @@ import {
 } from "/virtual/kit.js";
 import { animal, tile, tileBack } from "./animals.js";
 
+const t = phrasesOf("turtle");
 const COLUMNS = 4;
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -COLUMNS, ArrowDown: COLUMNS };
 
@@ -93,7 +107,8 @@ export default function turtleScene(svg, shape, send, first) {
 
 function tileAt([x, y, pitch], index, name, found, awaits, send) {
   const live = awaits === "flip" && !name;
-  const button = piece("flip", `Tile ${index + 1}: ${name ?? "face down"}`, live, () =>
+  const shows = name ? t.word("animal", name) : t("page.face_down");
+  const button = piece("flip", t("page.tile", { tile: index + 1, face: shows }), live, () =>
     send({ do: "flip", tile: index }),
   );
   const face = s(
@@ -154,7 +169,8 @@ function lookingFor({ game, virtual }, spot) {
       0,
     );
   });
-  const label = `Looking for: ${wanted.filter(Boolean).join(", ") || "nothing more"}`;
+  const animals = listing(wanted.filter(Boolean).map((name) => t.word("animal", name)));
+  const label = t("page.looking_for", { animals: animals || t("page.nothing_more") });
   return place(
     s(
       "g",

@@ -5,6 +5,8 @@ import {
   classes,
   icon,
   landing,
+  nameOf,
+  phrasesOf,
   place,
   pressable,
   range,
@@ -13,7 +15,7 @@ import {
 } from "/kit.js";
 import { animal, swimRing, tile, tileBack } from "./animals.js";
 
-const ROWS = ["top", "middle", "bottom"];
+const t = phrasesOf("turtle");
 const SPACES = 4;
 
 export default {
@@ -29,18 +31,15 @@ export default {
   // A board is known by the animal in its first corner.
   boards: (table, level) =>
     level === "referee" ? table.boards.map((rows) => animal(rows[0][0])) : [],
-  advice: ({ setup }) =>
-    setup.level === "referee"
-      ? "Tap the space where a ball should be, or a swim ring to give or take it."
-      : "",
+  advice: ({ setup }) => (setup.level === "referee" ? t("page.advice") : ""),
   buttons: (level) => ({
-    one: [landing("miss"), "Miss"],
-    two: [landing("edge"), "Edge"],
-    three: [landing("centre"), "Centre"],
+    one: [landing("miss"), t("button.miss")],
+    two: [landing("edge"), t("button.edge")],
+    three: [landing("centre"), t("button.centre")],
     ...(level === "referee" && {
-      top: [icon("top"), "Top"],
-      middle: [icon("middle"), "Middle"],
-      bottom: [icon("bottom"), "Bottom"],
+      top: [icon("top"), t("button.top")],
+      middle: [icon("middle"), t("button.middle")],
+      bottom: [icon("bottom"), t("button.bottom")],
     }),
   }),
 };
@@ -81,18 +80,25 @@ function flipping({ state, facts }) {
 
 /** `act` holds what a tap may do here: `play`, or `correct`. */
 function board({ setup, state }, seat, act) {
-  const { colour, board: animals, name } = setup.players[seat - 1];
+  const { colour, board: animals } = setup.players[seat - 1];
+  const name = nameOf(setup.players[seat - 1]);
   return state.balls[seat - 1].map((reached, row) => {
     const spaces = range(SPACES + 1).map((space) => {
       const beast = animals?.[row][space - 1];
-      const label = `${name}: ${ROWS[row]} ball to ${space ? `space ${space}` : "the start"}`;
+      const label = t(space ? "page.ball_to" : "page.ball_to_start", {
+        name,
+        row: t(`row.${row + 1}`),
+        space,
+      });
       const tap = act.correct
         ? pressable(label, () =>
             act.correct({ action: "set_ball", player: seat, row: row + 1, space }),
           )
         : act.play &&
           beast &&
-          pressable(`Flipped the ${beast}`, () => act.play({ action: "flip", animal: beast }));
+          pressable(t("page.flipped", { animal: t.word("animal", beast) }), () =>
+            act.play({ action: "flip", animal: beast }),
+          );
       const kind = classes(
         "space",
         !space && "home",
@@ -110,7 +116,7 @@ function board({ setup, state }, seat, act) {
       "g",
       {
         role: "group",
-        "aria-label": `${ROWS[row]} row: ${reached} of ${SPACES}`,
+        "aria-label": t("page.row", { row: t(`row.${row + 1}`), reached, spaces: SPACES }),
         transform: `translate(0 ${50 + 100 * row})`,
       },
       s("path", { class: "lane", d: "M50 0H450" }),
@@ -128,10 +134,10 @@ function ring({ setup, state }, seat, act) {
   const held = state.rings[seat - 1];
   if (!act.correct)
     return (
-      held && s("g", { class: "pop", role: "img", "aria-label": "Has a swim ring" }, swimRing())
+      held && s("g", { class: "pop", role: "img", "aria-label": t("page.has_ring") }, swimRing())
     );
   const toggle = () => act.correct({ action: "set_ring", player: seat, held: !held });
-  const tap = pressable(`${setup.players[seat - 1].name}: swim ring`, toggle);
+  const tap = pressable(t("page.ring", { name: nameOf(setup.players[seat - 1]) }), toggle);
   return s(
     "g",
     { class: classes("slot", held && "held"), "aria-pressed": held, ...tap },

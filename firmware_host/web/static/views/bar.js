@@ -2,25 +2,34 @@
 
 import { icon, picture } from "../art.js";
 import { classes, h } from "../dom.js";
+import { t } from "../phrases.js";
+import { bars } from "./volume.js";
 
 const PLACES = {
-  "": ["home", "Play"],
-  new: ["plus", "New game"],
-  correct: ["pencil", "Put right"],
-  history: ["cup", "Past games"],
-  builder: ["spanner", "Builder"],
+  "": ["home", "page.play"],
+  new: ["plus", "page.new_game"],
+  correct: ["pencil", "page.correct"],
+  history: ["cup", "page.history"],
+  volume: [null, "page.volume"],
+  builder: ["spanner", "page.builder"],
 };
 
 export function placesFor({ role, table }) {
   if (table.kiosk) return role === "play" ? ["", "new"] : [""];
-  return role === "play" ? Object.keys(PLACES) : ["", "history", "builder"];
+  const all = Object.keys(PLACES).filter((name) => name !== "volume" || table.audible);
+  return role === "play" ? all : ["", "history", "builder"];
 }
+
+export const tableName = ({ name }) => (name === "table" ? t("name.table") : name);
 
 export function bar(view, open, voice) {
   const links = placesFor(view).map((name) => {
-    const [symbol, label] = PLACES[name];
+    const [symbol, key] = PLACES[name];
+    const label = t(key);
     const faults = name === "builder" ? view.faults.length : 0;
-    const said = faults ? `${label}: ${faults} ${faults === 1 ? "fault" : "faults"}` : label;
+    const said = faults
+      ? t("labelled", { who: label, what: t("page.faults", { count: faults }) })
+      : label;
     return h(
       "a",
       {
@@ -30,7 +39,7 @@ export function bar(view, open, voice) {
         title: said,
         "aria-current": name === open ? "page" : null,
       },
-      picture(icon(faults ? "fault" : symbol)),
+      picture(symbol ? icon(faults ? "fault" : symbol) : bars(3)),
       h("span", {}, label),
     );
   });
@@ -39,19 +48,19 @@ export function bar(view, open, voice) {
     {
       id: "sound",
       class: classes("tab", !voice.on && !voice.muted && "locked"),
-      "aria-label": "Sound",
+      "aria-label": t("page.sound"),
       "aria-pressed": voice.on,
       onclick: () => voice.toggle(),
     },
     picture(icon(voice.on ? "sound" : "muted")),
-    h("span", {}, "Sound"),
+    h("span", {}, t("page.sound")),
   );
   return [
     h(
       "h1",
       {},
-      view.role === "watch" && picture(icon("eye"), "Watching"),
-      h("span", {}, view.table.name),
+      view.role === "watch" && picture(icon("eye"), t("page.watching")),
+      h("span", { dir: "auto" }, tableName(view.table)),
     ),
     h("nav", {}, links, voice.available && sound),
   ];

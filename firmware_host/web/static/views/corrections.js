@@ -3,6 +3,7 @@
 import { icon, picture } from "../art.js";
 import { h } from "../dom.js";
 import { lookOf } from "../looks.js";
+import { nameOf, t } from "../phrases.js";
 import { cards } from "./scores.js";
 
 export function corrections({ send }) {
@@ -18,7 +19,8 @@ export function corrections({ send }) {
     const { setup, state } = game;
     const { actions } = table.games.find(({ name }) => name === setup.game);
     const footer = (player) => {
-      const { name } = setup.players[player - 1];
+      const labelled = (what) =>
+        t("labelled", { who: nameOf(setup.players[player - 1]), what: what.toLowerCase() });
       const own = lookOf(setup.game).corrections(game, player, table);
       return h(
         "div",
@@ -26,34 +28,34 @@ export function corrections({ send }) {
         actions.includes("set_turn") &&
           button(
             icon("hand"),
-            "Their turn",
+            t("page.their_turn"),
             { action: "set_turn", player },
             {
-              "aria-label": `${name}: their turn`,
+              "aria-label": labelled(t("page.their_turn")),
               "aria-pressed": player === state.player,
               disabled: player === state.player,
             },
           ),
         own.map(([drawing, words, action]) =>
-          button(drawing, words, action, { "aria-label": `${name}: ${words.toLowerCase()}` }),
+          button(drawing, words, action, { "aria-label": labelled(words) }),
         ),
       );
     };
     return [
-      h("h2", {}, "Put right"),
+      h("h2", {}, t("page.correct")),
       h("p", {}, advice(game)),
       cards(game, () => ({ correct: send }), footer),
       h(
         "div",
         { class: "choices ending" },
-        button(icon("undo"), "Undo", { action: "press", button: "undo" }),
-        h("a", { class: "choice", href: "#" }, picture(icon("tick")), "Done"),
+        button(icon("undo"), t("button.undo"), { action: "press", button: "undo" }),
+        h("a", { class: "choice", href: "#" }, picture(icon("tick")), t("page.done")),
       ),
     ];
   };
 }
 
 function advice(game) {
-  if (game.state.over) return "The game is over. Undo its last step to play on.";
+  if (game.state.over) return t("page.undo_to_play_on");
   return lookOf(game.setup.game).advice(game);
 }

@@ -3,9 +3,11 @@
 import { medal, picture } from "../art.js";
 import { h } from "../dom.js";
 import { lookOf } from "../looks.js";
+import { language, nameOf, t, titleOf } from "../phrases.js";
 
 const PAGE = 20;
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const LOCALE = navigator.languages.find((tag) => tag.startsWith(`${language}-`)) ?? language;
+const WHEN = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short" });
 
 export function pastGames({ redraw }) {
   const games = [];
@@ -30,33 +32,40 @@ export function pastGames({ redraw }) {
   const more = (words) =>
     h("button", { class: "choice", onclick: () => status === "loading" || load() }, words);
   return ({ table }) => [
-    h("h2", {}, "Past games"),
+    h("h2", {}, t("page.history")),
     h(
       "ol",
       { class: "past" },
       games.map((game) => entry(game, table)),
     ),
-    status === "all" && !games.length && h("p", {}, "No games have been kept."),
-    status === "more" && more("Earlier games"),
-    status === "failed" && more("The games could not be fetched. Try again"),
+    status === "all" && !games.length && h("p", {}, t("page.no_games")),
+    status === "more" && more(t("page.earlier_games")),
+    status === "failed" && more(t("page.games_failed")),
   ];
 }
 
 function entry({ game, level, wall, names, colours, places }, table) {
   const look = lookOf(game);
-  const title = table.games.find(({ name }) => name === game)?.title ?? game;
+  const title = titleOf(
+    table.games.find(({ name }) => name === game) ?? { name: game, title: game },
+  );
   const seats = new Set([...(places ?? []), ...names.map((_, index) => index + 1)]);
   const players = [...seats].map((seat) => {
     const position = (places ?? []).indexOf(seat) + 1;
     return h(
       "li",
       {},
-      position > 0 && picture(medal(position), `Place ${position}`),
+      position > 0 && picture(medal(position), t("page.place", { place: position })),
       picture(look.piece(colours[seat - 1])),
-      h("span", { class: "name" }, names[seat - 1]),
+      h(
+        "span",
+        { class: "name", dir: "auto" },
+        nameOf({ name: names[seat - 1], colour: colours[seat - 1] }),
+      ),
     );
   });
-  const ending = !places && h("p", {}, level === "lights" ? "just lights" : "not finished");
+  const ending =
+    !places && h("p", {}, t(level === "lights" ? "page.only_lights" : "page.not_finished"));
   return h(
     "li",
     { class: "box" },

@@ -1,6 +1,7 @@
 // The frame that is on the LEDs now, segment by segment.
 
 import { h, s } from "../dom.js";
+import { t } from "../phrases.js";
 
 const DARK = "#000000";
 
@@ -11,7 +12,7 @@ export function leds(view) {
   );
   return h(
     "div",
-    { class: "lamps", role: "img", "aria-label": "The table's lights" },
+    { class: "lamps", role: "img", "aria-label": t("page.lights") },
     rings.map(ring),
     h("div", { class: "strips" }, strips.map(strip)),
   );
@@ -45,7 +46,7 @@ function strip({ name, colours }) {
     "div",
     {},
     s("svg", { viewBox: `0 0 ${width} 14`, width, "data-segment": name }, lamps),
-    name,
+    t.word("segment", name),
   );
 }
 

@@ -3,6 +3,7 @@
 import { icon, picture, snail } from "../art.js";
 import { h } from "../dom.js";
 import { lookOf } from "../looks.js";
+import { t } from "../phrases.js";
 
 export function notice(refusal, game) {
   const { message, seq } = refusal;
@@ -14,12 +15,12 @@ export function notice(refusal, game) {
 
 export function curtain(status) {
   if (status === "lost")
-    return h("div", {}, picture(snail("sand")), h("h2", {}, "Looking for the table…"));
+    return h("div", {}, picture(snail("sand")), h("h2", {}, t("page.looking")));
   return h(
     "div",
     {},
     picture(icon("lock")),
-    h("h2", {}, "This device is not paired"),
-    h("p", {}, "Run ", h("code", {}, "tableref pair"), " on the table, and scan its code."),
+    h("h2", {}, t("page.unpaired")),
+    h("p", {}, t.parts("page.how_to_pair", { command: h("code", {}, "tableref pair") })),
   );
 }

@@ -4,12 +4,13 @@ import { icon, picture } from "../art.js";
 import { classes, h } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { plainButtons } from "../plain.js";
+import { t } from "../phrases.js";
 import { passIsDue } from "./leds.js";
 
 export function panel(view, send) {
   if (view.role !== "play") return null;
   const { game, level } = view.game.setup;
-  const always = { undo: [icon("undo"), "Undo"], pass: [icon("pass"), "Pass"] };
+  const always = { undo: [icon("undo"), t("button.undo")], pass: [icon("pass"), t("button.pass")] };
   const plain = plainButtons();
   const useful = { ...(view.scene.menu ? plain : lookOf(game).buttons(level)), ...always };
   if (view.game.state.over && !view.scene.menu && !view.scene.idle) return ending(send);
@@ -36,13 +37,13 @@ function ending(send) {
       "a",
       { class: "key again", href: "#new" },
       picture(icon("plus")),
-      h("span", {}, "Play again"),
+      h("span", {}, t("page.play_again")),
     ),
     h(
       "button",
       { class: "key", "data-button": "undo", onclick: undo },
       picture(icon("undo")),
-      h("span", {}, "Undo"),
+      h("span", {}, t("button.undo")),
     ),
   ];
 }

@@ -3,6 +3,7 @@
 import { icon, paint, picture } from "../art.js";
 import { classes, h, s } from "../dom.js";
 import { lookOf } from "../looks.js";
+import { nameOf, t } from "../phrases.js";
 
 export function scores(view, send) {
   // At the virtual table the pieces themselves are moved, so nobody needs to report them.
@@ -33,8 +34,8 @@ export function cards(game, actsFor, footer = () => null) {
         "h3",
         {},
         active && h("span", { class: "pointer" }, picture(icon("hand"))),
-        picture(look.piece(colour), colour),
-        h("span", { class: "name" }, name),
+        picture(look.piece(colour), t.word("colour", colour)),
+        h("span", { class: "name", dir: "auto" }, nameOf({ name, colour })),
         badge && s("svg", { class: "picture badge", viewBox: "-52 -52 104 104" }, badge),
       ),
       standing &&

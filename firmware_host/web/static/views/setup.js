@@ -3,6 +3,7 @@
 import { emblem, flag, icon, paint, picture } from "../art.js";
 import { h, range } from "../dom.js";
 import { lookOf } from "../looks.js";
+import { nameOf, t, titleOf } from "../phrases.js";
 
 export function newGame({ view: { game, table }, send, redraw }) {
   const draft = draftFrom(game.setup, table);
@@ -45,10 +46,11 @@ export function newGame({ view: { game, table }, send, redraw }) {
   }
 
   function seat(player, index) {
-    const who = `Player ${index + 1}`;
+    const who = t("name.seat", { seat: index + 1 });
     const name = h("input", {
-      "aria-label": `${who}: name`,
-      placeholder: capitalised(player.colour),
+      "aria-label": t("setup.name", { who }),
+      dir: "auto",
+      placeholder: nameOf({ name: capitalised(player.colour), colour: player.colour }),
       value: player.name,
       maxlength: 40,
       autocomplete: "off",
@@ -56,26 +58,41 @@ export function newGame({ view: { game, table }, send, redraw }) {
       oninput: (event) => (player.name = event.target.value),
     });
     const colours = table.colours.map((colour) =>
-      claim(player, "colour", colour, `${who}: ${colour}`, emblem(colour)),
+      claim(
+        player,
+        "colour",
+        colour,
+        t("labelled", { who, what: t.word("colour", colour) }),
+        emblem(colour),
+      ),
     );
     const boards = lookOf(draft.game)
       .boards(table, draft.level)
-      .map((drawing, n) => claim(player, "board", n + 1, `${who}: board ${n + 1}`, drawing, n + 1));
+      .map((drawing, n) =>
+        claim(
+          player,
+          "board",
+          n + 1,
+          t("setup.board_number", { who, board: n + 1 }),
+          drawing,
+          n + 1,
+        ),
+      );
     const starts =
       draft.count > 1 &&
       option(
         first() === index + 1,
         () => (draft.first = index + 1),
-        `${who}: starts`,
+        t("setup.who_starts", { who }),
         [flag()],
-        "Starts",
+        t("setup.starts"),
       );
     return h(
       "li",
       { class: "card seat", style: `--colour: ${paint(player.colour)}` },
       h("div", { class: "who" }, picture(lookOf(draft.game).piece(player.colour)), name, starts),
       h("div", { class: "choices small" }, colours),
-      boards.length > 1 && h("div", { class: "choices boards" }, "Board", boards),
+      boards.length > 1 && h("div", { class: "choices boards" }, t("setup.board"), boards),
     );
   }
 
@@ -88,7 +105,7 @@ export function newGame({ view: { game, table }, send, redraw }) {
       draft.game = name;
       draft.count = players.find((count) => count >= draft.count) ?? players.at(-1);
     };
-    return option(draft.game === name, choose, title, [lookOf(name).mascot()]);
+    return option(draft.game === name, choose, titleOf({ name, title }), [lookOf(name).mascot()]);
   }
 
   function start(event) {
@@ -105,18 +122,22 @@ export function newGame({ view: { game, table }, send, redraw }) {
     h(
       "form",
       { class: "setup", onsubmit: start },
-      group("Game", table.games.map(gameCard), table.games.length > 2 ? "games many" : "games"),
-      group("Level", [
-        setting("level", "lights", "Just lights", [icon("bulb")]),
-        setting("level", "referee", "Keep score", [icon("cup")]),
+      group(
+        t("setup.game"),
+        table.games.map(gameCard),
+        table.games.length > 2 ? "games many" : "games",
+      ),
+      group(t("setup.level"), [
+        setting("level", "lights", t("setup.lights"), [icon("bulb")]),
+        setting("level", "referee", t("setup.referee"), [icon("cup")]),
       ]),
       group(
-        "Players",
+        t("page.players"),
         counts().map((count) =>
           setting(
             "count",
             count,
-            `${count} ${count === 1 ? "player" : "players"}`,
+            t("menu.players", { count }),
             range(count).map(() => icon("child")),
           ),
         ),
@@ -130,11 +151,14 @@ export function newGame({ view: { game, table }, send, redraw }) {
           .choices(table)
           .map((choice) => setting(...choice)),
         draft.count > 1 &&
-          option(draft.auto_pass, () => (draft.auto_pass = !draft.auto_pass), "Pass by itself", [
-            icon("pass"),
-          ]),
+          option(
+            draft.auto_pass,
+            () => (draft.auto_pass = !draft.auto_pass),
+            t("setup.auto_pass"),
+            [icon("pass")],
+          ),
       ),
-      h("button", { class: "choice start" }, picture(icon("go")), "Start"),
+      h("button", { class: "choice start" }, picture(icon("go")), t("setup.start")),
     );
 }
 

@@ -3,6 +3,8 @@
 import { icon, paint, picture, place, podium } from "../art.js";
 import { h, range, s } from "../dom.js";
 import { lookOf } from "../looks.js";
+import { nameOf, t } from "../phrases.js";
+import { tableName } from "./bar.js";
 
 const CONFETTI = ["red", "yellow", "green", "blue", "pink", "purple", "orange"];
 
@@ -10,23 +12,24 @@ export function stage({ game, scene, table }) {
   const { setup, state } = game;
   const look = lookOf(setup.game);
   if (scene.menu)
-    return scenery(
-      "sand",
-      [icon("spanner"), scene.caption.replace("Menu: ", "")],
-      menuKeys(),
-      scene.caption,
-    );
-  if (scene.idle) return scenery("cyan", [icon("hand"), table.name], invitation(table), scene.caption);
+    return scenery("sand", [icon("spanner"), scene.choice], menuKeys(), scene.caption);
+  if (scene.idle)
+    return scenery("cyan", [icon("hand"), tableName(table)], invitation(table), scene.caption);
   if (!state.over) {
     const { colour, name } = setup.players[state.player - 1];
-    return scenery(colour, [look.piece(colour), name], look.turn(game), scene.caption);
+    return scenery(
+      colour,
+      [look.piece(colour), nameOf({ name, colour })],
+      look.turn(game),
+      scene.caption,
+    );
   }
   const finishers = look.places(game).map((seat) => setup.players[seat - 1]);
   const pieces = finishers.map(({ colour }) => look.piece(colour));
-  const { colour = "gold", name = "Game over" } = finishers[0] ?? {};
+  const { colour = "gold", name = t("page.game_over") } = finishers[0] ?? {};
   return scenery(
     colour,
-    [icon("crown"), name],
+    [icon("crown"), nameOf({ name, colour })],
     [
       confetti(),
       place(podium(pieces), 200, 95 - 5 * (pieces.length - 2), pieces.length > 2 ? 290 : 235),
@@ -39,7 +42,12 @@ function scenery(colour, [piece, title], drawing, caption) {
   return h(
     "div",
     { class: "scenery", style: `--colour: ${paint(colour)}` },
-    h("h2", { class: "arrive", "data-key": colour }, picture(piece), h("span", {}, title)),
+    h(
+      "h2",
+      { class: "arrive", "data-key": colour },
+      picture(piece),
+      h("span", { dir: "auto" }, title),
+    ),
     s("svg", { class: "turn", viewBox: "0 0 400 200", "aria-hidden": true }, ground(), drawing),
     h("p", { id: "caption", "aria-live": "polite" }, caption),
   );
@@ -58,7 +66,7 @@ function menuKeys() {
     place(icon(name), x, 80, 110),
     s("text", { class: "legend", x, y: 172 }, words),
   ];
-  return [key("undo", 110, "Next choice"), key("pass", 290, "Choose it")];
+  return [key("undo", 110, t("page.next_choice")), key("pass", 290, t("page.choose"))];
 }
 
 function invitation({ games }) {

@@ -3,6 +3,7 @@
 import { ball, icon, paint, place } from "../art.js";
 import { both, disc, draw, eye, line, shape } from "../art/drawing.js";
 import { pressable, range, s } from "../dom.js";
+import { nameOf, t } from "../phrases.js";
 
 const CONFETTI = ["red", "yellow", "blue", "pink", "purple", "orange", "white"];
 
@@ -59,10 +60,10 @@ export function onward({ game, virtual }, awaits, send, [x, y, size], finished =
   const next = players[(seats.find((seat) => !finished.includes(seat)) ?? 1) - 1];
   const [deed, label, fill, picture] =
     virtual.stage === "over"
-      ? ["again", "Play again", paint("yellow"), place(again(), 0, 0, 66)]
+      ? ["again", t("page.play_again"), paint("yellow"), place(again(), 0, 0, 66)]
       : [
           "pass",
-          `Pass to ${next.name}`,
+          t("virtual.pass_to", { name: nameOf(next) }),
           paint(next.colour),
           [arrow(), place(ball(next.colour), 36, -36, 42)],
         ];
@@ -90,7 +91,8 @@ export function seats({ game, virtual, role }, send, spot) {
       draw(disc(31, 31, 17, "#fff")),
       place(small, 31, 31, 25),
     ];
-    return toggle(`A robot plays for ${name}`, on, flip, spot(index), paint(colour), picture);
+    const label = t("virtual.robot", { name: nameOf({ name, colour }) });
+    return toggle(label, on, flip, spot(index), paint(colour), picture);
   });
 }
 

@@ -3,6 +3,7 @@
 import { disc, draw, line } from "../art/drawing.js";
 import { paint, place, turtle } from "../art.js";
 import { range, render, s } from "../dom.js";
+import { t } from "../phrases.js";
 import { onScreen } from "../shore.js";
 import { aiming } from "./aiming.js";
 import { confetti, hint, onward, piece, seats, toggle } from "./controls.js";
@@ -92,12 +93,7 @@ export function lakeOnTable(svg, send, { table, virtual }, [x, y, room, length],
     barriers.classList.toggle("off", !fenced);
     element.style.setProperty("--colour", paint(game.setup.players[game.state.player - 1].colour));
     const byKeys = (/** @type {MouseEvent} */ event) => !event.detail && aim.letGo();
-    const button = piece(
-      "flick",
-      "Flick the turtle. Arrow keys aim it",
-      awaits === "flick",
-      byKeys,
-    );
+    const button = piece("flick", t("virtual.flick"), awaits === "flick", byKeys);
     render(grip, s("g", button, s("circle", { class: "grip", cx: river.start, r: 0.6 * size })));
   }
 
@@ -105,7 +101,7 @@ export function lakeOnTable(svg, send, { table, virtual }, [x, y, room, length],
   const barrierSwitch = ({ role, virtual: { pieces } }, spot) => {
     const on = pieces.lake.barriers;
     const flip = role === "play" && (() => send({ do: "barriers", on: !on }));
-    return toggle("Barriers", on, flip, spot, "#fae7b5", barrierSign(on));
+    return toggle(t("virtual.barriers"), on, flip, spot, "#fae7b5", barrierSign(on));
   };
 
   const swipe = () => hint("swipe", x + scale * river.start, y + 16, `swipe ${hints}`);

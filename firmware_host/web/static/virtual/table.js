@@ -1,6 +1,7 @@
 // The virtual table. It draws the simulator's pieces and sends deeds: the physics is the server's.
 
 import { h, s } from "../dom.js";
+import { t } from "../phrases.js";
 import { dropScene, sceneFor } from "./scenes.js";
 
 const FRAMES = { wide: "0 0 900 600", square: "0 0 600 630" };
@@ -33,9 +34,7 @@ export function mount(element, { send, view }) {
     const shape = element.clientWidth > 1.22 * element.clientHeight ? "wide" : "square";
     if (!makeScene) {
       scene = null;
-      element.replaceChildren(
-        h("p", { class: "no-pieces" }, "This game has no virtual pieces. Use the buttons."),
-      );
+      element.replaceChildren(h("p", { class: "no-pieces" }, t("virtual.no_pieces")));
       return;
     }
     const key = JSON.stringify([name, shape, view.table.lake, game.setup.players]);
@@ -44,7 +43,7 @@ export function mount(element, { send, view }) {
         class: "tabletop",
         viewBox: FRAMES[shape],
         role: "group",
-        "aria-label": "The table",
+        "aria-label": t("virtual.table"),
       });
       element.replaceChildren(svg);
       scene = { key, svg, draw: makeScene(svg, shape, send, view) };

@@ -1,0 +1,48 @@
+"""`tableref phrases`"""
+
+from pathlib import Path
+
+import click
+
+from firmware_host.cli.options import (
+    Players,
+    game_options,
+    in_language,
+    language_option,
+    table_option,
+)
+from firmware_host.cli.printing import shown
+from firmware_host.daemon.options import RunOptions
+from firmware_host.referee.memory import Checkpoint
+from firmware_host.referee.referee import Referee
+from firmware_host.referee.vocabulary import vocabulary
+from firmware_host.sound.effects import EFFECTS
+from firmware_host.sound.recordings import Recordings, file_name
+from firmware_host.table import load_table
+from firmware_host.table.schema import Level
+from firmware_host.workshop.install.plan import installed_table
+
+
+@click.command("phrases")
+@table_option
+@game_options
+@language_option
+def command(
+    table_path: Path | None,
+    game: str | None,
+    players: Players | None,
+    level: Level | None,
+    language: str | None,
+) -> None:
+    """List what the table says in a game, to record in your own voice.
+
+    Each line has the name to give the file, and then the words. A * marks those that are in the
+    table's folder of recordings.
+    """
+    table = in_language(load_table(table_path or installed_table()), language)
+    preset = RunOptions(game, players, level, default_level="referee").preset(table)
+    referee = Referee(table, Checkpoint(preset))
+    recordings = Recordings(table.sound.recordings)
+    for text in (*vocabulary(table, referee.snapshot().game, referee.games().values()), *EFFECTS):
+        mark = "*" if recordings.find(text, table.spoken) else " "
+        print(f"{mark} {file_name(text):<44} {shown(text, table.spoken)}")

@@ -1,0 +1,40 @@
+"""Runs other programs, always from a list of arguments and never through a shell."""
+
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from firmware_host.errors import UserError
+
+_PATIENCE_S = 600
+_LONGEST_CAUSE = 200
+
+
+def start(command: Sequence[str], install: str) -> subprocess.Popen[bytes]:
+    """`install` is the command that installs the program."""
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+    except OSError as error:
+        missing = isinstance(error, FileNotFoundError)
+        cause = "it is not installed" if missing else f"it cannot be started ({error.strerror})"
+        raise UserError(Path(command[0]).name, cause, f"Run `{install}`.") from None
+
+
+def failure(command: Sequence[str], errors: bytes, cure: str) -> UserError:
+    """A program's failure, in the last words that it printed."""
+    said = errors.decode(errors="replace").strip().rpartition("\n")[2][:_LONGEST_CAUSE]
+    return UserError(Path(command[0]).name, f"it failed ({said.rstrip('.') or 'in silence'})", cure)
+
+
+def run(command: Sequence[str], given: bytes, install: str, cure: str) -> bytes:
+    """What the program writes, when it is given this to read. Raises UserError."""
+    with start(command, install) as process:
+        try:
+            written, errors = process.communicate(given, _PATIENCE_S)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            written, errors = b"", b"it took too long"
+    if process.returncode:
+        raise failure(command, errors, cure)
+    return written
