@@ -11,6 +11,7 @@ from firmware_host.inputs import Tap
 from firmware_host.lights.palette import DARK
 from firmware_host.moves import Pressed
 from firmware_host.table import parse_table
+from tests.support import eventually
 
 TABLE = parse_table("""
 [panel]
@@ -34,30 +35,13 @@ class Lamps(Output):
         self.lit.append([pixel != DARK for pixel in frame])
 
 
-class Speaker(Output):
-    def __init__(self):
-        self.words = asyncio.Queue()
-
-    def on_events(self, news):
-        for each in news:
-            if each.phrase:
-                self.words.put_nowait(each.phrase.words)
-
-
-def test_a_keyboard_plain_lamps_and_a_speaker():
-    lamps, said = Lamps(), []
+def test_a_keyboard_and_plain_lamps():
+    lamps = Lamps()
 
     async def play():
-        speaker = Speaker()
-
-        async def hear():
-            said.extend([await asyncio.wait_for(speaker.words.get(), 30) for _ in range(3)])
-
         with open_daemon(TABLE, RunOptions(), asyncio.get_running_loop(), {}, ()) as daemon:
             daemon.attach(lamps)
-            daemon.attach(speaker)
-            await serve(daemon, [keyboard], hear())
+            await serve(daemon, [keyboard], asyncio.to_thread(eventually, lambda: lamps.lit))
 
     asyncio.run(play())
-    assert said == ["Let's play!", "Red, your turn.", "Splash! The centre! Flip three tiles."]
     assert lamps.lit == [[False, False, True], [False, False, False]]

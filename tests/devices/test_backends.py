@@ -101,6 +101,13 @@ def test_only_lgpios_polling_thread_gets_slack_timers(pi, monkeypatch):
     assert int(usual) < int(seen[0]) < KERNEL_LAG_S * 1e9 / 2
 
 
+def test_the_thread_that_makes_a_buzzers_tone_keeps_exact_time(pi, monkeypatch):
+    slack, seen = Path("/proc/self/timerslack_ns"), []
+    monkeypatch.setattr(pi.lines, "_gpiochip_open", lambda _: seen.append(slack.read_text()) or 0)
+    with open_inputs(parse_table("panel.pass = 17\nsound.buzzer = 18"), pi.root):
+        assert seen == [slack.read_text()]
+
+
 def test_a_claim_that_fails_is_one_clear_message(pi, monkeypatch):
     monkeypatch.setattr(pi.lines, "_gpio_claim_input", lambda *_: -79)
     with pytest.raises(UserError, match="lgpio: it cannot claim"), open_inputs(table(), pi.root):

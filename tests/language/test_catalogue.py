@@ -40,8 +40,8 @@ def mistakes(template, translation):
     yield from ((key, "unknown") for key in found)
 
 
-def test_there_are_eight_languages():
-    assert set(LANGUAGES) == {"en", "fr", "de", "es", "it", "nl", "pl", "ja"}
+def test_the_languages_that_were_released_are_all_there():
+    assert set(LANGUAGES) >= {"en", "fr", "de", "es", "it", "nl", "pl", "ja"}
     assert len(FOLDERS) == 3
 
 

@@ -77,3 +77,28 @@ def test_an_unknown_language_is_refused_with_those_that_there_are():
         parse_table(f'language = "klingon"\n{PANEL}')
     done = tableref("sim", "--language", "xx")
     assert (done.returncode, "Choose from: en, de" in done.stderr) == (2, True)
+
+
+TRANSLATED = """
+phrasebook = BOOK
+
+def phrase_for(self, state, event):
+    return Phrase(BOOK("say.goal", name=self.setup.player(state.player).called))
+"""
+BOOK = "from firmware_host.games import Phrase, Phrasebook\nBOOK = Phrasebook(__file__)"
+GOAL = 'msgctxt "say.goal"\nmsgid "Goal, {name}!"\nmsgstr "%s"\n'
+
+
+def test_a_plug_in_brings_its_own_translations(install, sim_table):
+    install(
+        body=TRANSLATED,
+        before=BOOK,
+        files={"po/en.pot": GOAL % "", "po/fr.po": GOAL % "But, {name}"},
+    )
+    table = sim_table("toy")
+    assert [table.said(each)[0] for each in ("fr", "de")] == ["But, Rouge", "Goal, Rot!"]
+
+
+def test_a_plug_ins_broken_translation_is_its_own_fault(install, sim_table):
+    install(body=TRANSLATED, before=BOOK, files={"po/en.pot": GOAL % "", "po/fr.po": "But !"})
+    assert sim_table().pick("fault", "kind", "subject") == [("game_unusable", "toy")]

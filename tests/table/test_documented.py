@@ -12,7 +12,7 @@ from tests.support import ROOT, missing
 
 DOCS = ROOT / "docs"
 MANUAL = (DOCS / "table-file.md").read_text()
-ELSEWHERE = {"nodes": "nodes.md", "web": "page.md", "mqtt": "mqtt.md"}
+ELSEWHERE = {"nodes": "nodes.md", "web": "page.md", "mqtt": "mqtt.md", "sound": "sound.md"}
 PANEL = '[panel]\npass = "GPIO17"\n'
 
 

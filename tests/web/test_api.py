@@ -10,6 +10,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from firmware_host.table.schema import Kiosk
 from firmware_host.table.services import Mqtt
+from firmware_host.table.sound import Sound
 from firmware_host.web.server import MOST_VIEWERS
 from tests.support import ROOT, TABLE, tableref
 from tests.web.served import PATIENCE_S, hear, wait_until
@@ -117,6 +118,21 @@ def test_a_kiosk_takes_no_corrections(serve, action, fields):
     with serve({"kiosk": Kiosk(enabled=True)}).socket() as socket:
         act(socket, action, **fields)
         assert hear(socket, "error") == "A kiosk takes no corrections."
+
+
+def test_a_kiosks_visitors_cannot_set_its_volume(serve):
+    with serve({"kiosk": Kiosk(enabled=True), "sound": Sound(enabled=True)}).socket() as socket:
+        act(socket, "set_volume", volume=4)
+        assert "table file" in hear(socket, "error")
+
+
+def test_words_are_in_the_language_asked_for_unless_the_table_has_its_own(serve, tmp_path):
+    free, fixed = serve(), serve({"language": "de"}, journal=tmp_path / "other/journal.sqlite")
+    asked = [(free, ""), (free, "?language=cy,fr-CA"), (fixed, "?language=fr")]
+    states = [table.json(f"/api/state{query}") for table, query in asked]
+    assert [state["language"] for state in states] == ["en", "fr", "de"]
+    assert len({state["scene"]["caption"] for state in states}) == 3
+    assert states[0]["game"]["state"] == states[1]["game"]["state"]
 
 
 def test_the_brokers_password_stays_at_home(serve):

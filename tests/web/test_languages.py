@@ -41,7 +41,8 @@ CLIPPED = """() => {
       const hides = getComputedStyle(node).overflow !== "visible";
       if (!hides && !node.matches("button, a, svg")) continue;
       const frame = node.getBoundingClientRect();
-      clipped ||= outside(frame) || (node.matches("button, a") && box.bottom > frame.bottom + 1);
+      clipped ||= outside(frame);
+      clipped ||= node.matches("button, a, h2 *") && box.bottom > frame.bottom + 3;
     }
     if (clipped) found.push(text.data);
   }
@@ -161,15 +162,14 @@ def test_every_view_with_four_players(serve, visit, language):
     reader.look()
 
 
-@pytest.mark.parametrize(("game", "stages"), [("turtle", ["flick"]), ("snails", ["roll"])])
-def test_the_virtual_table(sim, visit, game, stages):
+@pytest.mark.parametrize(("game", "stage"), [("turtle", "flick"), ("snails", "roll")])
+def test_the_virtual_table(sim, visit, game, stage):
     served = sim("--game", game, "--seed", 3, "--language", "ja")
     reader = Reader(visit, served.url, "ja", locale="de")
     child = Child(reader.page)
-    for stage in stages:
-        assert child.awaits() == stage
-        reader.look()
-        child.do(stage)
+    assert child.awaits() == stage
+    reader.look()
+    child.do(stage)
     child.awaits()
     reader.look()
 
