@@ -141,6 +141,8 @@ def test_a_page_that_needs_pairing_tells_only_paired_devices_why(service):
     service.start(BROKEN + "[web]\nnames = ['table.example']\n")
     assert "cannot start" in service.page()
     assert "udno" not in service.page()
+    japanese = service.page(**{"Accept-Language": "ja,en;q=0.8"})
+    assert ('lang="ja"' in japanese, "table " in japanese) == (True, False)
     assert "udno" in service.page(Authorization=f"Bearer {tokens.watch}")
     service.stop()
 
