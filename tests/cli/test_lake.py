@@ -11,6 +11,7 @@ from firmware_host.table import load_table, parse_table
 from tests.support import ROOT, TABLE, TABLEREF, tableref
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(
     ("options", "said"),
     [

@@ -30,6 +30,7 @@ def test_a_seed_repeats_and_stdout_is_only_events(tmp_path):
     assert sum(each["event"] == "game_over" for each in first) == 2
 
 
+@pytest.mark.trial
 def test_history_has_what_was_printed_and_the_simulator_keeps_its_own_journal(tmp_path):
     options = ("--state", tmp_path, "--game", "snails", "--players", "Zoë,[b]Bo")
     played = events(tableref(*FAST, *options, "--json"))
@@ -45,6 +46,7 @@ def test_at_lights_level_autoplay_ends_without_a_winner():
     assert not names & {"game_over", "swim_ring_given", "ball_advanced"}
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -85,6 +87,7 @@ def test_sigusr1_saves_the_last_minutes_and_sigterm_stops_cleanly(tmp_path):
     assert events(tableref("replay", saved, "--json"))[0] == started
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("options", [[], ["--json"]], ids=["lights", "events"])
 def test_closing_the_terminal_is_a_stop_and_no_crash(tmp_path, options):
     ours, theirs = pty.openpty()

@@ -231,6 +231,7 @@ def test_the_log_says_why_and_the_password_is_nowhere(broker, table_file, tmp_pa
         assert PASSWORD.encode() not in path.read_bytes()
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(
     ("settings", "said"),
     [
@@ -261,6 +262,7 @@ def test_without_the_extra_the_message_names_it(table_file):
     assert "`mqtt` extra" in done.stderr
 
 
+@pytest.mark.trial
 def test_discovery_reads_what_is_published(broker, listen, table_file, switch_on):
     listener = listen()
     table = table_file(port=broker.port)

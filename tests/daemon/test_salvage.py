@@ -61,6 +61,7 @@ def edit_saved(path, change):
     edit(path, "UPDATE current SET saved = ?", json.dumps(saved))
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(
     "damage",
     [
@@ -292,6 +293,7 @@ def test_the_page_reads_past_a_bad_old_page(path):
         table.stop()
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("kiosk", [False, True])
 def test_no_kind_of_play_looks_like_damage(play, path, kiosk):
     chance = random.Random(2)

@@ -52,6 +52,7 @@ def test_a_refusal_in_the_journal_is_translated_from_its_fields(play):
         assert line == f"  Nein: {spoken}"
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("game", ["turtle", "snails"])
 def test_a_whole_commentary_has_no_english_left(tmp_path, game):
     played = tableref(*AUTOPLAY, "--game", game, "--language", "ja", "--state", tmp_path)
@@ -63,6 +64,7 @@ def test_a_whole_commentary_has_no_english_left(tmp_path, game):
     ]
 
 
+@pytest.mark.trial
 def test_the_option_overrides_the_file_and_events_stay_the_same(tmp_path):
     (french := tmp_path / "fr.toml").write_text(f'language = "FR-ca"\n{TABLE.read_text()}')
     assert "Nouvelle partie" in tableref(*AUTOPLAY, "--table", french).stdout

@@ -183,6 +183,7 @@ def test_a_long_key_works(tmp_path):
         pico.close()
 
 
+@pytest.mark.trial
 def test_over_wifi_it_stops_sending_to_a_silent_host_but_counts_on(pico, dial):
     host, challenge = dial()
     host.watch(quad="4/5", proof=prove(KEY, challenge))

@@ -185,6 +185,7 @@ NEW_FIELD = {
 }
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(
     ("upgrade", "kind"),
     [

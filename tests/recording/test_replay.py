@@ -125,6 +125,7 @@ def test_recording_replaces_a_recording_but_no_other_file(trace):
     assert trace.read_text() == "[lake]\n"
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(
     ("options", "warned"),
     [
@@ -152,6 +153,7 @@ def test_a_recording_cut_off_anywhere_plays_as_far_as_it_goes(play, trace):
     assert [json.loads(line) for line in done.stdout.splitlines()][:5] == table.events()[:5]
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
@@ -252,6 +254,7 @@ def test_our_own_recording_stops_where_the_table_did(play, trace):
     assert replay(trace)[:-1] == table.events()
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(
     ("body", "counts"),
     [

@@ -36,6 +36,7 @@ def play_out(table, games):
     assert table.events("fault") == []
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("game", ["turtle", "snails"])
 @pytest.mark.parametrize("build", ["panel", "cardboard", "starter", "table"])
 def test_every_build_plays_a_game_to_the_end(sim_table, game, build):

@@ -54,6 +54,7 @@ def test_each_phrase_sounds_as_its_event_happens_in_the_language_asked_for(race)
     assert english != french
 
 
+@pytest.mark.trial
 def test_recordings_replace_phrases_and_keep_to_the_same_rules(race, tmp_path):
     require("ffmpeg")
     (folder := tmp_path / "Mum's voice").mkdir()
@@ -101,6 +102,7 @@ def test_names_reach_the_synthesiser_as_text(play, tmp_path):
     assert not (tmp_path / "made").exists()
 
 
+@pytest.mark.trial
 def test_a_name_that_espeak_cannot_read_is_said_as_the_players_colour(play, tmp_path):
     tracks = []
     for number, players in enumerate((2, ("花子", "Bo"), ("はなこ", "Bo"))):
@@ -111,6 +113,7 @@ def test_a_name_that_espeak_cannot_read_is_said_as_the_players_colour(play, tmp_
     assert tracks[0] == tracks[1] != tracks[2]
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(
     ("keys", "out", "message"),
     [

@@ -59,6 +59,7 @@ def program(folder, name, script):
     (folder / name).chmod(0o755)
 
 
+@pytest.mark.trial
 def test_it_plays_at_its_volume_and_after_a_restart_only_plays_files(
     tmp_path, speaker, monkeypatch
 ):

@@ -162,6 +162,7 @@ def test_a_table_with_no_sound_has_no_volume(play):
     assert table.pick("move_refused", "reason") == ["no_sound"]
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("game", ["turtle", "snails"])
 def test_all_that_is_said_was_listed_ahead(play, game):
     table = play(game, ("Ada", "Bo", "Cy"), **SPEAKER)

@@ -266,6 +266,7 @@ def test_undoing_a_finish_puts_the_snail_back_behind_the_line(table):
     assert t.view["podium"] == [1]
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("game", ["turtle", "snails"])
 @pytest.mark.parametrize(
     ("build", "level"), [("table", "referee"), ("starter", "lights"), ("panel", "referee")]
@@ -334,6 +335,7 @@ def test_resumed_games_are_laid_out_as_far_as_the_journal_knows(table, tmp_path)
     assert t.state.verdict(3) == "exact"
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize("game", ["turtle", "snails"])
 def test_autoplay_is_seen_but_cannot_be_disturbed(table, game):
     t, views, ended = table(game), set(), []

@@ -270,6 +270,7 @@ def test_a_dark_strip_is_not_corrected(bench):
     assert bench.corrected == TEXT
 
 
+@pytest.mark.trial
 @settings(max_examples=15, derandomize=True, deadline=None)
 @given(st.data())
 def test_any_shuffle_of_the_headers_wires_is_corrected(data):

@@ -35,6 +35,7 @@ def test_chords_that_the_search_allows_together_can_be_built_together(chords):
     assert needlessly < refused / 20
 
 
+@pytest.mark.trial
 def test_the_forecast_wants_a_beam_at_the_mouth_and_more_so_with_no_river_beam(chords):
     others = [Chord(0, 5, 20), Chord(0, 5, 220), Chord(0, 60, 0)]
     at_the_mouth, further_in = (np.searchsorted(chords.offsets, mm) for mm in (87, 40))

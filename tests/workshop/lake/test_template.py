@@ -55,6 +55,7 @@ def test_every_holder_is_on_a_sheet_at_its_true_place(lake, paper, size):
     assert seen == true.keys()
 
 
+@pytest.mark.trial
 @pytest.mark.parametrize(("paper", "height"), [("a4", 297), ("letter", 279.4)])
 @pytest.mark.parametrize("beams", [4, 6, 7, 8])
 def test_a_few_beams_get_a_card_holder_for_each_end_and_spares(beams, paper, height):
