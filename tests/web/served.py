@@ -19,11 +19,26 @@ from tests.support import tap
 PATIENCE_S = 30
 
 
-class Served:
-    """Its loop has a thread of its own, because Playwright has the test's.
+class _FollowingClock(VirtualClock):
+    """A virtual clock that follows the loop's, so that a busy machine distorts no flick."""
 
-    Its clock is a virtual one that follows the real one, so a busy machine distorts no flick.
-    """
+    def __init__(self, loop):
+        super().__init__()
+        self._loop, self._began = loop, loop.time()
+
+    def catch_up(self):
+        self.advance(self._loop.time() - self._began - self.time())
+
+    def call_soon(self, callback):
+        """It runs before any later request is answered, as it would on the loop itself."""
+        super().call_soon(callback)
+        self._loop.call_soon_threadsafe(self.advance, 0)
+
+    call_soon_threadsafe = call_soon
+
+
+class Served:
+    """Its loop has a thread of its own, because Playwright has the test's."""
 
     def __init__(self, table, session: RunOptions, port=0):
         self._ready = Future()
@@ -37,12 +52,12 @@ class Served:
 
     async def _serve(self, table, session, port):
         self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()
-        clock, began = VirtualClock(), self._loop.time()
+        clock = _FollowingClock(self._loop)
         with open_world(table, session, clock) as self.world:
             self.daemon = self.world.daemon
             async with serve_page(self.daemon, port=port, announce=self._ready.set_result):
                 while not self._stop.is_set():
-                    clock.advance(self._loop.time() - began - clock.time())
+                    clock.catch_up()
                     await asyncio.sleep(0.005)
 
     def stop(self):
