@@ -13,6 +13,7 @@ from firmware_host.cli.options import json_option, language_option, state_option
 from firmware_host.cli.printing import printable, say, shown
 from firmware_host.daemon import store
 from firmware_host.daemon.places import journal_path
+from firmware_host.daemon.summary import summaries
 from firmware_host.errors import UserError
 from firmware_host.language import ENGLISH, PHRASES, listing
 
@@ -68,8 +69,8 @@ def _events(language: str, path: Path, as_json: bool, on_loss: store.OnLoss) -> 
 
 
 def _results(language: str, path: Path, as_json: bool, on_loss: store.OnLoss) -> Iterator[str]:
-    for past in store.games(path, on_loss=on_loss):
-        setup, places = past.setup, past.places
+    for summary in summaries(path, on_loss=on_loss):
+        past, setup, places = summary.game, summary.game.setup, summary.places
         names = setup.names
         if as_json:
             facts = {"game": setup.game, "level": setup.level, "names": names, "places": places}

@@ -15,5 +15,9 @@ class Correction(Action, frozen=True):
     player: Seat
 
 
+class SetFinished(Correction, frozen=True, tag="set_finished"):
+    """The player whose turn it is has finished, which a game at `lights` level cannot work out."""
+
+
 class SetTurn(Correction, frozen=True, tag="set_turn"):
     """Start this player's turn, and drop the one in progress."""

@@ -48,6 +48,8 @@ class Setup(Struct, frozen=True):
     """The table file's `[play]` section, as it was when the game began."""
     settings: Any = None
     """The game's own section of the table file, as it was when the game began."""
+    laid_out: bool = False
+    """The pieces are virtual, and set themselves out, so nobody need be asked to."""
 
     @property
     def seats(self) -> range:
@@ -202,6 +204,11 @@ class Game(ABC, Generic[S]):
         After a restart, it is called with the stored state as both.
         """
         return earlier
+
+    @classmethod
+    def places_so_far(cls, events: Iterable[Mapping[str, Any]]) -> Sequence[int]:
+        """The places that a game had settled when it was given up, from its events as JSON."""
+        return ()
 
     @classmethod
     def section_of(cls, table: Table) -> Any:

@@ -43,11 +43,17 @@ class SetVolume(Action, frozen=True, tag="set_volume"):
     volume: Volume
 
 
+class SetMenu(Action, frozen=True, tag="set_menu"):
+    """Open or close the panel's menu, as the hold on its buttons does."""
+
+    open: bool
+
+
 class PowerOff(Action, frozen=True, tag="power_off"):
     """Only the panel's menu can ask for this."""
 
 
-TABLE_ACTIONS = (NewGame, ZeroShell, ForgetLake, SetVolume)
+TABLE_ACTIONS = (NewGame, ZeroShell, ForgetLake, SetVolume, SetMenu)
 
 
 def entrants(players: int | tuple[str, ...]) -> tuple[Entrant, ...]:

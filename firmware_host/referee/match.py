@@ -49,6 +49,7 @@ class Match:
         """Written out only when they are collected, so that the lights can go first."""
         self.auto_pass = False
         """Play as if the game had been set up with `auto_pass`."""
+        self.abandoned = False
         self._angles = angles
         self._short_memory = short_memory
         self._ending: tuple[GameOver, ...] = ()
@@ -56,12 +57,19 @@ class Match:
 
     @property
     def saved(self) -> SavedGame:
-        return SavedGame(self.game.setup, self.state, self._angles())
+        return SavedGame(self.game.setup, self.state, self._angles(), self.abandoned)
 
     @property
     def places(self) -> tuple[int, ...]:
         """The result, if the last step ended the game."""
         return self._ending[-1].places if self._ending and self.state.over else ()
+
+    @property
+    def under_way(self) -> bool:
+        """Whether the game has been played, and is not yet over."""
+        return not self.state.over and (
+            self.state.turn > 1 or bool(self.steps and not self.replaced)
+        )
 
     @property
     def replaced(self) -> Replaced | None:
@@ -72,6 +80,7 @@ class Match:
         self, game: GuardedGame, outcome: Outcome[Any], move: Move, replaced: Replaced | None = None
     ) -> None:
         """Start a game. With `replaced`, that is a step, and `undo` returns to the present game."""
+        self.abandoned = False
         events = (GameStarted(*_introduce(game.setup)), *outcome.events)
         if not replaced:
             self.game, self.state, self.steps, self._undone = game, outcome.state, [], None

@@ -37,12 +37,14 @@ class Step(Struct, frozen=True, omit_defaults=True):
     """Given if the step began a game. Then `state` and the earlier steps are the old game's."""
 
 
-class SavedGame(Struct, frozen=True):
+class SavedGame(Struct, frozen=True, omit_defaults=True):
     """A game in progress, with the angle of each shell."""
 
     setup: Setup
     state: Any
     angles: dict[str, float]
+    abandoned: bool = False
+    """A kiosk has given up on it, so it is not to be resumed."""
 
 
 class Change(Struct, frozen=True):
@@ -84,3 +86,5 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True):
     """What the table has learnt of its lake, which outlasts any one game."""
     volume: Volume | None = None
     """What people have chosen in place of the table file's."""
+    laid_out: bool = False
+    """For each new game's `Setup`."""

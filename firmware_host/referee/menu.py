@@ -7,6 +7,8 @@ One switch is enough too: a tap shows the next choice, and a hold comes here as 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from firmware_host.events import Phrase
 from firmware_host.games import GameType, Lamp, Scene, Setup
 from firmware_host.games.catalogue import nearest_count, title_of
@@ -14,6 +16,7 @@ from firmware_host.games.scene import Lamps, dots, first, only, pulsing
 from firmware_host.games.table_actions import Entrant, NewGame, PowerOff, SetVolume, ZeroShell
 from firmware_host.language import PHRASES, colour_of, sentences
 from firmware_host.moves import NUMBER_BUTTONS, Action, Flicked, Move, Pressed, ShellMoved
+from firmware_host.referee.setup import same_again
 from firmware_host.table import Table
 from firmware_host.table.sound import LOUDEST
 
@@ -57,7 +60,7 @@ class Menu:
             "what": now.game,
             "level": now.level,
             "players": len(now.players),
-            "first": 1,
+            "first": now.first,
             "sure": Leave(),
             "volume": SetVolume(volume),
             "start": Leave(),
@@ -198,7 +201,7 @@ class Menu:
 
     @property
     def _colours(self) -> list[str]:
-        order = dict.fromkeys((*self._rolled, *self._table.colours))
+        order = dict.fromkeys((*self._rolled, *self._now.colours, *self._table.colours))
         return list(order)[: self._answers["players"]]
 
     def _next(self) -> None:
@@ -219,6 +222,8 @@ class Menu:
         answer = self._answers[self._page]
         self._pushed.clear()
         self._taps = 0
+        if self._page in ("level", "players") and self._answers["first"] > self._answers["players"]:
+            self._answers["first"] = 1
         if self._page == "what" and answer == PowerOff():
             self._page = "sure"
         elif answer == _ToVolume():
@@ -239,11 +244,12 @@ class Menu:
         return None
 
     def _new_game(self) -> NewGame:
-        names = {player.colour: player.name for player in self._now.players}
-        players = tuple(Entrant(names.get(colour), colour) for colour in self._colours)
-        return NewGame(
-            self._answers["what"], self._answers["level"], players, self._answers["first"]
-        )
+        """The menu asks only a few things. Names, boards and house rules carry on as they are."""
+        last, answers = same_again(self._table, self._now), self._answers
+        known = {entrant.colour: entrant for entrant in last.players}
+        players = tuple(known.get(colour, Entrant(None, colour)) for colour in self._colours)
+        game, level, first = answers["what"], answers["level"], answers["first"]
+        return replace(last, game=game, level=level, players=players, first=first)
 
 
 def ahead(table: Table, games: Iterable[GameType]) -> Iterator[str]:

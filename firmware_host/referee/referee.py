@@ -13,13 +13,14 @@ from firmware_host.events import (
     ShellsZeroed,
     VolumeSet,
 )
-from firmware_host.games import GameType, Outcome, Refusal, Scene, all_games
+from firmware_host.games import GameState, GameType, Outcome, Refusal, Scene, all_games
 from firmware_host.games.game import NOT_IN_THIS_GAME
 from firmware_host.games.table_actions import (
     TABLE_ACTIONS,
     ForgetLake,
     NewGame,
     PowerOff,
+    SetMenu,
     SetVolume,
     ZeroShell,
 )
@@ -39,7 +40,7 @@ from firmware_host.moves import (
 )
 from firmware_host.referee.display import Display
 from firmware_host.referee.faults import Faults
-from firmware_host.referee.guard import OnFault
+from firmware_host.referee.guard import GuardedGame, OnFault
 from firmware_host.referee.match import Match
 from firmware_host.referee.memory import Change, Checkpoint
 from firmware_host.referee.menu import Leave, Menu
@@ -86,8 +87,16 @@ class Referee:
         self._display = Display(table, last_activity, start.idle)
         self._start = replace(start, saved=None, steps=())
         self._games = tuple(games)
+        self._match.abandoned = start.idle
+        self._on_offer: tuple[GuardedGame, GameState] | None = None
         self._starter = Starter(
-            table, self._games, self._match, self._senses, self._faults, on_output_fault
+            table,
+            self._games,
+            self._match,
+            self._senses,
+            self._faults,
+            on_output_fault,
+            start.laid_out,
         )
         self._last_effect: Button | None = None
         self._flagged = False
@@ -131,18 +140,23 @@ class Referee:
 
     def snapshot(self) -> Snapshot:
         match = self._match
+        if self._display.idle and not self._on_offer:
+            self._on_offer = self._starter.preview(self._start.preset, self._seed)
         return Snapshot(
             seq=match.seq,
             game=match.game,
             state=match.state,
             places=match.places,
             last_step=match.steps[-1].seq if match.steps else None,
+            first_step=match.steps[0].seq if match.steps else None,
+            under_way=match.under_way,
             scene=self.lights()[0],
             menu=self._display.menu.choice if self._display.menu else None,
             volume=match.volume,
             idle=self._display.idle,
             faults=tuple(self._faults.active.values()),
             sensors=self._senses.readings(),
+            on_offer=self._on_offer,
         )
 
     def changes(self) -> list[Change]:
@@ -207,6 +221,7 @@ class Referee:
     def _expire_display(self, t: float) -> None:
         menu = self._display.menu
         if self._display.expire(t) and not self._match.state.over:
+            self._match.abandoned = True
             self._match.note(None, [GameAbandoned()])
         elif menu and not self._display.menu:
             self._match.remind()
@@ -258,6 +273,9 @@ class Referee:
                 self._match.note(None)
             case ChordHeld(cancels):
                 self._toggle_menu(move, cancels)
+            case SetMenu(wanted):
+                if wanted != bool(self._display.menu):
+                    self._toggle_menu(move, None)
             case NewGame():
                 return self._begun(self._starter.new_game(move, self._seed))
             case OwnMove(game, own):
@@ -342,7 +360,7 @@ class Referee:
         """Clear the table for a new game, unless it was refused."""
         if not refusal:
             self._display.back_to_the_game()
-            self._last_effect, self._flagged = None, False
+            self._last_effect, self._flagged, self._on_offer = None, False, None
         return refusal
 
     def _zero(self, move: Move, colour: str | None) -> Refusal | None:

@@ -1,8 +1,11 @@
-"""From what was asked for to a game's `Setup`."""
+"""From what was asked for to a game's `Setup`, and back."""
+
+from typing import Final
 
 from firmware_host.games import GameType, NewGame, Player, Refusal, Setup
 from firmware_host.games.catalogue import BrokenGame, players_in_words
 from firmware_host.games.game import refusal
+from firmware_host.games.table_actions import Entrant
 from firmware_host.language import PHRASES
 from firmware_host.plugins import PLUGIN_ERRORS, built_in
 from firmware_host.table import Table
@@ -40,6 +43,15 @@ def set_up(table: Table, game: GameType, ask: NewGame, seed: int) -> Setup | Ref
     except PLUGIN_ERRORS as error:
         raise BrokenGame.in_method(game.name, "complete_setup", error) from error
     return settled
+
+
+def same_again(table: Table, setup: Setup) -> NewGame:
+    """What to ask for to get this game again, with the same players and house rules."""
+    boards = built_in()["turtle"].section_of(table).boards
+    numbers = {board: number for number, board in enumerate(boards, 1)}
+    players = tuple(Entrant(it.name, it.colour, numbers.get(it.board)) for it in setup.players)
+    dice: Final = "table" if setup.table_rolls else "real"
+    return NewGame(setup.game, setup.level, players, setup.first, setup.auto_pass, dice)
 
 
 def why_not_playable(table: Table, game: GameType, ask: NewGame) -> str | None:

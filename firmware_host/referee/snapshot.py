@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from firmware_host.events import Fault
 from firmware_host.games import Scene, Setup
@@ -22,6 +23,10 @@ class Snapshot(Struct, frozen=True):
     """The result, once the game is over."""
     last_step: int | None
     """The `seq` of the step that `undo` would take back."""
+    first_step: int | None
+    """The same, of the earliest step that it can reach."""
+    under_way: bool
+    """The game has been played, and is not yet over."""
     scene: Scene
     menu: str | None
     """The choice that the menu shows, if it is open."""
@@ -30,6 +35,16 @@ class Snapshot(Struct, frozen=True):
     """A kiosk is waiting for visitors."""
     faults: tuple[Fault, ...]
     sensors: Readings
+    on_offer: tuple[GuardedGame, Any] | None
+    """The game that an idle kiosk will start, with its first state."""
+
+    @property
+    def shown(self) -> "Snapshot":
+        """The table for people to look at. An idle kiosk shows its next game, and not its last."""
+        if not self.on_offer:
+            return self
+        game, state = self.on_offer
+        return replace(self, game=game, state=state, places=(), under_way=False)
 
     @property
     def setup(self) -> Setup:

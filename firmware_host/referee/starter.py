@@ -1,9 +1,12 @@
 """Puts a game on the table: a new one, a stored one, or the one that a new game replaced."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
 
 from firmware_host.errors import UserError
-from firmware_host.games import GameType, NewGame, Refusal, Setup, find_game
+from firmware_host.games import GameState, GameType, NewGame, Refusal, Setup, find_game
 from firmware_host.games.catalogue import BrokenGame
 from firmware_host.games.table_actions import entrants
 from firmware_host.language import PHRASES
@@ -30,6 +33,7 @@ class Starter:
         senses: Senses,
         faults: Faults,
         on_output_fault: OnFault,
+        laid_out: bool,
     ) -> None:
         self._table = table
         self._games = games
@@ -37,11 +41,12 @@ class Starter:
         self._senses = senses
         self._faults = faults
         self._on_output_fault = on_output_fault
+        self._laid_out = laid_out
         self._playing = False
 
     def new_game(self, ask: NewGame, seed: int, lined_up: bool = True) -> Refusal | None:
         try:
-            setup = set_up(self._table, find_game(ask.game, self._games), ask, seed)
+            setup = self._set_up(ask, seed)
         except BrokenGame as broken:
             return self._give_up(broken)
         except UserError as error:
@@ -55,6 +60,15 @@ class Starter:
             return refusal
         players = preset.players if len(preset.players) > 1 else entrants(2)
         return self.new_game(NewGame(DEFAULT_GAME, preset.level, players), seed, lined_up)
+
+    def preview(self, preset: NewGame, seed: int) -> tuple[GuardedGame, GameState] | None:
+        """The preset as it would start, only to be looked at. None if it would not start."""
+        with suppress(UserError):
+            if isinstance(setup := self._set_up(preset, seed), Setup):
+                kind, report = find_game(setup.game, self._games), self._on_output_fault
+                game = GuardedGame(kind, setup, report, report)
+                return game, game.start().state
+        return None
 
     def begin(self, setup: Setup, move: Move, lined_up: bool = True) -> Refusal | None:
         """Start a game. Except on a kiosk, `undo` can bring back the one that it replaces."""
@@ -96,6 +110,10 @@ class Starter:
         self._match.play(self._senses.encoders)
         for shell in self._senses.shells.values():
             self._match.play(shell.standing)
+
+    def _set_up(self, ask: NewGame, seed: int) -> Setup | Refusal:
+        setup = set_up(self._table, find_game(ask.game, self._games), ask, seed)
+        return setup if isinstance(setup, Refusal) else replace(setup, laid_out=self._laid_out)
 
     def _make(self, setup: Setup) -> GuardedGame:
         kind = find_game(setup.game, self._games)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Generator
 from firmware_host.errors import UserError
 from firmware_host.games import GameType, all_games
 from firmware_host.games.catalogue import BrokenGame
-from firmware_host.games.table_actions import Entrant, NewGame
 from firmware_host.plugins import PLUGIN_ERRORS
 from firmware_host.referee.guard import FAILED, UNUSABLE
+from firmware_host.referee.setup import same_again
 from firmware_host.sim.loading import load_class
 from firmware_host.sim.players import Players
 from firmware_host.sim.script import Script
@@ -28,16 +28,8 @@ def players_of(game: GameType) -> type[Players]:
 
 def play_again(world: World) -> None:
     """Ask on the page for the same game, with the same players and house rules."""
-    setup = world.daemon.snapshot().setup
-    entrants = tuple(Entrant(player.name, player.colour) for player in setup.players)
-    again = NewGame(
-        setup.game,
-        setup.level,
-        entrants,
-        auto_pass=setup.auto_pass,
-        dice="table" if setup.table_rolls else "real",
-    )
-    world.daemon.tap(again)
+    daemon = world.daemon
+    daemon.tap(same_again(daemon.table, daemon.snapshot().setup))
 
 
 def autoplay(

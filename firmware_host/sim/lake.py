@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from random import Random
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from firmware_host.moves import Zone
 from firmware_host.sensing.zones import zone_at
@@ -28,7 +29,7 @@ HAND_MM = 35
 class Glide(Struct, frozen=True):
     """The turtle takes this long to slide along this path, and rests at its end."""
 
-    path: Sequence[Point]
+    path: Annotated[Sequence[Point], Meta(min_length=1)]
     seconds: float
 
 
@@ -98,6 +99,11 @@ class Lake:
     def put(self, at: Point) -> None:
         self.turtle, self.glide = at, Glide([at], 0)
         self._cover((at, self._radius))
+
+    def hold(self, glide: Glide) -> None:
+        """Show the turtle at the end of this path, but above the beams, which must call nothing."""
+        self.turtle, self.glide = glide.path[-1], glide
+        self._cover()
 
     def fetch(self) -> Script:
         """A hand comes in over the shore, closes on the turtle and lifts it out."""

@@ -30,7 +30,7 @@ def lake_view(world: World) -> dict[str, Any]:
     shape = {
         "start": river.start[0],
         "bank": river.bank,
-        "barrier": river.barrier,
+        "end": river.end,
         "dune": river.dune,
         "reach": world.daemon.table.lake.radius_mm + river.dune,
         "widest": WIDEST,

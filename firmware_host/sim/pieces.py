@@ -1,7 +1,7 @@
 """A game's pieces on the virtual table: they move as people ask, and press the buttons.
 
-Unlike `players`, they take the daemon's word for everything that it keeps, so that they follow an
-undo or a correction.
+Unlike `players`, they take the daemon's word for everything that it keeps, so that they follow a
+correction. What only they know is kept with each step, for undo and for a restart.
 """
 
 from abc import ABC, abstractmethod
@@ -29,10 +29,12 @@ class Pieces(ABC):
     """The kinds of gesture that may be made again before the last one has finished."""
     stops_with_turn: ClassVar[bool] = True
     """Whether a gesture that is under way is dropped when the next turn starts."""
+    kept_type: ClassVar[Any] = Any
+    """The type of what `keep` gives. Anything stored that does not fit it is passed over."""
 
     def __init__(self, world: World, perform: Perform, on_rest: Callable[[], None]) -> None:
         self.world = world
-        self.setup = world.daemon.snapshot().setup
+        self.setup = world.daemon.snapshot().shown.setup
         self._perform, self._on_rest = perform, on_rest
         self._jobs: deque[Script] = deque()
         self._job: Performance | None = None
@@ -64,6 +66,21 @@ class Pieces(ABC):
     def tidy(self) -> None:  # noqa: B027
         """Make the pieces agree with the daemon's state, which has changed."""
 
+    def keep(self) -> Any:
+        """All that the daemon does not know of the pieces, as something that JSON can hold."""
+        return None
+
+    def restore(self, kept: Any) -> None:  # noqa: B027
+        """Put the pieces as they were when `keep` gave this. `tidy` follows."""
+
+    def move_back(self, kept: Any) -> Script:
+        """Before an undo, make any movement towards `kept` that the sensors must see."""
+        yield from ()
+
+    def continues(self, gesture: Gesture) -> bool:
+        """Whether a gesture is more of the last one, so that one undo takes back both."""
+        return False
+
     @classmethod
     def stand_in(cls, table: Table) -> Section | None:
         """A section for the game to use in virtual play, if the table file's will not do."""
@@ -72,11 +89,11 @@ class Pieces(ABC):
     @property
     def places(self) -> Sequence[int]:
         """The winners, best first, once the game is over."""
-        return self.world.daemon.snapshot().places
+        return self.world.daemon.snapshot().shown.places
 
     @property
     def state(self) -> Any:
-        return self.world.daemon.snapshot().state
+        return self.world.daemon.snapshot().shown.state
 
     @property
     def refereed(self) -> bool:
@@ -99,12 +116,13 @@ class Pieces(ABC):
         """Whether to take a gesture. One that is not awaited is a second tap, or another page's."""
         return gesture.kind == self.stage
 
-    def do(self, gesture: Gesture) -> None:
+    def do(self, gesture: Gesture, on_start: Callable[[], None] = lambda: None) -> None:
+        """`on_start` is called when the gestures before this one have finished."""
         if not self.allows(gesture):
             return
         if job := self.press("pass") if isinstance(gesture, Pass) else self.begin(gesture):
             self._doing = gesture.kind
-            self._jobs.append(job)
+            self._jobs.append(_after(on_start, job))
             if not self.busy:
                 self._next()
 
@@ -137,6 +155,11 @@ class Pieces(ABC):
         before = daemon.seq
         yield from script
         yield from until(lambda: daemon.seq > before, 0.5)
+
+
+def _after(call: Callable[[], None], script: Script) -> Script:
+    call()
+    yield from script
 
 
 def until(happened: Callable[[], object], patience_s: float) -> Script:

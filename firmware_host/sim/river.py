@@ -1,9 +1,9 @@
-"""Where a flicked turtle goes: between the river's banks, over the lake, and off the barriers."""
+"""Where a flicked turtle goes: down the river, off its barriers, and over the lake."""
 
 import math
 from random import Random
 
-from firmware_host.sim.shore import ashore, outwards
+from firmware_host.sim.shore import ashore
 from firmware_host.table.lake import Lake, Point
 
 RIVER_MM = 190
@@ -13,9 +13,7 @@ WIDEST = 0.6
 
 _STEP_MM = 1.0
 _HEAD_ON = 0.6
-"""The share of its run that a turtle keeps when it hits a bank or a barrier squarely."""
-_SAND = 0.07
-"""The share of that which the dune leaves it."""
+"""The share of its run that a turtle keeps when it hits a barrier squarely."""
 
 
 def run_kept(before: complex, after: complex) -> float:
@@ -28,7 +26,7 @@ def run_kept(before: complex, after: complex) -> float:
 
 
 class River:
-    """The boxed game's barriers are unknown to us. Ours ring the lake, and so make it easier."""
+    """A raised slide with a barrier along each side. The lake has no wall, only sand beyond it."""
 
     def __init__(self, lake: Lake) -> None:
         self._lake, self._turtle = lake, lake.turtle_diameter_mm / 2
@@ -37,12 +35,13 @@ class River:
         self.mouth: Point = (lake.mouth_mm - 2 * self._turtle, 0)
         """Where a turtle leaves the river, just before it touches the lake."""
         self.bank = max(lake.ramp_width_mm / 2, self._turtle + 2)
-        self.barrier = 6.0
-        self.dune = 3 * self._turtle
-        """This and `barrier` are distances from the shore."""
+        self.end = lake.mouth_mm - self._turtle
+        """The x at which the barriers end."""
+        self.dune = 4 * self._turtle
+        """How far the sand reaches from the shore."""
         self._lane = self.bank - self._turtle
         self._weakest = 2 * self._turtle + 30  # Well past the river's beam.
-        self._strongest = -self.start[0] + 4 * lake.radius_mm
+        self._strongest = -self.start[0] + 2 * lake.radius_mm + self.dune
 
     def course(self, angle: float, power: float) -> list[Point]:
         """The start, each bounce and the resting place. Straight, at half power, is (0, 0)."""
@@ -53,14 +52,15 @@ class River:
         path = [at]
         while left > 0:
             left -= _STEP_MM
-            if self._in_river(ahead := at + heading * _STEP_MM) or self._in_pool(ahead):
+            ahead = at + heading * _STEP_MM
+            if self.barriers and ahead.real < self.end and abs(ahead.imag) > self._lane:
+                before, heading = heading, heading.conjugate()
+                left *= run_kept(before, heading)
+                path.append(at)
+            elif self._slides_at(ahead):
                 at = ahead
-                continue
-            in_pool = self._in_pool(at)
-            normal = outwards(self._lake, ahead) if in_pool else 1j
-            before, heading = heading, -heading.conjugate() * normal**2
-            left *= run_kept(before, heading) * (_SAND if in_pool and not self.barriers else 1)
-            path.append(at)
+            else:
+                break
         return [(point.real, point.imag) for point in dict.fromkeys([*path, at])]
 
     def course_to(self, rest: Point) -> list[Point]:
@@ -72,12 +72,11 @@ class River:
                 return [self.start, (bounce.real, bounce.imag), rest]
         return [self.start, rest]
 
-    def _in_river(self, at: complex) -> bool:
-        return at.real < 0 and abs(at.imag) <= self._lane
-
-    def _in_pool(self, at: complex) -> bool:
-        fence = self.barrier if self.barriers else self.dune
-        return ashore(self._lake, at) <= fence - self._turtle
+    def _slides_at(self, at: complex) -> bool:
+        """A turtle stops where the sand ends, and as soon as it has dropped off the river."""
+        if at.real < self.end:
+            return abs(at.imag) <= self.bank + self._turtle
+        return ashore(self._lake, at) <= self.dune - self._turtle
 
 
 def fumble(random: Random, angle: float = 0.0, power: float = 0.5, by: float = 1.0) -> Point:

@@ -18,13 +18,6 @@ def ashore(lake: Lake, at: complex) -> float:
     return -distance if lake.outline_holds(at) else distance
 
 
-def outwards(lake: Lake, at: complex) -> complex:
-    """The direction that leads most quickly inland."""
-    across, up = (ashore(lake, at + step) - ashore(lake, at - step) for step in (0.01, 0.01j))
-    angle = math.atan2(up, across)
-    return complex(math.cos(angle), math.sin(angle))
-
-
 def well_inside_edge(lake: Lake) -> complex:
     """Where a turtle is furthest from both a centre and a miss. The far side wins a tie."""
     turtle, middle = lake.turtle_diameter_mm / 2, complex(*lake.centre_at_mm)

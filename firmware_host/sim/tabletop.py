@@ -9,14 +9,17 @@ from typing import Any
 import msgspec
 
 from firmware_host.daemon.interfaces import Output
-from firmware_host.events import Announcement, GameAbandoned, MoveUndone, TurnStarted
+from firmware_host.events import Announcement, MoveUndone, TurnStarted
 from firmware_host.games import GameState
 from firmware_host.games.catalogue import BrokenGame
+from firmware_host.moves import Pressed
 from firmware_host.plugins import PLUGIN_ERRORS
 from firmware_host.referee.guard import GuardedGame, fault_of
 from firmware_host.referee.snapshot import Snapshot
 from firmware_host.sim.autoplay import play_again
 from firmware_host.sim.gestures import Again, Barriers, Gesture, Pass, Simulate
+from firmware_host.sim.history import Layout
+from firmware_host.sim.keeper import Keeper
 from firmware_host.sim.lake_pieces import LakePieces
 from firmware_host.sim.loading import load_class
 from firmware_host.sim.pieces import Pieces
@@ -38,12 +41,16 @@ class Tabletop(Output):
         self.world = world
         self.pieces: Pieces | None = None
         """None in a game that has none."""
-        self.simulated: set[int] = set()
+        self._keeper = Keeper(world)
         self._game: GuardedGame | None = None
         self._gesture_type: Any = _ALWAYS
         self._tidied: GameState | None = None
         self._thinking: Performance | None = None
-        self._just_undone = False
+        self._undoing: Performance | None = None
+        self._undos_wanted = 0
+        self._just_undone = self._asked_again = False
+        self._waking: Gesture | None = None
+        """The gesture that is waking a kiosk, and will be made in the game that that starts."""
         world.daemon.attach(self)
         self.on_wake()
 
@@ -52,10 +59,10 @@ class Tabletop(Output):
         view: dict[str, Any] = {"stage": "wait", "places": [], "pieces": None}
         with self._guarded():
             if pieces := self.pieces:
-                stage = "wait" if self._held_up(self.world.daemon.snapshot()) else pieces.stage
+                stage = pieces.stage if self._takes_gestures else "wait"
                 own = {"stage": stage, "places": pieces.places, "pieces": pieces.view()}
                 view = msgspec.json.decode(msgspec.json.encode(own))
-        return view | {"simulated": sorted(self.simulated)}
+        return view | {"simulated": sorted(self._keeper.robots)}
 
     def parse(self, message: object) -> Gesture:
         """Raises msgspec.ValidationError for what is no gesture of this game."""
@@ -63,32 +70,36 @@ class Tabletop(Output):
         return gesture
 
     def do(self, gesture: Gesture) -> None:
-        now = self.world.daemon.snapshot()
-        with self._guarded():
-            match gesture:
-                case Barriers(on):
-                    self.world.lake.river.barriers = on
-                case Simulate(seat, on):
-                    self.simulated = self.simulated | {seat} if on else self.simulated - {seat}
-                    self._stop_thinking()
-                case _ if self._held_up(now) or not self.pieces:
-                    pass
-                case _ if now.idle:
-                    self.world.perform(self.world.panel.press("pass"))  # Any button wakes a kiosk.
-                case Again():
-                    if self.pieces.stage == "over":
-                        play_again(self.world)
-                case _ if now.state.player not in self.simulated:
-                    self.pieces.do(gesture)
+        if not self._now.idle:
+            with self._guarded():
+                self._do(gesture)
+        elif not self._waking:
+            self._waking = gesture
+            self.world.daemon.tap(Pressed("pass"))  # Any button wakes a kiosk.
         self.on_wake()
+
+    def undo(self) -> None:
+        """Take back the last thing that was done. A gesture that is under way is that thing."""
+        if self.pieces and not (self._held_up or self._now.idle):
+            self._undos_wanted += 1
+            self._stop_thinking()
+            self.on_wake()
+        else:
+            self.world.daemon.tap(Pressed("undo"))
 
     def close(self) -> None:
         self.world.daemon.detach(self)
         self._halt()
+        self._keeper.close()
 
     def on_events(self, news: Sequence[Announcement]) -> None:
+        self._asked_again = False
+        with self._guarded():
+            if pieces := self.pieces:
+                self._keeper.history.follow(self._now, _layout_of(pieces), pieces.busy)
+                self._save()
         for event in (each.event for each in news):
-            if isinstance(event, TurnStarted | MoveUndone | GameAbandoned):
+            if isinstance(event, TurnStarted | MoveUndone) and not self._undoing:
                 self._just_undone = isinstance(event, MoveUndone)
                 carries_on = self.pieces and not self.pieces.stops_with_turn
                 if not (carries_on and isinstance(event, TurnStarted)):
@@ -96,34 +107,99 @@ class Tabletop(Output):
 
     def on_wake(self) -> None:
         with self._guarded():
-            self._review(self.world.daemon.snapshot())
+            self._review(self._now)
 
-    def _held_up(self, now: Snapshot) -> bool:
+    @property
+    def _now(self) -> Snapshot:
+        return self.world.daemon.snapshot().shown
+
+    @property
+    def _held_up(self) -> bool:
         """In the menu the buttons mean other things, and autoplay moves the pieces itself."""
-        return now.menu_open or self.world.automatic
+        return self._now.menu_open or self.world.automatic
+
+    @property
+    def _takes_gestures(self) -> bool:
+        return not (self._undoing or self._undos_wanted or self._held_up)
+
+    def _do(self, gesture: Gesture) -> None:
+        keeper = self._keeper
+        match gesture:
+            case Barriers(on):
+                self.world.lake.river.barriers = on
+                self._save()
+            case Simulate(seat, on):
+                keeper.robots = keeper.robots | {seat} if on else keeper.robots - {seat}
+                self._stop_thinking()
+                self._save()
+            case _ if not self.pieces or not self._takes_gestures:
+                pass
+            case Again():
+                if self.pieces.stage == "over" and not self._asked_again:
+                    self._asked_again = True
+                    play_again(self.world)
+            case _ if self._now.state.player not in keeper.robots:
+                self._make(gesture, self.pieces)
+
+    def _make(self, gesture: Gesture, pieces: Pieces) -> None:
+        history, before = self._keeper.history, _layout_of(pieces)
+        if history.last and history.last.gesture and pieces.continues(gesture):
+            pieces.do(gesture)
+        else:
+            pieces.do(gesture, lambda: history.begin_gesture(before))
 
     def _review(self, now: Snapshot) -> None:
         if self._game is not now.game:
             self._change_game(now)
-        if not (pieces := self.pieces) or self._held_up(now):
+        waking, self._waking = (None, self._waking) if now.idle else (self._waking, None)
+        if self.world.automatic or not self.pieces:
+            self._keeper.history.entries.clear()
+        if not (pieces := self.pieces) or self._held_up:
             self._halt()
-            return
-        if pieces.busy:
-            return
+            self._undos_wanted = 0
+        elif not (pieces.busy or self._undoing or self._start_undoing(pieces, now)):
+            self._tidy(pieces, now)
+            robots_turn = now.state.player in self._keeper.robots and not now.idle
+            if robots_turn and pieces.stage != "over" and not self._thinking:
+                self._thinking = self._perform(self._think(pieces), self._thought)
+        if waking:
+            self._do(waking)
+
+    def _tidy(self, pieces: Pieces, now: Snapshot) -> None:
         if self.world.set_for is not now.game:
             self.world.clear_for(now.game)
-            pieces.lay_out()
+            self._keeper.set_out(pieces)
         if now.state is not self._tidied:
             self._tidied = now.state
             pieces.tidy()
-        to_play = now.state.player in self.simulated and not now.idle and pieces.stage != "over"
-        if to_play and not self._thinking:
-            self._thinking = self._perform(self._think(pieces), self._thought)
+            self._save()
+
+    def _start_undoing(self, pieces: Pieces, now: Snapshot) -> bool:
+        """Follow an `undo` that the daemon has had, or else make one that is wanted."""
+        if self.world.set_for is not now.game:
+            self._tidy(pieces, now)
+        history = self._keeper.history
+        if entry := history.undone(now):
+            script = self._keeper.take_back(entry, pieces)
+        elif not self._undos_wanted:
+            return False
+        else:
+            self._undos_wanted -= 1
+            if (entry := history.last) and entry.gesture:
+                script = self._keeper.take_back(entry, pieces)
+            else:
+                script = pieces.tap(Pressed("undo"))
+        self._stop_thinking()
+        self._undoing, self._just_undone = self._perform(script, self._undone), True
+        return True
 
     def _change_game(self, now: Snapshot) -> None:
         self._halt()
         self._game, self.pieces, self._gesture_type = now.game, None, _ALWAYS
-        self.simulated &= set(now.setup.seats)
+        self._keeper.history.seq = now.seq
+        self._keeper.robots &= set(now.setup.seats)
+        if now.idle:  # Nothing of the last visitors' is handed on.
+            self._keeper.robots, self.world.lake.river.barriers = frozenset(), True
         kind = load_class(now.game.kind, "virtual_pieces")
         if not kind and self.world.daemon.table.lake.sensor_pins and now.game.uses_lake(now.state):
             kind = LakePieces
@@ -133,6 +209,10 @@ class Tabletop(Output):
             self.pieces = kind(self.world, self._perform, self._rested)
         elif not self.world.automatic:
             self.world.clear_for(now.game)
+
+    def _save(self) -> None:
+        if self.pieces and self.world.set_for is self._game and not self.world.automatic:
+            self._keeper.save(_layout_of(self.pieces))
 
     def _perform(self, script: Script, then: Callable[[], None]) -> Performance:
         def guarded() -> Script:
@@ -147,8 +227,7 @@ class Tabletop(Output):
         try:
             yield
         except PLUGIN_ERRORS as error:
-            name = self.world.daemon.snapshot().setup.game
-            failed = BrokenGame.in_method(name, "virtual_pieces", error)
+            failed = BrokenGame.in_method(self._now.setup.game, "virtual_pieces", error)
             self.world.daemon.raise_fault(
                 fault_of(error if isinstance(error, BrokenGame) else failed)
             )
@@ -158,13 +237,23 @@ class Tabletop(Output):
         usual = _SHOWING_S if pieces.stage == "pass" else _THINKING_S
         yield _AFTER_UNDO_S if self._just_undone else usual
         self._just_undone = False
-        pieces.do(pieces.suggest())
+        self._make(pieces.suggest(), pieces)
 
     def _thought(self) -> None:
         self._thinking = None
         self.on_wake()
 
     def _rested(self) -> None:
+        with self._guarded():
+            if self.pieces:
+                self._keeper.history.end_gesture(_layout_of(self.pieces))
+        self._look_again()
+
+    def _undone(self) -> None:
+        self._undoing = None
+        self._look_again()
+
+    def _look_again(self) -> None:
         self._tidied = None
         self.on_wake()
         self.world.changed()
@@ -177,6 +266,14 @@ class Tabletop(Output):
     def _halt(self) -> None:
         self._tidied = None
         self._stop_thinking()
+        if self._undoing:
+            self._undoing.stop()
+        self._undoing = None
         if self.pieces:
             with self._guarded():
                 self.pieces.stop()
+
+
+def _layout_of(pieces: Pieces) -> Layout:
+    kept = msgspec.json.decode(msgspec.json.encode(pieces.keep()))
+    return Layout((pieces.setup.game, pieces.setup.seed), kept)

@@ -16,9 +16,10 @@ from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.interfaces import Output
 from firmware_host.events import Announcement, Speech, to_json
 from firmware_host.games.corrections import Correction
-from firmware_host.games.table_actions import ForgetLake, SetVolume
+from firmware_host.games.table_actions import ForgetLake, SetMenu, SetVolume
 from firmware_host.inputs import Edge, Input, NodeReport
 from firmware_host.lights.palette import Frame
+from firmware_host.moves import Action, Pressed
 from firmware_host.web.phrases import phrase_view, speech_view
 from firmware_host.web.sensor_view import inputs_view
 from firmware_host.web.tokens import Role
@@ -31,6 +32,7 @@ _MOST_SPEECH = 8
 class Virtual(Protocol):
     def view(self) -> Any: ...
     def act(self, action: dict[str, Any], /) -> None: ...
+    def undo(self) -> None: ...
     def close(self) -> None: ...
 
 
@@ -117,12 +119,20 @@ class Hub(Output):
             case {"virtual": dict(gesture)} if self.virtual:
                 self.virtual.act(gesture)
             case _:
-                action = self.daemon.snapshot().game.parse(message)
-                if isinstance(action, Correction | ForgetLake) and self.daemon.table.kiosk.enabled:
-                    raise NotAllowed("A kiosk takes no corrections.")
-                if isinstance(action, SetVolume) and self.daemon.table.kiosk.enabled:
-                    raise NotAllowed("A kiosk's volume is set in its table file.")
-                self.daemon.tap(action)
+                self._act(self.daemon.snapshot().game.parse(message))
+
+    def _act(self, action: Action) -> None:
+        if self.daemon.table.kiosk.enabled:
+            if isinstance(action, Correction | ForgetLake):
+                raise NotAllowed("A kiosk takes no corrections.")
+            if isinstance(action, SetVolume):
+                raise NotAllowed("A kiosk's volume is set in its table file.")
+            if isinstance(action, SetMenu):
+                raise NotAllowed("A kiosk's menu opens only from its own panel.")
+        if self.virtual and action == Pressed("undo"):
+            self.virtual.undo()
+        else:
+            self.daemon.tap(action)
 
     def on_wake(self) -> None:
         """Look for a change. An idle table wakes for its nodes' heartbeats, which are none."""

@@ -3,6 +3,7 @@
 import asyncio
 import io
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,8 +16,10 @@ from websockets.http11 import Response
 
 from firmware_host.daemon import store
 from firmware_host.daemon.journal import Journal
+from firmware_host.daemon.summary import summaries
 from firmware_host.errors import UserError
 from firmware_host.events import to_json
+from firmware_host.games import Setup
 from firmware_host.web.access import Refused
 from firmware_host.web.files import TYPES
 from firmware_host.web.hub import Hub
@@ -58,7 +61,9 @@ class Routes:
             case "/api/state":
                 return as_json(self._hub.view(role, language_for(self._hub.daemon.table, query)))
             case "/api/games":
-                return await self._from_journal(_games, query)
+                now = self._hub.daemon.snapshot()
+                playing = None if now.state.over or now.idle else now.setup
+                return await self._from_journal(partial(_games, playing), query)
             case "/api/events":
                 return await self._from_journal(_events, query)
             case "/api/last-minutes.vcd":
@@ -105,8 +110,11 @@ def respond(body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK) -> Respo
     return Response(status, status.phrase, Headers(headers), body)
 
 
-def _games(journal: Journal, asked: _Query) -> Iterable[Any]:
-    for past in store.games(journal.path, asked.before, asked.limit, journal.suspect):
+def _games(playing: Setup | None, journal: Journal, asked: _Query) -> Iterable[Any]:
+    journal.flush()  # A page asks as soon as it has an event, which is before its commit.
+    for summary in summaries(journal.path, asked.before, asked.limit, journal.suspect):
+        past = summary.game
+        same = playing and (playing.game, playing.seed) == (past.setup.game, past.setup.seed)
         yield {
             "seq": past.seq,
             "wall": past.wall,
@@ -114,7 +122,9 @@ def _games(journal: Journal, asked: _Query) -> Iterable[Any]:
             "level": past.setup.level,
             "names": past.setup.names,
             "colours": past.setup.colours,
-            "places": past.places,
+            "places": None if same else summary.places,
+            "played": summary.played,
+            "playing": bool(same),
         }
 
 

@@ -18,6 +18,7 @@ def fixed_view(table: Table, games: Mapping[str, GameType]) -> View:
     return {
         "name": table.name,
         "kiosk": table.kiosk.enabled,
+        "abandoned_s": table.kiosk.abandoned_s,
         "speaker": table.sound.enabled,
         "audible": table.sound.audible,
         "colours": table.colours,
@@ -31,7 +32,7 @@ def fixed_view(table: Table, games: Mapping[str, GameType]) -> View:
 
 
 def live_view(daemon: Daemon, language: str) -> View:
-    now, brightness = daemon.snapshot(), daemon.painter.brightness
+    now, brightness = daemon.snapshot().shown, daemon.painter.brightness
     colours = {pixel: "#" + bytes(on_screen(pixel, brightness)).hex() for pixel in {*daemon.frame}}
     return {
         "game": {
@@ -40,6 +41,7 @@ def live_view(daemon: Daemon, language: str) -> View:
             "facts": now.game.facts(now.state),
             "scores": now.game.scores(now.state),
             "places": now.places,
+            "under_way": now.under_way,
         },
         "language": language,
         "scene": {

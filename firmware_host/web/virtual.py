@@ -22,6 +22,10 @@ class VirtualTable:
         self._tabletop.do(self._tabletop.parse(message))
         self._changed()
 
+    def undo(self) -> None:
+        self._tabletop.undo()
+        self._changed()
+
     def close(self) -> None:
         self._world.on_change.remove(self._changed)
         self._tabletop.close()

@@ -19,37 +19,35 @@ def test_a_straight_flick_goes_further_with_power(lake):
     assert zones == ["miss", "centre", "edge", "miss"]
 
 
-def test_the_barriers_bounce_a_hard_flick_back_into_the_lake():
-    river = River(Lake())
-    _, bounce, rest = river.course(0, 0.8)
-    assert bounce == pytest.approx((90 + river.barrier - 15, 0), abs=1)
-    assert zone_at(Lake(), rest) == "centre"
-
-
 @pytest.mark.parametrize("lake", LAKES)
-def test_the_turtle_never_leaves_the_river_and_the_shore(lake):
+def test_the_lake_has_no_wall_so_a_hard_flick_ends_beyond_it(lake):
+    _, rest = River(lake).course(0, 1)
+    assert (rest[0] > lake.radius_mm, zone_at(lake, rest)) == (True, "miss")
+
+
+def test_the_barriers_keep_a_crooked_flick_on_the_river():
+    river = River(Lake())
+    _, *bounces, rest = river.course(0.3, 0.5)
+    assert [round(y / 15) for _, y in bounces] == [1, -1]
+    assert zone_at(Lake(), rest) != "miss"
+    river.barriers = False
+    _, (x, y) = river.course(0.3, 0.5)
+    assert (x < river.end, y) == (True, pytest.approx(45, abs=1))
+
+
+@pytest.mark.parametrize("lake", [*LAKES, SHAPED])
+def test_the_turtle_bounces_only_on_the_river_and_stays_in_sight(lake):
     river, radius = River(lake), lake.turtle_diameter_mm / 2
     for river.barriers, angle, power in product((True, False), range(-4, 5), range(6)):
-        for x, y in river.course(WIDEST * angle / 4, power / 5):
-            in_river = river.start[0] <= x < 0 and abs(y) + radius <= river.bank
-            fence = river.barrier if river.barriers else river.dune
-            assert in_river or math.hypot(x, y) + radius <= lake.radius_mm + fence
+        _, *bounces, (x, y) = river.course(WIDEST * angle / 4, power / 5)
+        assert all(river.barriers and x < river.end for x, _ in bounces)
+        by_the_river = x < river.end and abs(y) <= river.bank + radius
+        assert by_the_river or math.hypot(x, y) + radius <= lake.radius_mm + river.dune
 
 
 def test_the_river_meets_an_outline_where_it_is():
     river = River(SHAPED)
     assert (river.start, river.mouth) == ((-120 - RIVER_MM, 0), (-150, 0))
-
-
-def test_the_barriers_follow_an_outline():
-    river, furthest = River(SHAPED), []
-    for angle, power in product(range(-8, 9), range(11)):
-        course = river.course(WIDEST * angle / 8, power / 10)
-        afloat = [(x, y) for x, y in course if x > 0 or abs(y) > 15]
-        assert all(-111 <= x <= 91 and abs(y) <= 61 for x, y in afloat)
-        furthest += [abs(y) for _, y in afloat]
-    assert max(furthest) == pytest.approx(61, abs=1)
-    assert river.course(0, 0.8)[1] == pytest.approx((91, 0), abs=1)
 
 
 @pytest.mark.parametrize("rest", [(0, 0), (80, 10), (20, 60), (-70, -60), (60, -95)])

@@ -1,6 +1,7 @@
 """Vroom Vroom, the snail race. Its rules and our rulings are numbered in seeds/vroom-vroom.md."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -16,7 +17,7 @@ from firmware_host.games import (
     Setup,
     Table,
 )
-from firmware_host.games.corrections import SetTurn
+from firmware_host.games.corrections import SetFinished, SetTurn
 from firmware_host.games.snails import lights, phrases, rules
 from firmware_host.games.snails.section import RaceSection, control_problems, dice_problems
 from firmware_host.games.snails.state import RAINBOW, RaceState, Rolled, SetTrinket
@@ -28,7 +29,7 @@ class VroomVroom(Game[RaceState]):
     title = "Vroom Vroom"
     colour = "orange"
     state_type = RaceState
-    actions = (Rolled, SetTrinket, SetTurn)
+    actions = (Rolled, SetTrinket, SetTurn, SetFinished)
     section_type = RaceSection
     section_name = "race"
     shared_sensors = ("shells",)
@@ -65,6 +66,16 @@ class VroomVroom(Game[RaceState]):
 
     def restore(self, earlier: RaceState, now: RaceState) -> RaceState:
         return rules.restore(earlier, now)
+
+    @classmethod
+    def places_so_far(cls, events: Iterable[Mapping[str, Any]]) -> list[int]:
+        podium: list[int] = []
+        for event in events:
+            if "state" in event:  # An undo or a correction may have changed it.
+                podium = event["state"].get("podium", [])
+            elif event["event"] == "snail_finished":
+                podium = [*podium[: event["place"] - 1], event["player"]]
+        return podium
 
     @classmethod
     def complete_setup(cls, setup: Setup, table: Table, ask: NewGame) -> Setup:

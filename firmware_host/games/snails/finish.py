@@ -25,7 +25,8 @@ def cross(setup: Setup, state: RaceState) -> _Outcome | Refusal:
     if not state.crossing or state.crossing.seen == "start":
         needs = next((n for n in range(DICE + 1) if state.verdict(n) != "over"), DICE + 1)
         seen = Crossing("start" if at_start else "beam", needs, state.push.travel)
-        state = replace(leave_start(state), crossing=seen)
+        set_off = seen.travel if at_start else state.set_off
+        state = replace(leave_start(state), crossing=seen, set_off=set_off)
     if at_start and state.missing == TRINKETS:
         return Outcome(state, step=False)
     if state.missing:
@@ -56,6 +57,11 @@ def settle(setup: Setup, state: RaceState, *events: Event, final: bool = False) 
         return Outcome(state, (*events, StateCorrected(state.player, state)))
     if not state.is_home or (state.dice is None and crossing.needs > 1 and not final):
         return Outcome(state, events)
+    return to_podium(setup, state, *events)
+
+
+def to_podium(setup: Setup, state: RaceState, *events: Event) -> _Outcome:
+    """Give the active snail the next place."""
     podium = (*state.podium, state.player)
     over = len(podium) == len(setup.players)
     events += (SnailFinished(state.player, len(podium)), *[GameOver(podium)] * over)
@@ -63,7 +69,12 @@ def settle(setup: Setup, state: RaceState, *events: Event, final: bool = False) 
 
 
 def follow(state: RaceState) -> RaceState:
-    """Forget a crossing that the snail has backed over, or that was only the start."""
+    """Forget a crossing that the snail has backed over, or that was only the start.
+
+    A snail that is backed up behind the start has yet to set off.
+    """
+    if state.set_off is not None and state.push.travel < state.set_off - LINED_UP:
+        state = replace(state, at_start=put(state.at_start, state.player, True), set_off=None)
     crossing = state.crossing
     if not crossing or crossing.seen == "flag" or state.player in state.podium:
         return state

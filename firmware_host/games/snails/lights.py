@@ -32,7 +32,7 @@ def show(setup: Setup, state: RaceState) -> Scene:
         return Scene(caption, (Lamp(player.colour),), seat, count=count, pass_after=3, party=True)
     count = _count(state, player.colour, to_go=Lamp("white", "dim"))
     plain = {"count": _count(state, player.colour, to_go=Lamp("white", "pulse"))}
-    if setup.level == "referee" and _before_the_off(state):
+    if setup.level == "referee" and not setup.laid_out and _before_the_off(state):
         trinkets = tuple(Lamp(colour) for colour in _TRINKET_COLOURS.values()) * len(setup.players)
         caption = BOOK("caption.lay_out", count=len(trinkets), name=player.called)
         return Scene(caption, dots(trinkets), seat, count=count, plain=plain)

@@ -25,7 +25,7 @@ _LONGEST_PUSH = 12
 
 def say(setup: Setup, state: RaceState, event: Event) -> Phrase | None:
     match event:
-        case GameStarted(level="referee"):
+        case GameStarted(level="referee") if not setup.laid_out:
             return Phrase(_lay_out(setup))
         case DiceCounted(turns=turns):
             return Phrase(BOOK("say.go", count=turns) if turns else BOOK("say.no_turns"))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from firmware_host.events import Event, StateCorrected, TurnEnded, TurnStarted
 from firmware_host.games import Outcome, Refusal, Setup
-from firmware_host.games.corrections import Correction, SetTurn
+from firmware_host.games.corrections import Correction, SetFinished, SetTurn
 from firmware_host.games.game import GAME_IS_OVER, NO_SUCH_PLAYER, NOT_AT_THIS_LEVEL, put, refusal
 from firmware_host.games.snails import finish, lights, pushes
 from firmware_host.games.snails.phrases import BOOK, wrong_snail
@@ -190,7 +190,7 @@ def _following(setup: Setup, state: RaceState) -> int:
 
 def _begin_turn(setup: Setup, state: RaceState, player: int) -> _Outcome:
     state = pushes.handed_to(state, player)
-    state = replace(state, turn=state.turn + 1, dice=None, faces=(), crossing=None)
+    state = replace(state, turn=state.turn + 1, dice=None, faces=(), crossing=None, set_off=None)
     events = (TurnStarted(player), *[ShellTurned(player, state.turns)] * bool(state.turns))
     if not setup.table_rolls:
         return Outcome(state, events)
@@ -214,6 +214,8 @@ def _correct(setup: Setup, before: RaceState, move: Correction) -> _Outcome | Re
             if player != state.player or counted or state.push.travel or state.crossing:
                 begun = _begin_turn(setup, state, player)
                 state, then = begun.state, begun.events
+        case SetFinished(player) if setup.level == "lights" and player == state.player:
+            return finish.to_podium(setup, state)
         case _ if setup.level == "lights":
             return NOT_AT_THIS_LEVEL
         case SetTrinket(player, trinket, held):

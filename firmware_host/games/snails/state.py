@@ -64,6 +64,8 @@ class RaceState(GameState, frozen=True, kw_only=True):
     next_push: Push = Push()
     """The next player's snail, since this one last moved. Only `auto_pass` looks at it."""
     crossing: Crossing | None = None
+    set_off: float | None = None
+    """How far into this turn's push the snail left the start, if it has just done so."""
     strays: tuple[Stray, ...] = (Stray(),) * 4
     taken_back: tuple[tuple[int, Push], ...] = ()
     """The player and push of each turn that `undo` has left, earliest first."""

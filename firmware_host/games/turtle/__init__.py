@@ -15,7 +15,7 @@ from firmware_host.games import (
     Table,
 )
 from firmware_host.games.controls import needs_buttons, wants_numbers
-from firmware_host.games.corrections import SetTurn
+from firmware_host.games.corrections import SetFinished, SetTurn
 from firmware_host.games.turtle import lights, phrases, rules
 from firmware_host.games.turtle.section import TurtleSection, board_problems, deal
 from firmware_host.games.turtle.state import ROWS, SPACES, Flipped, SetBall, SetRing, TurtleState
@@ -27,7 +27,7 @@ class TurtleSplash(Game[TurtleState]):
     title = "Turtle Splash!"
     colour = "cyan"
     state_type = TurtleState
-    actions = (Flipped, SetBall, SetRing, SetTurn)
+    actions = (Flipped, SetBall, SetRing, SetTurn, SetFinished)
     section_type = TurtleSection
     shared_sensors = ("lake",)
     phrasebook = phrases.BOOK

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from firmware_host.events import Event, GameOver, StateCorrected, TurnEnded, TurnStarted
 from firmware_host.games import Outcome, Refusal, Setup
-from firmware_host.games.corrections import Correction, SetTurn
+from firmware_host.games.corrections import Correction, SetFinished, SetTurn
 from firmware_host.games.game import (
     GAME_IS_OVER,
     NO_SUCH_PLAYER,
@@ -211,6 +211,8 @@ def _correct(setup: Setup, before: TurtleState, move: Correction) -> _Outcome | 
         case SetTurn(player):
             if player != state.player or state.played or state.advanced:
                 state, then = _turn_of(state, player), (TurnStarted(player),)
+        case SetFinished(player) if setup.level == "lights" and player == state.player:
+            return Outcome(replace(at_rest(state), over=True), (GameOver((player,)),))
         case _ if setup.level == "lights":
             return NOT_AT_THIS_LEVEL
         case SetRing(player, held):

@@ -3,21 +3,34 @@
 import math
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
+from firmware_host.games.corrections import SetFinished
 from firmware_host.games.snails.state import TRINKETS, Rolled, Trinket
 from firmware_host.games.snails.virtual.dice import Dice
-from firmware_host.games.snails.virtual.track import LAP, LINE, Track, crosses, lacking
+from firmware_host.games.snails.virtual.track import (
+    LAP,
+    LINE,
+    Token,
+    Track,
+    crosses,
+    is_on_the_line,
+    lacking,
+)
 from firmware_host.moves import LINED_UP, NUMBER_BUTTONS, ROW_BUTTONS
 from firmware_host.sim.gestures import Gesture, Pass
 from firmware_host.sim.pieces import Pieces, until
 from firmware_host.sim.script import Script
 
 _TURNS_A_SECOND = 1.8
+_TURNS_A_SECOND_BACK = 4.0
 _STRIDE = 1 / 16
 _TURNS_A_TRINKET = 3
-"""The journal does not know where snails stood, so a resumed race places them by their cards."""
+"""A resumed race whose pieces were not kept places its snails by their cards."""
 _PICKING_UP_S = 0.3
+_REPORTING_S = 0.1
+"""Long enough for a snail's node to report where its shell stopped."""
+_NEAR = LINED_UP / 2
 
 
 class Roll(Gesture, frozen=True):
@@ -29,7 +42,18 @@ class Push(Gesture, frozen=True):
     """In shell turns from the start. By default, the next line-up."""
 
 
+class _Kept(Struct, frozen=True):
+    turn: int
+    start: int
+    positions: list[float]
+    tokens: list[Token]
+    dice: tuple[str, ...]
+    cards: list[list[Trinket]]
+    lifted: list[int]
+
+
 class RacePieces(Pieces):
+    kept_type = _Kept
     gestures = (Roll, Push)
     repeatable = ("push",)
 
@@ -37,8 +61,9 @@ class RacePieces(Pieces):
         self.track, self.dice = self.world.get(Track), self.world.get(Dice)
         self.colours = self.setup.colours
         self._cards: list[set[Trinket]] = [set() for _ in self.colours]
-        self._set_off_from: dict[tuple[int, int], int] = {}
-        self._turn = self.state.turn
+        self._turn = 0
+        self._start = 0
+        """The line-up from which this turn's run sets off."""
         self._aim = 0.0
 
     @property
@@ -47,9 +72,8 @@ class RacePieces(Pieces):
 
     @property
     def podium(self) -> list[int]:
-        if self.refereed:
-            return list(self.state.podium)
-        return [self.colours.index(c) + 1 for c in self.track.podium if c in self.colours]
+        """At `lights` level, autoplay lifts snails off without telling the daemon."""
+        return list(dict.fromkeys([*self.state.podium, *([] if self.refereed else self._lifted)]))
 
     @property
     def places(self) -> list[int]:
@@ -58,10 +82,9 @@ class RacePieces(Pieces):
     @property
     def run(self) -> range:
         """The line-ups of this turn's run, after the one that it sets off from."""
-        start = self._set_off_from.get((self.state.turn, self.state.player))
-        if start is None or self.state.player in self.podium:
+        if self.state.turn != self._turn or self.state.player in self.podium:
             return range(0)
-        return range(start + 1, start + 1 + (self.state.dice or 0))
+        return range(self._start + 1, self._goal + 1)
 
     def view(self) -> dict[str, Any]:
         track = self.track
@@ -69,7 +92,10 @@ class RacePieces(Pieces):
             "lap": LAP,
             "line": LINE,
             "positions": [round(track.position(colour), 3) for colour in self.colours],
-            "tokens": [{"id": t.number, "trinket": t.trinket, "at": t.at} for t in track.tokens],
+            "tokens": [
+                {"id": f"{t.trinket}{t.number}", "trinket": t.trinket, "at": t.at}
+                for t in track.tokens
+            ],
             "cards": [sorted(card) for card in self.cards],
             "podium": self.podium,
             "dice": self.dice.faces,
@@ -77,6 +103,7 @@ class RacePieces(Pieces):
         }
 
     def lay_out(self) -> None:
+        self.dice.faces = ()
         snails = zip(self.colours, self.state.angles, self.cards, strict=True)
         self.track.lay_out(
             {colour: angle + _TURNS_A_TRINKET * len(card) for colour, angle, card in snails},
@@ -89,23 +116,62 @@ class RacePieces(Pieces):
         track.set_podium([self.colours[seat - 1] for seat in self.podium])
         track.restock(lacking(self.cards), self._position)
         if state.faces or state.turn != self._turn or dice.count(self._colour) != state.dice:
-            self._turn, dice.faces = state.turn, state.faces
-        turn = state.turn, state.player
+            dice.faces = state.faces
         if state.counted[state.player - 1]:
             line = round(self._position - state.angle)
-            if abs(self._position - state.angle - line) > LINED_UP / 2:  # It has been re-zeroed.
+            if abs(self._position - state.angle - line) > _NEAR:  # It has been re-zeroed.
                 self.world.shells[self._colour].take_as(line + state.angle)
-            self._set_off_from[turn] = line - state.push.lines
-        else:
-            self._set_off_from.setdefault(turn, math.floor(self._position + LINED_UP))
+            self._start = line - state.push.lines
+        elif state.turn != self._turn:
+            self._start = math.floor(self._position + LINED_UP)
+        self._turn = state.turn
+
+    def keep(self) -> _Kept:
+        positions = [self.track.position(colour) for colour in self.colours]
+        cards = [sorted(card) for card in self._cards]
+        tokens, dice = self.track.tokens, self.dice.faces
+        return _Kept(self._turn, self._start, positions, tokens, dice, cards, self._lifted)
+
+    def restore(self, kept: _Kept) -> None:
+        state, positions = self.state, dict(zip(self.colours, kept.positions, strict=True))
+        if kept.turn == state.turn and self._colour in self.world.daemon.table.counted_colours:
+            # After a stop in mid-push, the snail is as far along as the journal has it.
+            positions[self._colour] = kept.start + state.push.lines + state.angle
+        for colour, position in positions.items():
+            self.world.shells[colour].take_as(position)
+        self._turn, self._start, self._cards = kept.turn, kept.start, list(map(set, kept.cards))
+        self.track.tokens, self.dice.faces = kept.tokens, kept.dice
+        self.track.set_podium([self.colours[seat - 1] for seat in kept.lifted])
+
+    def move_back(self, kept: _Kept) -> Script:
+        """The daemon's `undo` turns no shell back, so it must see this one roll."""
+        track = self.track
+        with track.in_hand():
+            for colour, position in zip(self.colours, kept.positions, strict=True):
+                if abs(gap := position - track.position(colour)) > _NEAR:
+                    yield from track.push(colour, gap, _TURNS_A_SECOND_BACK)
+                    yield _REPORTING_S
+
+    def continues(self, gesture: Gesture) -> bool:
+        """A drag comes as many pushes, and only its last ends on a line-up."""
+        between_lines = abs(self._position - round(self._position)) > _NEAR
+        return isinstance(gesture, Push) and (self.busy or between_lines)
 
     def suggest(self) -> Gesture:
         match self.stage:
             case "roll":
                 return Roll()
             case "push":
-                return Push(self.run[-1])
+                return Push(self._goal)
         return Pass()
+
+    @property
+    def _goal(self) -> int:
+        return self._start + int(self.state.dice or 0)
+
+    @property
+    def _lifted(self) -> list[int]:
+        return [self.colours.index(each) + 1 for each in self.track.podium if each in self.colours]
 
     @property
     def _colour(self) -> str:
@@ -116,9 +182,11 @@ class RacePieces(Pieces):
         return self.track.position(self._colour)
 
     def awaited(self) -> str:
-        if self.state.dice is None and self.state.player not in self.podium:
+        if self.state.player in self.podium:
+            return "pass"
+        if self.state.dice is None:
             return "roll"
-        return "push" if self.run and abs(self.run[-1] - self._position) > LINED_UP / 2 else "pass"
+        return "push" if abs(self._goal - self._position) > _NEAR else "pass"
 
     def begin(self, gesture: Gesture) -> Script | None:
         if not isinstance(gesture, Push):
@@ -126,7 +194,7 @@ class RacePieces(Pieces):
         at = self._aim if self.busy else self._position
         aim = math.floor(at + LINED_UP) + 1 if gesture.to is None else gesture.to
         # A snail stops where its dice say, however hard it is pushed.
-        self._aim = min(max(aim, self.run.start - 1), self.run[-1])
+        self._aim = min(max(aim, self._start), self._goal)
         return self._crawl()
 
     def _roll(self) -> Script:
@@ -146,7 +214,7 @@ class RacePieces(Pieces):
             before, card = self._position, self.cards[seat - 1]
             stride = math.copysign(min(abs(gap), max(step, _STRIDE)), gap)
             yield from track.push(colour, stride, _TURNS_A_SECOND)
-            if len(card) == len(TRINKETS) and crosses(LINE, before, self._position):
+            if len(card) == len(TRINKETS) and stride > 0 and is_on_the_line(self._position):
                 yield from self._finish(colour)
                 return
             for token in [
@@ -163,4 +231,6 @@ class RacePieces(Pieces):
             yield from until(lambda: self.state.player in self.podium, 0.3)
             if self.state.player not in self.podium:
                 yield from self.press("flag")
+        else:
+            yield from self.tap(SetFinished(self.state.player))
         self.track.lift(colour)

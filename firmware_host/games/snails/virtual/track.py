@@ -2,9 +2,11 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from random import Random
+
+from msgspec import Struct
 
 from firmware_host.games.snails.state import TRINKETS, Trinket
 from firmware_host.sim.script import Script
@@ -17,12 +19,11 @@ SNAIL = 0.65
 """How far it then rolls in the beam."""
 
 
-@dataclass
-class Token:
+class Token(Struct):
     trinket: Trinket
     at: float
     """A snail touches it when it has rolled this far round the lap."""
-    number: int = field(default_factory=itertools.count().__next__)
+    number: int
     """Tells it from others of its kind."""
 
 
@@ -43,7 +44,9 @@ class Track:
         for colour, at in positions.items():
             self._shells[colour].take_as(at - (LINE < at < 1))
         places = random.sample(range(1, LAP - 1), len(trinkets))
-        self.tokens = [Token(each, at + 0.5) for each, at in zip(trinkets, places, strict=True)]
+        self.tokens = []
+        for trinket, at in zip(trinkets, places, strict=True):
+            self._put_down(trinket, at + 0.5)
         self._shade()
 
     def position(self, colour: str) -> float:
@@ -71,24 +74,39 @@ class Track:
             short[token.trinket] -= 1
             if short[token.trinket] < 0:
                 self.tokens.remove(token)
-        self.tokens += [Token(each, (round(near + 0.1) + 0.5) % LAP) for each in short.elements()]
+        for trinket in short.elements():
+            self._put_down(trinket, (round(near + 0.1) + 0.5) % LAP)
 
     def lift(self, colour: str) -> None:
         self.set_podium([*self.podium, colour])
 
     def set_podium(self, podium: list[str]) -> None:
-        """A snail that comes down again goes back behind the line that it had just crossed."""
-        for colour in self.podium:
-            if colour not in podium and (self.position(colour) - LINE) % LAP < 1:
-                self._shells[colour].take_as(self.position(colour) - 1)
         self.racing = [each for each in (*self.racing, *self.podium) if each not in podium]
         self.podium = podium
         self._shade()
 
+    @contextmanager
+    def in_hand(self) -> Iterator[None]:
+        """Snails that are rolled meanwhile are in the air, where the finish beam misses them."""
+        racing, self.racing = self.racing, []
+        try:
+            yield
+        finally:
+            self.racing = racing
+            self._shade()
+
+    def _put_down(self, trinket: Trinket, at: float) -> None:
+        taken = {token.number for token in self.tokens if token.trinket == trinket}
+        self.tokens.append(Token(trinket, at, next(n for n in itertools.count() if n not in taken)))
+
     def _shade(self) -> None:
         if self._finish:
-            across = any(0 <= (self.position(each) - LINE) % LAP < SNAIL for each in self.racing)
+            across = any(is_on_the_line(self.position(each)) for each in self.racing)
             self._wiring.set(self._finish, across)
+
+
+def is_on_the_line(position: float) -> bool:
+    return (position - LINE) % LAP < SNAIL
 
 
 def crosses(at: float, before: float, after: float) -> bool:

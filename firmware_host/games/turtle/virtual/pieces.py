@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from firmware_host.games import Table
+from firmware_host.games.corrections import SetFinished
 from firmware_host.games.turtle import TurtleSplash
 from firmware_host.games.turtle.section import TurtleSection
 from firmware_host.games.turtle.state import Flipped
@@ -12,6 +13,7 @@ from firmware_host.games.turtle.virtual.boards import BOARDS
 from firmware_host.games.turtle.virtual.tiles import Memory, Tiles, boards_for, wanted
 from firmware_host.moves import NUMBER_BUTTONS, ROW_BUTTONS, ZONES
 from firmware_host.sim.gestures import Flick, Gesture, Pass
+from firmware_host.sim.lake import Glide
 from firmware_host.sim.lake_pieces import lake_view, slide
 from firmware_host.sim.pieces import Pieces, until
 from firmware_host.sim.river import fumble
@@ -26,7 +28,17 @@ class Flip(Gesture, frozen=True):
     tile: Annotated[int, Meta(ge=0, le=11)]
 
 
+class _Kept(Struct, frozen=True):
+    turn: int
+    tiles: list[str]
+    face_up: list[str]
+    turtle: Glide | None
+    balls: list[list[int]]
+    moved: list[int]
+
+
 class TurtlePieces(Pieces):
+    kept_type = _Kept
     gestures = (Flick, Flip)
     repeatable = ("flip",)
 
@@ -86,10 +98,26 @@ class TurtlePieces(Pieces):
         if state.turn != self._turn or not (state.played or state.flying):
             self._turn, self._moved, tiles.face_up = state.turn, [], []
             lake.clear()
-        if state.landing and not lake.glide:
-            lake.put(lake.well_inside(state.landing.zone))
+        sliding = lake.glide and not lake.turtle
+        if state.landing and state.landing.zone != lake.zone and not sliding:
+            lake.hold(Glide([lake.well_inside(state.landing.zone)], 0))
         if self._tiles_are_followed:
             tiles.face_up = list(state.flipped)
+
+    def keep(self) -> _Kept:
+        tiles, lake = self.tiles, self.world.lake
+        turtle = lake.glide if lake.turtle else None
+        return _Kept(self._turn, tiles.animals, tiles.face_up, turtle, self._balls, self._moved)
+
+    def restore(self, kept: _Kept) -> None:
+        if sorted(kept.tiles) != sorted(self.tiles.animals):
+            return  # The table file has other animals now.
+        self._turn, self._balls, self._moved = kept.turn, kept.balls, kept.moved
+        self.tiles.animals, self.tiles.face_up = kept.tiles, kept.face_up
+        if kept.turtle:
+            self.world.lake.hold(Glide(kept.turtle.path, 0))
+        else:
+            self.world.lake.clear()
 
     def suggest(self) -> Gesture:
         tiles = self.tiles
@@ -117,7 +145,7 @@ class TurtlePieces(Pieces):
             case Flip(tile) if (animal := tiles.animals[tile]) not in tiles.face_up:
                 tiles.face_up.append(animal)
                 self._memory.see(animal)
-                return self._move_balls(tiles.face_up[:])
+                return self._report(tiles.face_up[:]) if self.refereed else self._move_balls()
         return None
 
     def _flick(self, flick: Flick) -> Script:
@@ -130,16 +158,26 @@ class TurtlePieces(Pieces):
         if not call or call.zone != zone or not call.sure:
             yield from self.press(NUMBER_BUTTONS[ZONES.index(zone)])
 
-    def _move_balls(self, face_up: list[str]) -> Script:
+    def _report(self, face_up: list[str]) -> Script:
+        """Tell the daemon of the last of these tiles, and of each ball that they move."""
         yield _TURNING_S
         if self._tiles_are_followed and face_up[-1] not in self.wanted:
             yield from self.tap(Flipped(face_up[-1]))
         for _ in face_up:
-            row = next((n for n, animal in enumerate(self.wanted) if animal in face_up), None)
-            if row is None:
-                return
-            if self.refereed:
-                yield from self.press(ROW_BUTTONS[row])
-            else:
-                self._balls[self.state.player - 1][row] += 1
-                self._moved.append(row + 1)
+            if row := self._row_to_move(face_up):
+                yield from self.press(ROW_BUTTONS[row - 1])
+
+    def _move_balls(self) -> Script:
+        """At `lights` level the balls are ours to move, and the daemon hears only of a win."""
+        seat = self.state.player
+        while row := self._row_to_move(self.tiles.face_up):
+            self._balls[seat - 1][row - 1] += 1
+            self._moved.append(row)
+        return self.tap(SetFinished(seat)) if self.places else _pause(_TURNING_S)
+
+    def _row_to_move(self, face_up: list[str]) -> int | None:
+        return next((row for row, animal in enumerate(self.wanted, 1) if animal in face_up), None)
+
+
+def _pause(seconds: float) -> Script:
+    yield seconds

@@ -1,6 +1,6 @@
 // The virtual lake, with the turtle that is flicked into it, for any game that uses the lake.
 
-import { disc, draw, line } from "../art/drawing.js";
+import { draw, line } from "../art/drawing.js";
 import { paint, place, turtle } from "../art.js";
 import { range, render, s } from "../dom.js";
 import { t } from "../phrases.js";
@@ -65,10 +65,12 @@ export function lakeOnTable(svg, send, { table, virtual }, [x, y, room, length],
   const { river } = virtual.pieces.lake;
   const scale = Math.min(room / river.reach, length / -river.start);
   const size = 1.55 * table.lake.turtle_diameter_mm;
-  const barriers = s("g", { class: "barriers" }, fences(table.lake, river));
+  const barriers = s("g", { class: "barriers" }, fences(river));
   const [wake, grip] = [s("g", { class: "wake" }), s("g")];
   const swimmer = s("g", { class: "swimmer" }, place(turtle(), 0, 0, size));
-  const element = s("g", { class: "water", transform: `translate(${x} ${y}) scale(${scale})` });
+  const transform = `translate(${x} ${y}) scale(${scale})`;
+  // Without a tabindex, a group that listens for the focus becomes a Tab stop.
+  const element = s("g", { class: "water", tabindex: -1, transform });
   let [hints, glided, redraw] = [0, "", () => {}];
 
   const flick = (/** @type {{angle: number}} */ aim) =>
@@ -144,11 +146,9 @@ function slide(swimmer, wake, { path: course, seconds }, live) {
 
 /** @param {boolean} on */
 function barrierSign(on) {
-  const arcs = "M-29-13A32 32 0 0 1 32-4M-29 13A32 32 0 0 0 32 4";
+  const sides = "M-30-21H30M-30 21H30";
   const fence = on
-    ? line(arcs, 12) + line(arcs, 7, "#d99a4e")
-    : `<g stroke-dasharray="1 9">${line(arcs, 4, "#8a5527")}</g>`;
-  return draw(
-    `<g stroke="none">${disc(0, 0, 25, "#7fd6f5") + disc(0, 0, 10, "#2f7fe0")}</g>${fence}`,
-  );
+    ? line(sides, 12) + line(sides, 7, "#d99a4e")
+    : `<g stroke-dasharray="1 9">${line(sides, 4, "#8a5527")}</g>`;
+  return draw(line("M-26 0H26", 30, "#7fd6f5") + fence, place(turtle(), 0, 0, 36));
 }

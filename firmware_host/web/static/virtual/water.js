@@ -8,8 +8,8 @@ import { plants } from "./scenery.js";
 
 /** @import { Lake, Point } from "../shore.js" */
 /**
- * `barrier` and `dune` are distances from the shore.
- * @typedef {{start: number, bank: number, barrier: number, dune: number}} River
+ * `start` and `end` are the river's x, and `dune` is a distance from the shore.
+ * @typedef {{start: number, bank: number, end: number, dune: number}} River
  */
 
 const RIPPLES = [
@@ -76,21 +76,11 @@ export function water(lake, { start, bank, dune }, token) {
 }
 
 /**
- * A bamboo fence, from one of the river's banks round the lake to the other.
- * @param {Lake} lake
+ * A bamboo barrier along each side of the river.
  * @param {River} river
  */
-export function fences(lake, { bank, barrier, dune }) {
-  const ring = alongShore(lake, barrier + 4);
-  const open = ring.map(([x, y]) => x < 0 && Math.abs(y) < bank + 4);
-  const first = open.findIndex((gap, n) => !gap && open.at(n - 1));
-  const posts = [...ring, ...ring].filter(
-    (_, n) => n >= first && n < first + ring.length && !open[n % ring.length],
-  );
-  if (!posts.length) return draw("");
-  /** @type {(at: Point) => Point} */
-  const upstream = ([x, y]) => [x - dune + barrier + 4, y];
-  const d = `M${[upstream(posts[0]), ...posts, upstream(posts[posts.length - 1])].join("L")}`;
+export function fences({ start, end, bank }) {
+  const d = [-bank - 5, bank + 5].map((y) => `M${start - bank} ${y}H${end}`).join("");
   return draw(
     line(d, 10) +
       line(d, 7, "#d99a4e") +

@@ -1,0 +1,70 @@
+"""What became of each past game: whether anybody played it, and who had finished by its end."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, takewhile
+from pathlib import Path
+
+from msgspec import Struct
+
+from firmware_host.daemon import store
+from firmware_host.daemon.store.rows import LAST_SEQ
+from firmware_host.events import Record
+from firmware_host.games import Setup, find_game
+from firmware_host.plugins import PLUGIN_ERRORS
+
+_NOT_PLAY = {
+    "fault",
+    "game_abandoned",
+    "game_resumed",
+    "game_started",
+    "lake_forgotten",
+    "move_refused",
+    "powering_off",
+    "shells_zeroed",
+    "volume_set",
+}
+
+
+class Summary(Struct, frozen=True):
+    game: store.PastGame
+    played: bool
+    places: tuple[int, ...] | None
+    """Its result or, if a new game cut it short, the places that had been settled."""
+
+
+def summaries(
+    path: Path,
+    before: int | None = None,
+    limit: int = LAST_SEQ,
+    on_loss: store.OnLoss | None = None,
+) -> Iterator[Summary]:
+    """As `store.games`. A game with no result is summed up from its events."""
+    end = before
+    for game in store.games(path, before, limit, on_loss):
+        places, played = game.places, True
+        if not places:
+            events = _events(path, game.seq, end or LAST_SEQ)
+            # A kiosk may have dropped the game's first events, and damage may have taken them.
+            with suppress(store.Damaged):
+                if (first := next(events, None)) and first["seq"] == game.seq:
+                    later = (each for each in events if each.get("t") != first.get("t"))
+                    play = next((each for each in later if each["event"] not in _NOT_PLAY), None)
+                    played = play is not None
+                    if play and end and game.setup.level == "referee":
+                        places = _places(game.setup, chain([play], events))
+        yield Summary(game, played, places)
+        end = game.seq
+
+
+def _events(path: Path, first: int, end: int) -> Iterator[Record]:
+    records = (record for _, record in store.events(path, first - 1, end - first))
+    return takewhile(lambda record: record["seq"] < end, records)
+
+
+def _places(setup: Setup, events: Iterable[Record]) -> tuple[int, ...] | None:
+    with suppress(*PLUGIN_ERRORS):
+        places = tuple(find_game(setup.game).places_so_far(events))
+        if places and set(places) <= set(setup.seats):
+            return places
+    return None
