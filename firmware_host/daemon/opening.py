@@ -54,7 +54,7 @@ def open_daemon(
         why_not = wanted and unfit(wanted)
         saved = None if why_not else wanted
         start = Checkpoint(
-            (last.saved and options.rematch(table, last.saved)) or preset,
+            preset,
             saved,
             steps_until(saved, last.steps, unfit) if saved else (),
             seq=last.seq,
@@ -64,6 +64,7 @@ def open_daemon(
             learnt=None if options.forget_lake else last.learnt,
             volume=volume.read() if volume else None,
             laid_out=options.laid_out,
+            family=options.family(table, last.saved) if last.saved and not saved else None,
         )
         daemon = Daemon(table, start, clock, journal, lag, options.games)
         if options.record:

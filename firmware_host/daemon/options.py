@@ -12,7 +12,6 @@ from firmware_host.games.catalogue import BrokenGame, nearest_count, players_in_
 from firmware_host.games.table_actions import Entrant, entrants
 from firmware_host.plugins import DEFAULT_GAME
 from firmware_host.referee.memory import SavedGame
-from firmware_host.referee.saved import recoloured
 from firmware_host.referee.setup import same_again, why_not_playable
 from firmware_host.table import Table
 from firmware_host.table.schema import Level
@@ -62,27 +61,22 @@ class RunOptions:
             unchanged &= setup.settings == msgspec.json.decode(
                 msgspec.json.encode(game.section_of(table))
             )
+        over = isinstance(saved.state, dict) and saved.state.get("over")
         return (
             (setup.level == "referee" or unchanged)
-            and not (self.new or _is_over(saved) or saved.abandoned)
+            and not (self.new or over or saved.abandoned)
             and self.allows(setup)
         )
 
-    def rematch(self, table: Table, saved: SavedGame) -> NewGame | None:
-        """The game to follow a finished one, in place of the preset, so that the family is kept.
+    def family(self, table: Table, saved: SavedGame) -> NewGame | None:
+        """The choices to remember from a saved game that is not resumed.
 
-        A change to the table file's `[play]` is the later word, and a kiosk remembers nobody.
+        Other flags, or a change to the file's `[play]`, are the later word. A kiosk keeps nobody.
         """
         setup = saved.setup
-        wanted = _is_over(saved) and not (self.new or table.kiosk.enabled) and self.allows(setup)
-        if not wanted or setup.preset != table.play:
+        if table.kiosk.enabled or setup.preset != table.play or not self.allows(setup):
             return None
-        try:
-            game = find_game(setup.game, self.games)
-        except UserError:
-            return None
-        ask = same_again(table, recoloured(table, setup, saved.angles)[0])
-        return None if why_not_playable(table, game, ask) else ask
+        return setup.family or same_again(setup)
 
     def allows(self, setup: Setup | NewGame) -> bool:
         """Whether a game is as was asked, in all that was asked."""
@@ -113,7 +107,3 @@ class RunOptions:
             cure = "Give that number, or that many names."
             raise UserError(f"players {self.players!r}", cause, cure)
         return entrants(self.players)
-
-
-def _is_over(saved: SavedGame) -> bool:
-    return isinstance(saved.state, dict) and bool(saved.state.get("over"))

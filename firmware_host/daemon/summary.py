@@ -17,9 +17,9 @@ _NOT_PLAY = {
     "fault",
     "game_abandoned",
     "game_resumed",
-    "game_started",
     "lake_forgotten",
     "move_refused",
+    "move_undone",
     "powering_off",
     "shells_zeroed",
     "volume_set",
@@ -48,8 +48,7 @@ def summaries(
             # A kiosk may have dropped the game's first events, and damage may have taken them.
             with suppress(store.Damaged):
                 if (first := next(events, None)) and first["seq"] == game.seq:
-                    later = (each for each in events if each.get("t") != first.get("t"))
-                    play = next((each for each in later if each["event"] not in _NOT_PLAY), None)
+                    play = _first_play(first, events)
                     played = play is not None
                     if play and end and game.setup.level == "referee":
                         places = _places(game.setup, chain([play], events))
@@ -60,6 +59,15 @@ def summaries(
 def _events(path: Path, first: int, end: int) -> Iterator[Record]:
     records = (record for _, record in store.events(path, first - 1, end - first))
     return takewhile(lambda record: record["seq"] < end, records)
+
+
+def _first_play(start: Record, events: Iterator[Record]) -> Record | None:
+    """Pass over the events that open this game, and any other that was started and taken back."""
+    for event in events:
+        start = event if event["event"] == "game_started" else start
+        if event.get("t") != start.get("t") and event["event"] not in _NOT_PLAY:
+            return event
+    return None
 
 
 def _places(setup: Setup, events: Iterable[Record]) -> tuple[int, ...] | None:

@@ -24,6 +24,7 @@ class Player(Struct, frozen=True):
     colour: str
     board: tuple[tuple[str, ...], ...] | None = None
     """The rows of this player's board, if the table knows what is on it."""
+    board_number: int | None = None
 
     @property
     def called(self) -> str:
@@ -50,6 +51,8 @@ class Setup(Struct, frozen=True):
     """The game's own section of the table file, as it was when the game began."""
     laid_out: bool = False
     """The pieces are virtual, and set themselves out, so nobody need be asked to."""
+    family: NewGame | None = None
+    """What people last chose, if this is only the preset that a restart put in its place."""
 
     @property
     def seats(self) -> range:

@@ -88,3 +88,5 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True):
     """What people have chosen in place of the table file's."""
     laid_out: bool = False
     """For each new game's `Setup`."""
+    family: NewGame | None = None
+    """For the `Setup` of the preset, if there is no game to resume."""

@@ -16,7 +16,7 @@ from firmware_host.games.scene import Lamps, dots, first, only, pulsing
 from firmware_host.games.table_actions import Entrant, NewGame, PowerOff, SetVolume, ZeroShell
 from firmware_host.language import PHRASES, colour_of, sentences
 from firmware_host.moves import NUMBER_BUTTONS, Action, Flicked, Move, Pressed, ShellMoved
-from firmware_host.referee.setup import same_again
+from firmware_host.referee.setup import last_choices
 from firmware_host.table import Table
 from firmware_host.table.sound import LOUDEST
 
@@ -54,13 +54,13 @@ class Menu:
     ) -> None:
         self._table = table
         self._games = games
-        self._now = now
+        self._last = last = last_choices(table, games, now)
         self._page: _Page = "what"
         self._answers: dict[_Page, Any] = {
-            "what": now.game,
-            "level": now.level,
-            "players": len(now.players),
-            "first": now.first,
+            "what": last.game,
+            "level": last.level,
+            "players": len(last.players),
+            "first": last.first,
             "sure": Leave(),
             "volume": SetVolume(volume),
             "start": Leave(),
@@ -201,7 +201,8 @@ class Menu:
 
     @property
     def _colours(self) -> list[str]:
-        order = dict.fromkeys((*self._rolled, *self._now.colours, *self._table.colours))
+        seated = filter(None, (entrant.colour for entrant in self._last.players))
+        order = dict.fromkeys((*self._rolled, *seated, *self._table.colours))
         return list(order)[: self._answers["players"]]
 
     def _next(self) -> None:
@@ -245,7 +246,7 @@ class Menu:
 
     def _new_game(self) -> NewGame:
         """The menu asks only a few things. Names, boards and house rules carry on as they are."""
-        last, answers = same_again(self._table, self._now), self._answers
+        last, answers = self._last, self._answers
         known = {entrant.colour: entrant for entrant in last.players}
         players = tuple(known.get(colour, Entrant(None, colour)) for colour in self._colours)
         game, level, first = answers["what"], answers["level"], answers["first"]

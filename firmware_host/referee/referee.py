@@ -96,7 +96,7 @@ class Referee:
             self._senses,
             self._faults,
             on_output_fault,
-            start.laid_out,
+            self._start,
         )
         self._last_effect: Button | None = None
         self._flagged = False

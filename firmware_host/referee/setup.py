@@ -1,5 +1,6 @@
 """From what was asked for to a game's `Setup`, and back."""
 
+from collections.abc import Mapping
 from typing import Final
 
 from firmware_host.games import GameType, NewGame, Player, Refusal, Setup
@@ -45,13 +46,19 @@ def set_up(table: Table, game: GameType, ask: NewGame, seed: int) -> Setup | Ref
     return settled
 
 
-def same_again(table: Table, setup: Setup) -> NewGame:
+def same_again(setup: Setup) -> NewGame:
     """What to ask for to get this game again, with the same players and house rules."""
-    boards = built_in()["turtle"].section_of(table).boards
-    numbers = {board: number for number, board in enumerate(boards, 1)}
-    players = tuple(Entrant(it.name, it.colour, numbers.get(it.board)) for it in setup.players)
+    players = tuple(Entrant(it.name, it.colour, it.board_number) for it in setup.players)
     dice: Final = "table" if setup.table_rolls else "real"
     return NewGame(setup.game, setup.level, players, setup.first, setup.auto_pass, dice)
+
+
+def last_choices(table: Table, games: Mapping[str, GameType], setup: Setup) -> NewGame:
+    """What the menu and the page start from, when people choose the game to follow this one."""
+    family = setup.family
+    if family and family.game in games and not why_not_playable(table, games[family.game], family):
+        return family
+    return same_again(setup)
 
 
 def why_not_playable(table: Table, game: GameType, ask: NewGame) -> str | None:

@@ -15,7 +15,7 @@ from firmware_host.plugins import DEFAULT_GAME
 from firmware_host.referee.faults import Faults
 from firmware_host.referee.guard import FAILED, GAME_FAILED, GuardedGame, OnFault, fault_of
 from firmware_host.referee.match import Match
-from firmware_host.referee.memory import Replaced, SavedGame, Step
+from firmware_host.referee.memory import Checkpoint, Replaced, SavedGame, Step
 from firmware_host.referee.saved import recoloured
 from firmware_host.referee.setup import set_up
 from firmware_host.sensing.senses import Senses
@@ -33,7 +33,7 @@ class Starter:
         senses: Senses,
         faults: Faults,
         on_output_fault: OnFault,
-        laid_out: bool,
+        start: Checkpoint,
     ) -> None:
         self._table = table
         self._games = games
@@ -41,7 +41,7 @@ class Starter:
         self._senses = senses
         self._faults = faults
         self._on_output_fault = on_output_fault
-        self._laid_out = laid_out
+        self._start = start
         self._playing = False
 
     def new_game(self, ask: NewGame, seed: int, lined_up: bool = True) -> Refusal | None:
@@ -113,7 +113,10 @@ class Starter:
 
     def _set_up(self, ask: NewGame, seed: int) -> Setup | Refusal:
         setup = set_up(self._table, find_game(ask.game, self._games), ask, seed)
-        return setup if isinstance(setup, Refusal) else replace(setup, laid_out=self._laid_out)
+        if isinstance(setup, Refusal):
+            return setup
+        family = None if self._playing else self._start.family
+        return replace(setup, laid_out=self._start.laid_out, family=family)
 
     def _make(self, setup: Setup) -> GuardedGame:
         kind = find_game(setup.game, self._games)

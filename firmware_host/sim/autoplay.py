@@ -29,7 +29,7 @@ def players_of(game: GameType) -> type[Players]:
 def play_again(world: World) -> None:
     """Ask on the page for the same game, with the same players and house rules."""
     daemon = world.daemon
-    daemon.tap(same_again(daemon.table, daemon.snapshot().setup))
+    daemon.tap(same_again(daemon.snapshot().setup))
 
 
 def autoplay(

@@ -8,6 +8,7 @@ from firmware_host.games import GameType, Table
 from firmware_host.language import worded
 from firmware_host.lights.palette import on_screen
 from firmware_host.referee.phrases import reminder
+from firmware_host.referee.setup import last_choices
 from firmware_host.web.files import files_of
 
 View = dict[str, Any]
@@ -41,6 +42,7 @@ def live_view(daemon: Daemon, language: str) -> View:
             "facts": now.game.facts(now.state),
             "scores": now.game.scores(now.state),
             "places": now.places,
+            "choices": last_choices(daemon.table, daemon.games(), now.setup),
             "under_way": now.under_way,
         },
         "language": language,

@@ -57,7 +57,7 @@ def test_a_last_trinket_just_past_the_line_finishes_for_the_players_too(play):
     race.press("pass", "pass", "top", "middle", "three")
     players = RacePlayers(race.world)
     race.world.shells["red"].take_as(LAP - 1)
-    race.world.get(Track).tokens = [Token("gem", 1.5)]
+    race.world.get(Track).tokens = [Token("gem", 1.5, 0)]
     race.perform(players.turn())
     assert (players.podium, race.state.podium) == ([1], (1,))
 

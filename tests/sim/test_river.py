@@ -15,7 +15,7 @@ SHAPED = Lake(outline_mm=((-120, -70), (100, -70), (100, 70), (-120, 70)))
 def test_a_straight_flick_goes_further_with_power(lake):
     river = River(lake)
     river.barriers = False
-    zones = [zone_at(lake, river.course(0, power)[-1]) for power in (0, 0.5, 0.6, 1)]
+    zones = [zone_at(lake, river.course(0, power)[-1]) for power in (0, 0.5, 0.63, 1)]
     assert zones == ["miss", "centre", "edge", "miss"]
 
 

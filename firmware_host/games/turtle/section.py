@@ -38,7 +38,9 @@ def deal(setup: Setup, boards: Sequence[Board], ask: NewGame) -> Setup:
     free = (number for number in range(1, 5) if number not in taken)
     numbers = [entrant.board or next(free) for entrant in ask.players]
     players = tuple(
-        replace(player, board=boards[number - 1] if number <= len(boards) else None)
+        replace(
+            player, board=boards[number - 1] if number <= len(boards) else None, board_number=number
+        )
         for player, number in zip(setup.players, numbers, strict=True)
     )
     return replace(setup, players=players)

@@ -1,21 +1,25 @@
 // Joins the link, the voice and the views.
 
 import { render } from "./dom.js";
+import { guardHolds } from "./hold.js";
 import { connect } from "./link.js";
 import { loadLooks, useStyleOf, viewFaults } from "./looks.js";
 import { language, t } from "./phrases.js";
 import { Speech } from "./speech.js";
+import { guardTaps } from "./taps.js";
 import { bar, placesFor, tableName } from "./views/bar.js";
 import { builder } from "./views/builder.js";
 import { corrections } from "./views/corrections.js";
 import { pastGames } from "./views/history.js";
 import { leds, passIsDue } from "./views/leds.js";
 import { curtain, notice } from "./views/notices.js";
-import { panel } from "./views/panel.js";
+import { menuKey, panel } from "./views/panel.js";
 import { scores } from "./views/scores.js";
 import { newGame } from "./views/setup.js";
 import { stage } from "./views/stage.js";
 import { volumes } from "./views/volume.js";
+import { hasOwnPieces } from "./virtual/mode.js";
+import { forgetVisitor } from "./visitors.js";
 import { Voice } from "./voice.js";
 
 const NOTICE_MS = 4000;
@@ -26,7 +30,7 @@ const SHEETS = { new: newGame, correct: corrections, history: pastGames, volume:
 const $ = (id) => document.getElementById(id);
 const voice = new Voice(draw);
 const speech = new Speech(voice);
-const send = connect({ onStatus, onView, onError: (message) => tell({ message }) });
+const send = connect({ onStatus, onView, onError });
 const drawnFrom = new Map();
 let view = null;
 let looked = { table: null, ready: null };
@@ -42,6 +46,12 @@ function onStatus(status) {
   render($("curtain"), !live && curtain(status));
   if (live) send({ inputs: sheet.name === "builder" });
   else voice.hush();
+  if (!live) sheet.draw?.hear?.();
+}
+
+function onError(message) {
+  tell({ message });
+  sheet.draw?.hear?.();
 }
 
 async function onView(fresh, events, phrases, speeches) {
@@ -51,7 +61,9 @@ async function onView(fresh, events, phrases, speeches) {
   await looked.ready;
   view = fresh;
   voice.tableSpeaks = view.table.speaker;
+  forgetVisitor(view.table);
   draw();
+  sheet.draw?.hear?.(events);
   for (const each of speeches) speech.add(each);
   const index = events.findLastIndex(({ event }) => event !== "fault");
   const last = events[index];
@@ -78,11 +90,15 @@ function draw() {
   useStyleOf(game.setup.game);
   openSheet();
   document.title = `${tableName(table)} · tableref`;
-  $("virtual").hidden = !view.virtual;
-  $("play").classList.toggle("virtual", Boolean(view.virtual));
+  const atTable = Boolean(view.virtual) && sheet.name !== "buttons";
+  const ownPieces = hasOwnPieces(view);
+  const onlyPieces = atTable && ownPieces && !scene.menu;
+  $("virtual").hidden = !atTable;
+  $("play").classList.toggle("virtual", atTable);
+  $("play").classList.toggle("pieces", onlyPieces);
   region("stage", [game, scene], () => stage(view));
   region("scores", [game, scene.idle], () => scores(view, send));
-  region("leds", [view.leds], () => leds(view));
+  region("leds", [view.leds, scene.menu], () => [leds(view), menuKey(view, send)]);
   region(
     "panel",
     [
@@ -93,15 +109,16 @@ function draw() {
       scene.idle,
       role,
       passIsDue(view),
+      onlyPieces,
     ],
-    () => panel(view, send),
+    () => panel(view, send, onlyPieces),
   );
   const faults = [...view.faults, ...viewFaults()];
-  region("bar", [table, view.faults, faults.length, sheet.name, voice.on, voice.muted], () =>
+  region("bar", [table, view.faults, faults.length, sheet.name, voice.on, voice.muted, ownPieces], () =>
     bar({ ...view, faults }, sheet.name, voice),
   );
   if (sheet.draw)
-    region("sheet", [sheet, sheet.version, game, view.faults, view.inputs, view.volume], () =>
+    region("sheet", [sheet, sheet.version, game, scene.menu, view.faults, view.inputs, view.volume], () =>
       sheet.draw({ ...view, faults }),
     );
 }
@@ -123,8 +140,8 @@ function openSheet() {
     draw();
   };
   sheet = { name, draw: SHEETS[name]?.({ view, send, redraw }), version: 0 };
-  $("play").hidden = Boolean(name);
-  $("sheet").hidden = !name;
+  $("play").hidden = Boolean(sheet.draw);
+  $("sheet").hidden = !sheet.draw;
   $("sheet").lang = name === "builder" ? "en" : language;
   $("sheet").replaceChildren();
   send({ inputs: name === "builder" });
@@ -135,3 +152,5 @@ document.documentElement.lang = language;
 for (const region of document.querySelectorAll("[data-label]"))
   region.setAttribute("aria-label", t(region.dataset.label));
 addEventListener("hashchange", draw);
+guardTaps();
+guardHolds(() => tell({ message: t("page.hold"), symbol: "lock" }));

@@ -44,7 +44,7 @@ export function racers(players, track, width, send) {
   }
 
   /** `pushable` and `finished` are seats. */
-  function mark(pushable, finished) {
+  function mark(pushable, finished, active) {
     snails.forEach(({ colour, node }, index) => {
       const label = t("page.push", { colour: t.word("colour", colour) });
       const { onclick, ...attributes } = piece("push", label, index + 1 === pushable, byKeys);
@@ -52,7 +52,8 @@ export function racers(players, track, width, send) {
       node.onclick = onclick;
       node.classList.toggle("finished", finished.includes(index + 1));
     });
-    const order = [...snails].sort((one, other) => one.y - other.y).map(({ node }) => node);
+    const depth = (each) => (each === snails[active - 1] ? Infinity : each.y);
+    const order = [...snails].sort((one, other) => depth(one) - depth(other)).map(({ node }) => node);
     if (order.some((node, index) => node !== layer.children[index])) layer.append(...order);
   }
 

@@ -34,7 +34,7 @@ const LAYOUTS = {
     card: [300, 286, 82],
     podium: [226, 372, 120],
     ceremony: [300, 276, 320],
-    again: [300, 486, 112],
+    again: [540, 574, 100],
     onward: [384, 378, 104],
     switches: (index) => [46 + 84 * index, 586, 80],
     plants: [
@@ -66,13 +66,13 @@ export default function raceScene(svg, shape, send, { game, virtual }) {
     snails.move(positions);
     // The rest changes far less often than a rolling snail does.
     const reached = rest.run.filter((line) => position > line - 0.1).length;
-    const still = JSON.stringify([rest, seat, awaits, reached, simulated, stage]);
+    const still = JSON.stringify([rest, seat, awaits, reached, simulated, stage, Math.round(position)]);
     if (still === drawn) return;
     drawn = still;
 
     const { colour } = players[seat - 1];
     const over = stage === "over";
-    snails.mark(awaits === "push" && seat, rest.podium);
+    snails.mark(awaits === "push" && seat, rest.podium, seat);
     render(
       stones,
       rest.run.map((line, n) => stone(track.at(line + 0.1), n, n < reached, colour)),
@@ -97,7 +97,7 @@ export default function raceScene(svg, shape, send, { game, virtual }) {
       byRobot && place(s("g", { class: "tumble" }, robot()), ...layout.onward),
       s("g", { class: "party" }, confetti(view)),
       awaits === "roll" && hint("tap", layout.dice[0], layout.dice[1] + 10, "roll"),
-      awaits === "push" && !reached && hint("tap", tail.x, tail.y, "push"),
+      awaits === "push" && hint("tap", tail.x, tail.y, `push ${reached}`),
     );
   };
 }

@@ -107,7 +107,7 @@ function turn(game) {
   if (position) return [racer, place(s("g", { class: "pop" }, medal(position)), 290, 100, 170)];
   if (state.dice === null && !facts.turns) {
     const beforeTheOff =
-      setup.level === "referee" && state.turn === 1 && !state.trinkets.flat().length;
+      setup.level === "referee" && !setup.laid_out && state.turn === 1 && !state.trinkets.flat().length;
     return [racer, beforeTheOff ? layOut(setup.players.length) : rolling(colour)];
   }
   const sign = SIGNS[facts.verdict];

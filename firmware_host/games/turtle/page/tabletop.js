@@ -25,7 +25,7 @@ import {
   robot,
   seats,
 } from "/virtual/kit.js";
-import { animal, tile, tileBack } from "./animals.js";
+import { animal, swimRing, tile, tileBack } from "./animals.js";
 
 const t = phrasesOf("turtle");
 const COLUMNS = 4;
@@ -72,6 +72,7 @@ export default function turtleScene(svg, shape, send, first) {
 
   return function show(view, awaits) {
     const { tiles, found } = view.virtual.pieces;
+    const hinted = spotOf(layout.tiles, [5, 6, 9, 10, 1].find((index) => !tiles[index]));
     lake.show(view, awaits, () => show(view, awaits));
     render(
       pieces,
@@ -93,19 +94,17 @@ export default function turtleScene(svg, shape, send, first) {
       ),
       s("g", { class: "party" }, confetti(view)),
       awaits === "flick" && lake.hint(),
-      awaits === "flip" &&
-        !tiles.some(Boolean) &&
-        hint(
-          "tap",
-          layout.tiles[0] + 1.5 * layout.tiles[2],
-          layout.tiles[1] + layout.tiles[2],
-          "tap",
-        ),
+      awaits === "flip" && hint("tap", ...hinted, `tap ${tiles.filter(Boolean).length}`),
     );
   };
 }
 
-function tileAt([x, y, pitch], index, name, found, awaits, send) {
+const spotOf = ([x, y, pitch], index) => [
+  x + pitch * (index % COLUMNS),
+  y + pitch * Math.floor(index / COLUMNS),
+];
+
+function tileAt(grid, index, name, found, awaits, send) {
   const live = awaits === "flip" && !name;
   const shows = name ? t.word("animal", name) : t("page.face_down");
   const button = piece("flip", t("page.tile", { tile: index + 1, face: shows }), live, () =>
@@ -117,11 +116,7 @@ function tileAt([x, y, pitch], index, name, found, awaits, send) {
     name ? tile(name) : tileBack(),
   );
   const tick = found && place(s("g", { class: "pop" }, icon("tick")), 36, -36, 40);
-  const spot = [
-    x + pitch * (index % COLUMNS),
-    y + pitch * Math.floor(index / COLUMNS),
-    0.95 * pitch,
-  ];
+  const spot = [...spotOf(grid, index), 0.95 * grid[2]];
   return s(
     "g",
     { class: "tile", "data-tile": index, ...button },
@@ -130,7 +125,8 @@ function tileAt([x, y, pitch], index, name, found, awaits, send) {
 }
 
 /** A finger that points at the tiles, for each that may still be turned. */
-function flipsLeft({ virtual }, [x, y, size]) {
+function flipsLeft({ game, virtual }, [x, y, size]) {
+  const ringed = game.state.rings[game.state.player - 1];
   const count = virtual.places.length ? 0 : virtual.pieces.flips_left;
   const finger = () =>
     draw(
@@ -138,7 +134,12 @@ function flipsLeft({ virtual }, [x, y, size]) {
       place(s("g", { transform: "scale(-1 1)" }, icon("hand")), 0, 0, 78),
     );
   return range(count).map((n) =>
-    place(s("g", { class: "pop" }, finger()), x + 1.02 * size * n, y, size),
+    place(
+      s("g", { class: "pop" }, ringed && n === count - 1 ? swimRing() : finger()),
+      x + 1.02 * size * n,
+      y,
+      size,
+    ),
   );
 }
 
@@ -171,13 +172,21 @@ function lookingFor({ game, virtual }, spot) {
   });
   const animals = listing(wanted.filter(Boolean).map((name) => t.word("animal", name)));
   const label = t("page.looking_for", { animals: animals || t("page.nothing_more") });
+  const ring =
+    game.state.rings[seat - 1] &&
+    s("g", { class: "pop", role: "img", "aria-label": t("page.has_ring") }, swimRing());
   return place(
     s(
       "g",
-      { role: "img", "aria-label": label },
-      board,
-      place(byRobot ? robot() : ball(colour), -147, 0, 72),
-      rows,
+      {},
+      s(
+        "g",
+        { role: "img", "aria-label": label },
+        board,
+        place(byRobot ? robot() : ball(colour), -147, 0, 72),
+        rows,
+      ),
+      ring && place(ring, 244, 0, 104),
     ),
     ...spot,
   );

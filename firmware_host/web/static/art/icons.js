@@ -75,6 +75,11 @@ const ICONS = {
     tube("M-19 0V-18A19 19 0 0 1 19-18V0", 7, "#d5dce8") +
     `<rect x="-34" y="-6" width="68" height="50" rx="10" fill="#ffc93c"/>` +
     line("M0 12V26", 9),
+  keys:
+    `<rect x="-45" y="-36" width="90" height="72" rx="14" fill="#d5dce8"/>` +
+    both(disc(26, -14, 9, "#fff") + disc(26, 14, 9, "#ffd338")) +
+    disc(0, -14, 9, "#f0524f") +
+    disc(0, 14, 9, "#48bb5c"),
   download: line("M0-38V16M-22-4L0 18L22-4M-36 22V38H36V22", 9),
 };
 

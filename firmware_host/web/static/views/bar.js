@@ -3,20 +3,24 @@
 import { icon, picture } from "../art.js";
 import { classes, h } from "../dom.js";
 import { t } from "../phrases.js";
+import { hasOwnPieces } from "../virtual/mode.js";
 import { bars } from "./volume.js";
 
 const PLACES = {
   "": ["home", "page.play"],
   new: ["plus", "page.new_game"],
+  buttons: ["keys", "page.panel"],
   correct: ["pencil", "page.correct"],
   history: ["cup", "page.history"],
   volume: [null, "page.volume"],
   builder: ["spanner", "page.builder"],
 };
 
-export function placesFor({ role, table }) {
+export function placesFor(view) {
+  const { role, table } = view;
   if (table.kiosk) return role === "play" ? ["", "new"] : [""];
-  const all = Object.keys(PLACES).filter((name) => name !== "volume" || table.audible);
+  const offered = { volume: table.audible, buttons: hasOwnPieces(view) };
+  const all = Object.keys(PLACES).filter((name) => offered[name] ?? true);
   return role === "play" ? all : ["", "history", "builder"];
 }
 
@@ -30,6 +34,7 @@ export function bar(view, open, voice) {
     const said = faults
       ? t("labelled", { who: label, what: t("page.faults", { count: faults }) })
       : label;
+    const held = hasOwnPieces(view) && ["buttons", "correct"].includes(name) && name !== open;
     return h(
       "a",
       {
@@ -38,9 +43,12 @@ export function bar(view, open, voice) {
         "aria-label": said,
         title: said,
         "aria-current": name === open ? "page" : null,
+        "data-hold": held,
+        draggable: "false",
       },
       picture(symbol ? icon(faults ? "fault" : symbol) : bars(3)),
       h("span", {}, label),
+      held && picture(icon("lock")),
     );
   });
   const sound = h(

@@ -7,15 +7,21 @@ import { nameOf, t } from "../phrases.js";
 import { cards } from "./scores.js";
 
 export function corrections({ send }) {
+  const act = (action) => {
+    if (menuOpen) send({ action: "set_menu", open: false });
+    send(action);
+  };
+  let menuOpen = false;
   const button = (drawing, words, action, attrs) =>
     h(
       "button",
-      { class: "choice", onclick: () => send(action), ...attrs },
+      { class: "choice", onclick: () => act(action), ...attrs },
       picture(drawing),
       words,
     );
 
-  return ({ game, table }) => {
+  return ({ game, table, scene }) => {
+    menuOpen = scene.menu;
     const { setup, state } = game;
     const { actions } = table.games.find(({ name }) => name === setup.game);
     const footer = (player) => {
@@ -44,10 +50,10 @@ export function corrections({ send }) {
     return [
       h("h2", {}, t("page.correct")),
       h("p", {}, advice(game)),
-      cards(game, () => ({ correct: send }), footer),
+      cards(game, () => ({ correct: act }), footer),
       h(
         "div",
-        { class: "choices ending" },
+        { class: "choices ending docked" },
         button(icon("undo"), t("button.undo"), { action: "press", button: "undo" }),
         h("a", { class: "choice", href: "#" }, picture(icon("tick")), t("page.done")),
       ),

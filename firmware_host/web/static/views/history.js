@@ -4,34 +4,45 @@ import { medal, picture } from "../art.js";
 import { h } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { language, nameOf, t, titleOf } from "../phrases.js";
+import { playedGames } from "./played.js";
 
 const PAGE = 20;
+const CHANGES = ["game_started", "game_over", "game_resumed", "game_abandoned", "move_undone"];
 const LOCALE = navigator.languages.find((tag) => tag.startsWith(`${language}-`)) ?? language;
 const WHEN = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short" });
 
 export function pastGames({ redraw }) {
-  const games = [];
+  let games = [];
   let status = "loading";
+  let [wanted, stale] = [PAGE, false];
 
   async function load() {
-    status = "loading";
-    const before = games.length ? `&before=${games.at(-1).seq}` : "";
+    [status, stale] = ["loading", false];
     try {
-      const response = await fetch(`api/games?limit=${PAGE}${before}`);
-      if (!response.ok) throw new Error(response.statusText);
-      const page = await response.json();
-      games.push(...page);
-      status = page.length === PAGE ? "more" : "all";
+      const { found, more } = await playedGames(wanted);
+      games = found;
+      status = more ? "more" : "all";
     } catch {
       status = "failed";
     }
     redraw();
+    if (stale) load();
+  }
+
+  function hear(events = []) {
+    stale ||= events.some(({ event }) => CHANGES.includes(event) || !games[0]?.playing);
+    if (stale && status !== "loading") load();
+  }
+
+  function loadMore() {
+    if (status === "more") wanted += PAGE;
+    if (status !== "loading") load();
   }
 
   load();
   const more = (words) =>
-    h("button", { class: "choice", onclick: () => status === "loading" || load() }, words);
-  return ({ table }) => [
+    h("button", { class: "choice", onclick: loadMore }, words);
+  const draw = ({ table }) => [
     h("h2", {}, t("page.history")),
     h(
       "ol",
@@ -42,9 +53,10 @@ export function pastGames({ redraw }) {
     status === "more" && more(t("page.earlier_games")),
     status === "failed" && more(t("page.games_failed")),
   ];
+  return Object.assign(draw, { hear });
 }
 
-function entry({ game, level, wall, names, colours, places }, table) {
+function entry({ game, level, wall, names, colours, places, playing }, table) {
   const look = lookOf(game);
   const title = titleOf(
     table.games.find(({ name }) => name === game) ?? { name: game, title: game },
@@ -64,8 +76,8 @@ function entry({ game, level, wall, names, colours, places }, table) {
       ),
     );
   });
-  const ending =
-    !places && h("p", {}, t(level === "lights" ? "page.only_lights" : "page.not_finished"));
+  const unfinished = level === "lights" ? "page.only_lights" : "page.not_finished";
+  const ending = !places && h("p", {}, t(playing ? "page.playing_now" : unfinished));
   return h(
     "li",
     { class: "box" },

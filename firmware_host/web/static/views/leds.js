@@ -2,6 +2,7 @@
 
 import { h, s } from "../dom.js";
 import { t } from "../phrases.js";
+import { hasOwnPieces } from "../virtual/mode.js";
 
 const DARK = "#000000";
 
@@ -19,6 +20,7 @@ export function leds(view) {
 }
 
 export function passIsDue(view) {
+  if (hasOwnPieces(view) && !view.scene.menu) return view.virtual.stage === "pass";
   return segments(view).some(({ name, colours }) => name === "pass" && colours[0] !== DARK);
 }
 

@@ -6,10 +6,9 @@ import { lookOf } from "../looks.js";
 import { t } from "../phrases.js";
 
 export function notice(refusal, game) {
-  const { message, seq } = refusal;
-  const pictures = lookOf(game)
-    .refusal(refusal)
-    .map((drawing) => picture(drawing));
+  const { message, seq, symbol } = refusal;
+  const drawings = symbol ? [icon(symbol)] : lookOf(game).refusal(refusal);
+  const pictures = drawings.map((drawing) => picture(drawing));
   return h("p", { class: "arrive", "data-key": seq }, pictures, h("span", {}, message));
 }
 

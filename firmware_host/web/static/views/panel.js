@@ -7,43 +7,48 @@ import { plainButtons } from "../plain.js";
 import { t } from "../phrases.js";
 import { passIsDue } from "./leds.js";
 
-export function panel(view, send) {
+export function panel(view, send, onlyUndo) {
   if (view.role !== "play") return null;
   const { game, level } = view.game.setup;
   const always = { undo: [icon("undo"), t("button.undo")], pass: [icon("pass"), t("button.pass")] };
   const plain = plainButtons();
   const useful = { ...(view.scene.menu ? plain : lookOf(game).buttons(level)), ...always };
-  if (view.game.state.over && !view.scene.menu && !view.scene.idle) return ending(send);
-  return Object.entries({ ...plain, ...useful }).map(([button, [drawing, label]]) =>
+  const over = view.game.state.over && !view.scene.menu && !view.scene.idle;
+  const key = ([button, [drawing, label]]) =>
     h(
       "button",
       {
-        class: classes("key", button === "pass" && passIsDue(view) && "due"),
+        class: classes("key", button === "pass" && !over && passIsDue(view) && "due"),
         "data-button": button,
-        disabled: !(button in useful),
+        disabled: !(button in useful) || (over && button === "pass"),
         onclick: () => send({ action: "press", button }),
       },
       picture(drawing),
       h("span", {}, label),
-    ),
+    );
+  if (onlyUndo) return key(["undo", always.undo]);
+  // Undo and Pass keep their places when a game ends, so that a tap meant for one misses the other.
+  if (over) return [playAgain(), Object.entries(always).map(key)];
+  return Object.entries({ ...plain, ...useful }).map(key);
+}
+
+export function menuKey({ role, table, scene }, send) {
+  if (role !== "play" || table.kiosk) return null;
+  const onclick = () => send({ action: "set_menu", open: !scene.menu });
+  return h(
+    "button",
+    { class: "key", "aria-pressed": scene.menu, "data-hold": !scene.menu, onclick },
+    picture(icon("spanner")),
+    h("span", {}, t("page.menu")),
+    !scene.menu && picture(icon("lock")),
   );
 }
 
-/** Only undo still does anything, so the room goes to what everybody wants next. */
-function ending(send) {
-  const undo = () => send({ action: "press", button: "undo" });
-  return [
-    h(
-      "a",
-      { class: "key again", href: "#new" },
-      picture(icon("plus")),
-      h("span", {}, t("page.play_again")),
-    ),
-    h(
-      "button",
-      { class: "key", "data-button": "undo", onclick: undo },
-      picture(icon("undo")),
-      h("span", {}, t("button.undo")),
-    ),
-  ];
+function playAgain() {
+  return h(
+    "a",
+    { class: "key again", href: "#new" },
+    picture(icon("plus")),
+    h("span", {}, t("page.play_again")),
+  );
 }

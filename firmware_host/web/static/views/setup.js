@@ -4,9 +4,11 @@ import { emblem, flag, icon, paint, picture } from "../art.js";
 import { h, range } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { nameOf, t, titleOf } from "../phrases.js";
+import { starting, toNextName } from "./starting.js";
 
 export function newGame({ view: { game, table }, send, redraw }) {
-  const draft = draftFrom(game.setup, table);
+  const draft = draftFrom(game.choices, table);
+  const starter = starting({ send, redraw });
 
   function option(chosen, choose, label, drawings, words = label) {
     const onclick = () => {
@@ -55,6 +57,8 @@ export function newGame({ view: { game, table }, send, redraw }) {
       maxlength: 40,
       autocomplete: "off",
       readonly: table.kiosk,
+      enterkeyhint: "next",
+      onkeydown: toNextName,
       oninput: (event) => (player.name = event.target.value),
     });
     const colours = table.colours.map((colour) =>
@@ -108,20 +112,19 @@ export function newGame({ view: { game, table }, send, redraw }) {
     return option(draft.game === name, choose, titleOf({ name, title }), [lookOf(name).mascot()]);
   }
 
-  function start(event) {
+  function start(event, underWay) {
     event.preventDefault();
     const { count, players, ...choices } = draft;
     const entrants = players
       .slice(0, count)
       .map((player) => ({ ...player, name: player.name.trim() || null }));
-    send({ action: "new_game", ...choices, first: first(), players: entrants });
-    location.hash = "";
+    starter.start({ action: "new_game", ...choices, first: first(), players: entrants }, underWay);
   }
 
-  return () =>
+  const form = (underWay) =>
     h(
       "form",
-      { class: "setup", onsubmit: start },
+      { class: "setup", onsubmit: (event) => start(event, underWay) },
       group(
         t("setup.game"),
         table.games.map(gameCard),
@@ -158,8 +161,16 @@ export function newGame({ view: { game, table }, send, redraw }) {
             [icon("pass")],
           ),
       ),
-      h("button", { class: "choice start" }, picture(icon("go")), t("setup.start")),
+      h(
+        "button",
+        { class: "choice start", disabled: starter.isWaiting() },
+        picture(icon("go")),
+        t("setup.start"),
+      ),
     );
+
+  const draw = ({ game: now }) => starter.question(now) ?? form(now.under_way);
+  return Object.assign(draw, { hear: starter.hear });
 }
 
 function group(legend, options, kind = "") {
@@ -178,8 +189,7 @@ function draftFrom(setup, table) {
     .map(({ colour }) => colour)
     .filter((colour) => table.colours.includes(colour));
   const colours = [...new Set([...taken, ...table.colours])];
-  const known = table.boards.map(String);
-  const held = setup.players.map(({ board }) => known.indexOf(String(board)) + 1).filter(Boolean);
+  const held = setup.players.map(({ board }) => board).filter(Boolean);
   const boards = [...new Set([...held, 1, 2, 3, 4])];
   const players = colours.map((colour, index) => {
     const name = setup.players[index]?.name ?? "";
@@ -190,8 +200,8 @@ function draftFrom(setup, table) {
     level: setup.level,
     count: setup.players.length,
     players,
-    first: 1,
-    dice: setup.table_rolls ? "table" : "real",
+    first: setup.first ?? 1,
+    dice: setup.dice,
     auto_pass: setup.auto_pass,
   };
 }

@@ -32,7 +32,7 @@ export function stage({ game, scene, table }) {
     [icon("crown"), nameOf({ name, colour })],
     [
       confetti(),
-      place(podium(pieces), 200, 95 - 5 * (pieces.length - 2), pieces.length > 2 ? 290 : 235),
+      place(podium(pieces), 200, pieces.length > 2 ? 105 - 5 * pieces.length : 108, pieces.length > 2 ? 290 : 225),
     ],
     scene.caption,
   );

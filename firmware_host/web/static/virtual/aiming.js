@@ -58,6 +58,7 @@ export function aiming(svg, lake, { start, widest }, flick, missed) {
     }
     note(down);
     return {
+      scrolls: true,
       move(event) {
         const { x, y } = note(event);
         show(aimOf(x, y));

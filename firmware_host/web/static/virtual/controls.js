@@ -30,6 +30,8 @@ export function onDrag(svg, begin) {
     drag = { id: event.pointerId, ...handlers };
     svg.setPointerCapture(event.pointerId);
   });
+  const holdPage = (event) => drag && !drag.scrolls && event.cancelable && event.preventDefault();
+  svg.addEventListener("touchmove", holdPage, { passive: false });
   svg.addEventListener("pointermove", (event) => drag?.id === event.pointerId && drag.move(event));
   for (const type of ["pointerup", "pointercancel"]) {
     svg.addEventListener(type, (event) => {

@@ -2,6 +2,7 @@
 
 import { h, s } from "../dom.js";
 import { t } from "../phrases.js";
+import { pacing } from "./pacing.js";
 import { dropScene, sceneFor } from "./scenes.js";
 
 const FRAMES = { wide: "0 0 900 600", square: "0 0 600 630" };
@@ -15,6 +16,7 @@ export function mount(element, { send, view }) {
   let scene = null;
   let shown = [];
   let byKeys = false;
+  const paced = pacing(element, () => update(view));
 
   function update(fresh) {
     view = fresh;
@@ -48,14 +50,15 @@ export function mount(element, { send, view }) {
       element.replaceChildren(svg);
       scene = { key, svg, draw: makeScene(svg, shape, send, view) };
     }
-    const sources = [scene, virtual, game, role];
+    const stage = paced(virtual.stage);
+    const sources = [scene, virtual, game, role, stage];
     if (sources.every((source, index) => source === shown[index])) return;
     shown = sources;
 
     const mine =
       role === "play" &&
       (virtual.stage === "over" || !virtual.simulated.includes(game.state.player));
-    const awaits = mine ? virtual.stage : "wait";
+    const awaits = mine ? stage : "wait";
     scene.svg.dataset.awaits = awaits;
     scene.draw(view, awaits);
     if (byKeys) followWithFocus(scene.svg);

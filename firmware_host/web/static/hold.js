@@ -1,0 +1,44 @@
+// An adult's controls, which have `data-hold`. A finger must hold them; the keyboard need not.
+
+const HOLD_MS = 1200;
+
+/**
+ * @param {Event} event
+ * @returns {HTMLElement | null}
+ */
+const heldIn = ({ target }) => (target instanceof Element ? target.closest("[data-hold]") : null);
+
+/** @param {() => void} onTap Hears of a tap that was too short. */
+export function guardHolds(onTap) {
+  let cancel = () => {};
+  let opened = false;
+
+  addEventListener("pointerdown", (event) => {
+    cancel();
+    opened = false;
+    const control = heldIn(event);
+    if (!control) return;
+    const boxShadow = ["inset 0 0 #ffd338", `inset 0 ${-control.offsetHeight}px #ffd338`];
+    const filling = control.animate({ boxShadow }, HOLD_MS);
+    const timer = setTimeout(() => {
+      opened = true;
+      control.click();
+    }, HOLD_MS);
+    cancel = () => {
+      filling.cancel();
+      clearTimeout(timer);
+    };
+  });
+  for (const type of ["pointerup", "pointercancel", "dragstart"])
+    addEventListener(type, () => cancel());
+  addEventListener("contextmenu", (event) => heldIn(event) && event.preventDefault());
+
+  /** @param {MouseEvent} event */
+  const onClick = (event) => {
+    if (!event.detail || !(opened || heldIn(event))) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!opened) onTap();
+  };
+  addEventListener("click", onClick, true);
+}
