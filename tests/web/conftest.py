@@ -15,6 +15,7 @@ from firmware_host.daemon.options import RunOptions
 from firmware_host.table import load_table
 from tests.support import TABLE, TABLEREF, require
 from tests.web.served import PATIENCE_S, Served
+from tests.web.virtual_table import Table
 
 expect.set_options(timeout=PATIENCE_S * 1000)
 
@@ -65,14 +66,28 @@ def sim(tmp_path):
 
 
 @pytest.fixture
+def table():
+    """Opens a virtual table on the virtual clock, with no browser."""
+    opened = []
+
+    def open_table(*arguments, **options):
+        opened.append(Table(*arguments, **options))
+        return opened[-1]
+
+    yield open_table
+    for each in opened:
+        each.close()
+
+
+@pytest.fixture
 def serve(tmp_path):
-    """Starts a table with no virtual one. `sections` replace those of the tests' table file."""
+    """Starts a table, as `Served` does. `sections` replace those of the tests' table file."""
     started = []
 
-    def start(sections=None, port=0, **session):
+    def start(sections=None, port=0, virtual=0, **session):
         session = {"journal": tmp_path / "journal.sqlite", "players": ("Ada", "Bo")} | session
         table = replace(load_table(TABLE), **sections or {})
-        started.append(Served(table, RunOptions(**session), port))
+        started.append(Served(table, RunOptions(**session), port, virtual))
         return started[-1]
 
     yield start

@@ -1,4 +1,4 @@
-"""The page as it is beside a real table: no virtual table, and pins that the test works."""
+"""A table and its page in the test's own process, with pins that the test can work."""
 
 import asyncio
 import json
@@ -14,7 +14,7 @@ from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.options import RunOptions
 from firmware_host.sim.world import open_world
 from firmware_host.web import serve_page
-from tests.support import tap
+from tests.support import listen, tap
 
 PATIENCE_S = 30
 
@@ -22,12 +22,12 @@ PATIENCE_S = 30
 class _FollowingClock(VirtualClock):
     """A virtual clock that follows the loop's, so that a busy machine distorts no flick."""
 
-    def __init__(self, loop):
+    def __init__(self, loop, speed):
         super().__init__()
-        self._loop, self._began = loop, loop.time()
+        self._loop, self._began, self._speed = loop, loop.time(), speed
 
     def catch_up(self):
-        self.advance(self._loop.time() - self._began - self.time())
+        self.advance(min(1, self._speed * (self._loop.time() - self._began) - self.time()))
 
     def call_soon(self, callback):
         """It runs before any later request is answered, as it would on the loop itself."""
@@ -38,9 +38,14 @@ class _FollowingClock(VirtualClock):
 
 
 class Served:
-    """Its loop has a thread of its own, because Playwright has the test's."""
+    """Its loop has a thread of its own, because Playwright has the test's.
 
-    def __init__(self, table, session: RunOptions, port=0):
+    It is like a real table, unless `virtual` says how many times faster than life a virtual one is.
+    """
+
+    def __init__(self, table, session: RunOptions, port=0, virtual=0):
+        self._virtual = virtual
+        self.events = []
         self._ready = Future()
         self._thread = threading.Thread(
             target=lambda: asyncio.run(self._serve(table, session, port)), daemon=True
@@ -52,10 +57,14 @@ class Served:
 
     async def _serve(self, table, session, port):
         self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()
-        clock = _FollowingClock(self._loop)
+        clock = _FollowingClock(self._loop, self._virtual or 1)
         with open_world(table, session, clock) as self.world:
             self.daemon = self.world.daemon
-            async with serve_page(self.daemon, port=port, announce=self._ready.set_result):
+            listen(
+                self.daemon, on_events=lambda news: self.events.extend(it.record() for it in news)
+            )
+            world, announce = self.world if self._virtual else None, self._ready.set_result
+            async with serve_page(self.daemon, port=port, announce=announce, world=world):
                 while not self._stop.is_set():
                     clock.catch_up()
                     await asyncio.sleep(0.005)
@@ -77,6 +86,9 @@ class Served:
         done = threading.Event()
         self.call(self.world.perform, script, done.set)
         assert done.wait(PATIENCE_S)
+
+    def heard(self, name):
+        return [each for each in self.events if each["event"] == name]
 
     def tap(self, action, **fields):
         self.call(lambda: tap(self.daemon, action=action, **fields))

@@ -153,9 +153,15 @@ def test_every_view_with_four_players(serve, visit, language):
     reader = Reader(visit, table.url, language)
     for game, pictures in (("turtle", ".space"), ("snails", ".slot")):
         table.tap("new_game", game=game, level="referee", players=[{}] * 4)
+        table.tap("press", button="one")
         expect(reader.page.locator(f"#scores {pictures}").first).to_be_visible()
         for sheet in ("new", "correct", "history", "volume", ""):
             reader.open(sheet)
+    reader.open("new")
+    reader.tap(PHRASES("setup.start"))
+    expect(reader.page.get_by_role("alertdialog")).to_be_visible()
+    reader.look()
+    reader.open("")
     table.perform(table.world.panel.press("undo", "pass", hold=3.2))
     table.tap("press", button="three")
     expect(reader.page.locator("#stage h2")).to_have_text(reader.say(PHRASES("menu.zero")))

@@ -77,7 +77,7 @@ def test_a_whole_game_of_turtle_splash(serve, visit):
     wait_until(lambda: table.json("/api/games")[0]["places"])
     go(page, "Past games")
     expect(page.locator(".past li li", has=page.get_by_label("Place 1"))).to_contain_text("Zoë")
-    expect(page.locator(".past > li").last).to_contain_text("not finished")
+    expect(page.locator(".past > li")).to_have_count(1)  # Nobody played the race before it.
 
 
 def test_a_whole_game_of_vroom_vroom(serve, visit):
@@ -226,6 +226,7 @@ def test_every_view_fits_a_small_phone_and_keeps_names_as_text(serve, visit, gam
     page.on("request", lambda request: asked.append(request.url))
     page.goto(table.url)
     expect(page.locator("#scores .name")).to_have_text(list(names))
+    table.tap("press", button="one")
     for view in ("Play", "New game", "Put right", "Past games", "Builder"):
         go(page, view)
         expect(page.locator("main li").locator("visible=true").first).to_be_visible()

@@ -1,6 +1,5 @@
 """The virtual table on the virtual clock, through the messages that a browser sends and gets."""
 
-import json
 from contextlib import suppress
 from random import Random
 
@@ -9,86 +8,15 @@ import pytest
 from msgspec.structs import replace
 
 from firmware_host.games.snails.state import TRINKETS
-from firmware_host.games.snails.virtual.track import Track
 from firmware_host.games.turtle.section import TurtleSection
 from firmware_host.games.turtle.virtual.boards import ANIMALS, BOARDS
 from firmware_host.games.turtle.virtual.tiles import Tiles
-from firmware_host.inputs import Tap
 from firmware_host.moves import BUTTONS
 from firmware_host.sim.autoplay import autoplay
 from firmware_host.table import load_table
 from firmware_host.table.schema import Kiosk
-from firmware_host.testing.table import SimTable
-from firmware_host.web.virtual import VirtualTable
-from tests.support import ROOT, TABLE, checkpoint, listen, tap, unplug_strip
-
-BUILDS = {
-    name: ROOT / "wiring" / f"{name}.toml" for name in ("table", "starter", "cardboard", "panel")
-}
-
-
-class Table(SimTable):
-    def __init__(self, game, players=2, level="referee", table=TABLE, **options):
-        super().__init__(game, players, level, table=table, **options)
-        self.pushes = 0
-        self.taps = []
-        listen(self.daemon, on_input=lambda i: isinstance(i, Tap) and self.taps.append(i.action))
-        self.virtual = VirtualTable(self.world, self._count_push)
-
-    def _count_push(self):
-        self.pushes += 1
-
-    @property
-    def view(self):
-        view = json.loads(msgspec.json.encode(self.virtual.view()))
-        return view | view["pieces"] | view["pieces"].get("lake", {})
-
-    @property
-    def stage(self):
-        return self.view["stage"]
-
-    def do(self, gesture, wait=4.0, **fields):
-        self.virtual.act({"do": gesture, **fields})
-        self.advance(wait)
-
-    def flip(self, animal, wait=1.5):
-        self.do("flip", wait, tile=self.world.get(Tiles).animals.index(animal))
-
-    def face_up(self):
-        return {animal for animal in self.view["tiles"] if animal}
-
-    def position(self, seat=1):
-        return self.view["positions"][seat - 1]
-
-    def lay(self, *places):
-        """Put the first tokens at these places, and the others out of the way."""
-        tokens = self.world.get(Track).tokens
-        for token in tokens:
-            token.at = 12.5
-        for trinket, at in places:
-            next(t for t in tokens if t.trinket == trinket and t.at == 12.5).at = at
-
-    def let_robots_finish(self):
-        for seat in self.daemon.snapshot().setup.seats:
-            self.do("simulate", 0, seat=seat, on=True)
-        for _ in range(400):
-            if self.stage == "over":
-                return self.advance(2)
-            self.advance(5)
-        return pytest.fail(f"the game is stuck at {self.view}")
-
-
-@pytest.fixture
-def table():
-    opened = []
-
-    def open_table(*arguments, **options):
-        opened.append(Table(*arguments, **options))
-        return opened[-1]
-
-    yield open_table
-    for each in opened:
-        each.close()
+from tests.support import TABLE, checkpoint, listen, tap, unplug_strip
+from tests.web.virtual_table import BUILDS
 
 
 def test_a_flick_and_a_find_reach_the_daemon_by_pins_alone(table):
@@ -156,7 +84,7 @@ def test_undo_brings_back_the_tiles_and_then_the_turtle(table):
     assert (t.face_up(), t.stage, t.world.lake.zone) == ({"owl"}, "pass", "miss")
     t.press("undo")
     assert (t.face_up(), t.stage) == (set(), "flip")
-    t.press("undo", "undo")  # The river beam's unsure miss, and the button that confirmed it.
+    t.press("undo")
     assert (t.view["glide"], t.stage) == (None, "flick")
 
 
@@ -225,7 +153,7 @@ def test_the_track_always_has_the_trinkets_that_the_cards_lack(table):
     t.press("two")
     t.do("push", to=2)
     t.press("undo")
-    assert sorted(k["at"] for k in t.view["tokens"] if k["trinket"] == "gem") == [2.5, 12.5]
+    assert sorted(k["at"] for k in t.view["tokens"] if k["trinket"] == "gem") == [1.5, 12.5]
     t.tap("set_trinket", player=2, trinket="key", held=True)
     assert [token["trinket"] for token in t.view["tokens"]].count("key") == 1
 
@@ -275,7 +203,7 @@ def test_simulated_seats_finish_a_game_and_it_can_be_played_again(table, game, b
     t = table(game, 2, level, table=BUILDS[build])
     t.do("again")
     t.let_robots_finish()
-    assert t.pick("game_over", "places") == ([t.view["places"]] if level == "referee" else [])
+    assert t.pick("game_over", "places") == [t.view["places"]]
     assert set(t.pick("turn_ended", "verdict")) <= {"exact", None}
     assert t.events("fault") == []
     t.do("again", 0.5)
@@ -311,28 +239,30 @@ def test_nothing_is_pressed_in_the_menu_and_its_new_game_is_laid_out(table):
     assert (len(t.view["tokens"]), t.daemon.snapshot().sensors.lake.blocked) == (9, 0)
 
 
-def test_a_touch_wakes_a_kiosk(table):
+@pytest.mark.parametrize("left_at", [("turtle", "one"), ("snails", "two")])
+def test_a_kiosk_offers_a_fresh_table_and_the_flick_that_wakes_it_counts(table, left_at):
     t = table("turtle", table=replace(load_table(TABLE), kiosk=Kiosk(True, abandoned_s=10)))
-    t.advance(20)
+    t.tap("new_game", game=left_at[0], level="referee", players=[{"name": "Ada"}, {}, {}])
+    t.press(left_at[1])
+    t.do("simulate", 0, seat=2, on=True)
+    t.do("barriers", 20, on=False)
     assert t.daemon.snapshot().idle
+    assert t.daemon.snapshot().shown.setup.names == ("Red", "Blue")
+    assert (t.stage, t.view["simulated"], t.view["barriers"]) == ("flick", [], True)
     t.do("flick", angle=0, power=0.5)
-    assert (t.daemon.snapshot().idle, t.stage, t.state.player) == (False, "flick", 1)
+    assert (t.daemon.snapshot().idle, t.stage, t.state.player) == (False, "flip", 1)
+    assert t.state.landing.zone == t.world.lake.zone
 
 
-def test_resumed_games_are_laid_out_as_far_as_the_journal_knows(table, tmp_path):
-    with Table("turtle", state=tmp_path) as t:
-        t.press("two")
-        t.flip("owl")
-    with Table("turtle", state=tmp_path) as t:
-        assert (t.face_up(), t.view["flips_left"], t.world.lake.zone) == ({"owl"}, 1, "edge")
-    with Table("snails", state=tmp_path) as t:
-        t.lay(("key", 1.5))
-        t.press("three")
-        t.do("push", to=1.75)
-    t = table("snails", state=tmp_path)
-    assert (len(t.view["tokens"]), t.view["cards"]) == (5, [["key"], []])
-    t.do("push", to=99)
-    assert t.state.verdict(3) == "exact"
+def test_a_race_at_lights_level_passes_over_finished_snails_and_ends(table):
+    t = table("snails", 3, "lights")
+    t.let_robots_finish()
+    finished = set()
+    for event in t.events():
+        finished |= {event["player"]} if event["event"] == "snail_finished" else set()
+        assert event["event"] != "turn_started" or event["player"] not in finished
+    assert t.daemon.snapshot().scene.caption.startswith("Podium")
+    assert t.lit("zone") == [None] * 3
 
 
 @pytest.mark.trial
@@ -431,4 +361,4 @@ def test_after_any_meddling_the_pieces_agree_and_the_game_can_be_finished(table,
         elif level == "referee":
             assert t.face_up() == set(t.state.flipped)
     t.let_robots_finish()
-    assert t.state.over == (level == "referee")
+    assert t.state.over

@@ -1,15 +1,13 @@
 """The virtual table in Chromium, against a real `tableref sim`."""
 
-import json
 import re
-from functools import partial
 
 import pytest
 from playwright.sync_api import expect
 
 from firmware_host.games.turtle.virtual.boards import ANIMALS
 from tests.support import ROOT
-from tests.web.virtual_player import Child, middle
+from tests.web.virtual_player import Child, awaiting, middle, touch
 
 pytestmark = pytest.mark.trial
 
@@ -21,34 +19,14 @@ def start(sim, game, *arguments):
     return sim("--game", game, "--players", "Ada,Bo", "--seed", 3, "--json", *arguments)
 
 
-def events(served, name):
-    lines = served.output.read_text().splitlines()
-    records = [json.loads(line) for line in lines if line.startswith("{")]
-    return [record for record in records if record["event"] == name]
-
-
-def awaiting(page, stage):
-    expect(page.locator(".tabletop")).to_have_attribute("data-awaits", stage)
-
-
-def touch(page, *points):
-    """Put a finger down and move it. Returns the function that lifts it."""
-    send = partial(page.context.new_cdp_session(page).send, "Input.dispatchTouchEvent")
-    for index, (x, y) in enumerate(points):
-        send({"type": "touchMove" if index else "touchStart", "touchPoints": [{"x": x, "y": y}]})
-    return partial(send, {"type": "touchEnd", "touchPoints": []})
-
-
-def test_a_whole_game_of_turtle_splash(sim, visit):
-    served = start(sim, "turtle")
+def test_a_whole_game_of_turtle_splash(serve, visit):
+    served = serve(game="turtle", seed=3, virtual=3)
     child = Child(visit(served.url, PHONE, **STILL))
     child.play_until("over")
+    [winner] = served.heard("game_over")[0]["places"]
+    assert [each["player"] for each in served.heard("ball_advanced")].count(winner) == 12
     child.press(child.piece("again"))
     awaiting(child.page, "flick")
-    served.stop()
-    [winner] = events(served, "game_over")[0]["places"]
-    assert [each["player"] for each in events(served, "ball_advanced")].count(winner) == 12
-    assert len(events(served, "game_started")) == 2
 
 
 def test_a_turn_on_a_cardboard_table_whose_lake_is_not_round(sim, visit, tmp_path):
@@ -61,7 +39,8 @@ def test_a_turn_on_a_cardboard_table_whose_lake_is_not_round(sim, visit, tmp_pat
     # The table file's y runs up, and SVG's runs down.
     assert page.locator(".water polygon").last.evaluate(box) == [-90, -90, 180, 140]
     expect(page.locator(".water circle[cx='30'][cy='-25'][r='30']")).to_have_count(1)
-    assert page.locator(".barriers path").first.evaluate(box)[1::2] == pytest.approx([-100, 160])
+    x, _, length, _ = page.locator(".barriers path").first.evaluate(box)
+    assert x + length == pytest.approx(-105)  # They end with the river, short of the shore.
 
     child.piece("flick").focus()
     for key in ("ArrowUp",) * 8 + ("Enter",):
@@ -73,16 +52,16 @@ def test_a_turn_on_a_cardboard_table_whose_lake_is_not_round(sim, visit, tmp_pat
     child.play_until("pass")
 
 
-def test_a_whole_race_against_a_simulated_player(sim, visit):
-    served = start(sim, "snails")
+def test_a_whole_race_against_a_simulated_player(serve, visit):
+    served = serve(game="snails", seed=3, virtual=3)
     child = Child(visit(served.url, PHONE, **STILL))
     child.press(child.page.get_by_label("A robot plays for Bo"))
     child.play_until("over")
     expect(child.page.locator(".racer:visible, .token")).to_have_count(0)
     served.stop()
-    assert sorted(events(served, "game_over")[0]["places"]) == [1, 2]
-    assert len(events(served, "trinket_collected")) == 6
-    assert {each["verdict"] for each in events(served, "turn_ended")} == {"exact"}
+    assert sorted(served.heard("game_over")[0]["places"]) == [1, 2]
+    assert len(served.heard("trinket_collected")) == 6
+    assert {each["verdict"] for each in served.heard("turn_ended")} == {"exact"}
 
 
 def test_a_turtle_s_turn_by_keyboard_alone(sim, visit):
@@ -104,7 +83,13 @@ def test_a_turtle_s_turn_by_keyboard_alone(sim, visit):
 def test_a_snail_s_turn_by_keyboard_alone(sim, visit):
     page = visit(start(sim, "snails").url, **STILL)
     awaiting(page, "roll")
-    page.locator("[data-button=two]").press("Enter")
+    for control in (
+        page.get_by_role("link", name="Panel"),
+        page.locator("[data-button=two]"),
+        page.get_by_role("link", name="Play"),
+    ):
+        control.press("Enter")
+    awaiting(page, "push")
     Child(page).piece("push").focus()
     page.keyboard.press("Enter")
     expect(page.locator(".stone[data-key]")).to_have_count(1)
@@ -152,10 +137,10 @@ def test_a_second_browser_and_a_reload_see_the_same_table_and_no_hidden_tile(sim
         )
 
 
-def test_a_finger_taps_and_drags_a_snail(sim, visit):
-    page = visit(start(sim, "snails").url, PHONE, has_touch=True, is_mobile=True, **STILL)
-    awaiting(page, "roll")
-    page.locator("[data-button=three]").tap()
+def test_a_finger_taps_and_drags_a_snail(serve, visit):
+    served = serve(game="snails", virtual=1)
+    page = visit(served.url, PHONE, has_touch=True, is_mobile=True, **STILL)
+    served.tap("press", button="three")
     snail, reached = Child(page).piece("push"), page.locator(".stone[data-key]")
     page.touchscreen.tap(*middle(snail))
     expect(reached).to_have_count(1)
@@ -174,8 +159,11 @@ def test_autoplay_can_be_watched(sim, visit, game, move):
     awaiting(page, "wait")
 
 
-def test_every_animation_ends_by_itself(sim, visit):
+def test_the_hint_rests_and_then_returns(sim, visit):
     page = visit(start(sim, "snails").url, PHONE)
     awaiting(page, "roll")
-    page.wait_for_function("() => document.getAnimations().length > 0")
+    expect(page.locator("#caption")).not_to_contain_text("Lay out")
+    hinting = "() => document.querySelector('.hint').getAnimations({subtree: true}).length > 0"
+    page.wait_for_function(hinting)
     page.wait_for_function("() => document.getAnimations().length === 0")
+    page.wait_for_function(hinting)

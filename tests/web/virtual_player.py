@@ -1,6 +1,9 @@
 """A child at the virtual table, who has only the page to go by."""
 
 import re
+from functools import partial
+
+from playwright.sync_api import expect
 
 AWAITED = ".tabletop:not([data-awaits=wait])"
 ALONE_MS = 300_000
@@ -65,6 +68,18 @@ class Child:
         face_up = self.page.locator(f"[data-tile='{index}']:not([aria-label$='face down'])")
         self.seen[index] = animal = re.sub(".*: ", "", face_up.get_attribute("aria-label"))
         self.page.get_by_label(re.compile(f"Looking for(?!.*{animal})")).wait_for()
+
+
+def awaiting(page, stage):
+    expect(page.locator(".tabletop")).to_have_attribute("data-awaits", stage)
+
+
+def touch(page, *points):
+    """Put a finger down and move it. Returns the function that lifts it."""
+    send = partial(page.context.new_cdp_session(page).send, "Input.dispatchTouchEvent")
+    for index, (x, y) in enumerate(points):
+        send({"type": "touchMove" if index else "touchStart", "touchPoints": [{"x": x, "y": y}]})
+    return partial(send, {"type": "touchEnd", "touchPoints": []})
 
 
 def middle(locator):

@@ -9,7 +9,7 @@ export function notice(refusal, game) {
   const { message, seq, symbol } = refusal;
   const drawings = symbol ? [icon(symbol)] : lookOf(game).refusal(refusal);
   const pictures = drawings.map((drawing) => picture(drawing));
-  return h("p", { class: "arrive", "data-key": seq }, pictures, h("span", {}, message));
+  return h("p", { class: symbol ? "arrive below" : "arrive", "data-key": seq }, pictures, h("span", {}, message));
 }
 
 export function curtain(status) {

@@ -1,0 +1,110 @@
+"""A small child at a phone: wild taps, double taps, swipes and undos, with restarts in between."""
+
+from random import Random
+
+import pytest
+from playwright.sync_api import expect
+
+from firmware_host.web.hub import Hub
+from tests.web.served import wait_until
+from tests.web.virtual_table import disagreements
+
+pytestmark = pytest.mark.trial
+
+WIDTH, HEIGHT = 360, 640
+RESTARTS, TOUCHES = 4, 80
+NEXT_THING = """() => {
+    const live = [...document.querySelectorAll("[data-deed][aria-disabled=false]")];
+    const boxes = live.map((piece) => piece.getBoundingClientRect()).filter((box) => box.width);
+    return boxes.map(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
+}"""
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """Each message that a page sends, with the table as it then was and the question on show."""
+    heard, hear = [], Hub.hear
+
+    def note(hub, viewer, message):
+        heard.append((message, hub.daemon.snapshot()))
+        hear(hub, viewer, message)
+
+    monkeypatch.setattr(Hub, "hear", note)
+    return heard
+
+
+def touch_wildly(page, random):
+    """Half of the touches go for what beckons, so that the game moves on. The rest go anywhere."""
+    point, luck = (random.uniform(0, WIDTH), random.uniform(0, HEIGHT)), random.random()
+    if luck < 0.5:
+        point = random.choice(page.evaluate(NEXT_THING) or [point])
+    elif luck < 0.55:
+        point = (318, 455)  # Undo.
+    elif luck < 0.62:
+        point = (random.uniform(20, 120), 28)  # Play, or New game.
+    elif luck < 0.7:
+        point = (180, random.choice([330, 595]))  # The form's Start, or the answer to its question.
+    if page.locator("[data-awaits=flick]").is_visible() and luck < 0.5:
+        page.mouse.move(*point)
+        page.mouse.down()
+        page.mouse.move(point[0] + random.uniform(20, 220), point[1] + random.uniform(-40, 40))
+        page.mouse.up()
+    for _ in range(random.choice([1, 1, 2, 3])):
+        page.touchscreen.tap(*point)
+    page.wait_for_timeout(random.choice([0, 0, 100, 300]))
+
+
+def at_rest(table):
+    """Take the robots' seats back, and give the table once it has stopped."""
+    with table.socket() as socket:
+        for seat in range(1, 5):
+            socket.send(f'{{"virtual": {{"do": "simulate", "seat": {seat}, "on": false}}}}')
+        wait_until(lambda: not table.json("/api/state")["virtual"]["simulated"])
+    now = table.daemon.clock.time
+    until = now() + 6
+    wait_until(lambda: now() > until)
+    return table.call(table.daemon.snapshot), table.json("/api/state")["virtual"]
+
+
+def scoring(events):
+    kinds = ("ball_advanced", "trinket_collected", "snail_finished", "state_corrected")
+    return [each for each in events if each["event"] in kinds]
+
+
+@pytest.mark.parametrize(("game", "seed"), [("turtle", 1), ("snails", 2)])
+def test_nothing_is_scored_without_play_and_nothing_is_lost(serve, visit, sent, game, seed):
+    random, options = Random(seed), {"players": None, "virtual": 4}
+    table = serve(game=game, seed=seed, **options)
+    asked = "() => new MutationObserver(() => document.querySelector('.sure') && wasAsked())"
+    page = visit(table.url, (WIDTH, HEIGHT), has_touch=True, reduced_motion="reduce")
+    page.expose_function("wasAsked", lambda: questions.append(len(sent)))
+    page.evaluate(f"({asked})().observe(document.body, {{childList: true, subtree: true}})")
+    questions, events = [], []
+    for _ in range(RESTARTS):
+        for _ in range(TOUCHES):
+            touch_wildly(page, random)
+        now, before = at_rest(table)
+        assert disagreements(now, before) == []
+        table.stop()
+        events += table.events
+        table = serve(port=table.port, **options)
+        expect(page.locator("body")).to_have_attribute("data-link", "live")
+        later, after = at_rest(table)
+        assert disagreements(later, after) == []
+        if not now.state.over:
+            for virtual in (before, after):  # A resumed turtle does not slide again.
+                (virtual["pieces"].get("lake", {}).get("glide") or {}).pop("seconds", None)
+            assert (later.setup, after) == (now.setup, before)
+
+    # Only pieces were moved, so whatever scored was played.
+    actions = {(it.get("action"), it.get("button")) for it, _ in sent if "action" in it}
+    assert actions <= {("press", "undo"), ("new_game", None), ("forget_lake", None)}
+    assert scoring(events)
+    assert "state_corrected" not in {each["event"] for each in events}
+    assert {each.get("verdict") for each in events} <= {"exact", None}
+    last_start = 0
+    for index, (message, now) in enumerate(sent):
+        if message.get("action") == "new_game":
+            assert not now.under_way or any(last_start < each <= index for each in questions)
+            last_start = index
+    print(len(sent), "messages,", len(scoring(events)), "scores,", len(questions), "questions")
