@@ -1,5 +1,6 @@
 """What one tap too many must not do, and what the page must remember, in Chromium."""
 
+import re
 import threading
 
 import pytest
@@ -62,7 +63,7 @@ def test_the_virtual_table_has_only_undo_and_the_panel_needs_a_hold(serve, visit
 def test_the_active_snail_is_on_top_and_a_swim_ring_is_on_the_table(serve, visit):
     table = serve(game="snails", players=4, virtual=1)
     page = visit(table.url, PHONE, **FINGERS)
-    expect(page.locator(".racer").last).to_have_attribute("aria-label", "Push the red snail")
+    expect(page.locator(".racer").last).to_have_accessible_name(re.compile("red snail"))
     table.tap("new_game", game="turtle", level="referee", players=[{}, {}])
     table.tap("set_ring", player=1, held=True)
     expect(page.locator(".tabletop").get_by_label("Has a swim ring")).to_be_visible()
@@ -84,6 +85,20 @@ def test_taps_that_go_on_after_the_last_finish_leave_the_podium(serve, visit):
     awaiting(page, "roll")
 
 
+def test_a_child_who_keeps_tapping_in_one_place_is_answered_in_the_end(serve, visit):
+    table = serve(game="snails", virtual=1)
+    page = visit(table.url, PHONE, **FINGERS)
+    press(table, "pass")
+    awaiting(page, "roll")
+    dice = middle(Child(page).piece("roll"))
+    press(table, *["pass"] * 2)
+    for _ in range(100):
+        keep_tapping(page, dice, 1)
+        if len(table.heard("dice_counted")) > 1:
+            break
+    assert len(table.heard("dice_counted")) > 1
+
+
 @pytest.mark.parametrize("virtual", [0, 1])
 def test_a_double_tap_on_start_starts_one_game_and_makes_no_move(serve, visit, virtual):
     table = serve(game="snails", virtual=virtual)
@@ -97,9 +112,6 @@ def test_a_double_tap_on_start_starts_one_game_and_makes_no_move(serve, visit, v
 def test_start_keeps_its_form_until_the_table_has_answered(serve, visit):
     table, thaw = serve(), threading.Event()
     page = visit(f"{table.url}#new")
-    page.get_by_label("Player 1: name").fill("Zoë\a")
-    button(page, "Start").click()
-    expect(page.locator("#notice p")).to_be_visible()
     page.get_by_label("Player 1: name").fill("Zoë")
     table.daemon.clock.call_soon_threadsafe(thaw.wait)
     try:

@@ -3,13 +3,16 @@
 /** A tap that comes this soon after the last, and this near to it, is meant for the same thing. */
 const SOON_MS = 700;
 const NEAR_PX = 44;
+/** Somebody who keeps trying for this long means it, unless the control would end a game. */
+const INSISTING_MS = 1500;
+const ENDINGS = ".again, [data-deed=again], .sure button";
 const CONTROLS = "a, button:enabled, [role=button]:not([aria-disabled=true]), [data-awaits]";
 
 /** @typedef {{x: number, y: number}} Point */
 
 /**
- * The latest tap, and what lay round it when its run of taps began.
- * @type {Point & {t: number, there: Set<string>} | null}
+ * The latest tap, what lay round it when its run of taps began, and when the run first strayed.
+ * @type {Point & {t: number, there: Set<string>, strayed?: number} | null}
  */
 let last = null;
 let stray = false;
@@ -45,9 +48,13 @@ function onDown(event) {
   const control = /** @type {Element} */ (event.target).closest(CONTROLS);
   const soon = last && here.t - last.t < SOON_MS;
   const before = soon && last && Math.hypot(here.x - last.x, here.y - last.y) < NEAR_PX && last;
-  stray = Boolean(before && control && !before.there.has(meaningOf(control)));
-  last = { ...here, there: before ? before.there : controlsNear(here) };
-  if (stray) swallow(event);
+  const insists = before && here.t - (before.strayed ?? here.t) > INSISTING_MS;
+  const run = before && (!insists || control?.matches(ENDINGS)) ? before : null;
+  stray = Boolean(run && control && !run.there.has(meaningOf(control)));
+  last = { there: run?.there ?? controlsNear(here), ...here };
+  if (!stray) return;
+  last.strayed = run?.strayed ?? here.t;
+  swallow(event);
 }
 
 /** @param {KeyboardEvent} event */
@@ -56,7 +63,7 @@ function onKey(event) {
   if (event.repeat && ["Enter", " "].includes(event.key) && !typing) swallow(event);
 }
 
-/** From now on, a control that appears under a run of taps takes none until the run has ended. */
+/** From now on, a control that appears under a run of taps takes none of them at first. */
 export function guardTaps() {
   addEventListener("pointerdown", onDown, true);
   addEventListener("click", (event) => stray && event.detail > 0 && swallow(event), true);
