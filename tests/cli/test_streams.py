@@ -136,3 +136,10 @@ def test_no_name_or_path_can_steer_the_terminal(tmp_path, arguments):
     printed = done.stdout + done.stderr
     assert "title" in printed
     assert printed.replace("\n", "").isprintable()
+
+
+def test_a_joined_emoji_and_a_persian_name_are_printed_whole():
+    names = ("\U0001f469\u200d\U0001f680", "\u0645\u0647\u200c\u0644\u0642\u0627")
+    printed = tableref("sim", "--autoplay", "--fast", "--players", ",".join(names)).stdout
+    assert all(name in printed for name in names)
+    assert "\ufffd" not in printed

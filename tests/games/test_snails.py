@@ -460,3 +460,27 @@ def test_v31_a_report_that_changes_nothing_is_no_step(race):
     race.tap("set_trinket", player=1, trinket="gem", held=False)
     race.press("undo", "undo")
     assert (race.state.player, race.events("state_corrected")) == (1, [])
+
+
+def test_v32_lights_level_can_be_told_who_has_finished(play, race):
+    lights = play("snails", 3, level="lights")
+    for player in (2, 1, 1):
+        lights.tap("set_finished", player=player)
+    lights.press("pass", "pass", "pass")
+    assert lights.pick("turn_started", "player") == [1, 2, 3, 2]
+    for player in (2, 3):
+        lights.tap("set_finished", player=player)
+        lights.press("pass")
+    assert lights.pick("game_over", "places") == [[1, 2, 3]]
+    race.tap("set_finished", player=1)
+    assert (race.state.podium, len(refusals(race))) == ((), 1)
+
+
+def test_v33_a_snail_that_is_backed_behind_the_start_sets_off_again(race):
+    race.press("two")
+    race.cross_finish("red")
+    race.roll("red", -1)
+    race.cross_finish("red")
+    assert refusals(race) == []
+    race.cross_finish("red")
+    assert refusals(race) == ["missing_trinkets"]

@@ -336,3 +336,15 @@ def test_t29_a_correction_that_changes_nothing_is_no_step(play):
     table.tap("set_ring", player=1, held=False)
     table.press("undo", "undo")
     assert (table.state.player, table.events("state_corrected")) == (1, [])
+
+
+def test_t30_lights_level_can_be_told_who_has_won(play):
+    table, refereed = play(level="lights"), play()
+    table.press("pass")
+    for player in (1, 2):
+        table.tap("set_finished", player=player)
+    assert (table.pick("game_over", "places"), len(refusals(table))) == ([[2]], 1)
+    table.press("undo")
+    assert (table.state.over, table.state.player) == (False, 2)
+    refereed.tap("set_finished", player=1)
+    assert (refereed.state.over, len(refusals(refereed))) == (False, 1)

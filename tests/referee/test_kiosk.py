@@ -64,3 +64,13 @@ def test_the_journal_is_bounded_even_in_a_game_that_never_ends(play, tmp_path):
     assert [record for _, record in store.events(path)] == kiosk.events()[-100:]
     assert len(list(store.games(path))) == 1
     assert len(store.load(path).steps) == 1
+
+
+@pytest.mark.parametrize(("left_s", "game"), [(30, "snails"), (70, "turtle")])
+def test_a_restart_brings_back_no_abandoned_game(play, tmp_path, left_s, game):
+    kiosk = play(None, None, None, kiosk=KIOSK, state=tmp_path)
+    kiosk.tap("new_game", game="snails", level="referee", players=[{}] * 3)
+    kiosk.press("top")
+    kiosk.advance(left_s)
+    kiosk.close()
+    assert play(None, None, None, kiosk=KIOSK, state=tmp_path).daemon.snapshot().setup.game == game

@@ -120,6 +120,17 @@ def test_a_kiosk_takes_no_corrections(serve, action, fields):
         assert hear(socket, "error") == "A kiosk takes no corrections."
 
 
+def test_the_menu_is_opened_and_closed_except_on_a_kiosk(serve, tmp_path):
+    table = serve()
+    for wanted in (True, True, False, False):
+        table.tap("set_menu", open=wanted)
+        assert table.json("/api/state")["scene"]["menu"] == wanted
+    kiosk = serve({"kiosk": Kiosk(enabled=True)}, journal=tmp_path / "other/journal.sqlite")
+    with kiosk.socket() as socket:
+        act(socket, "set_menu", open=True)
+        assert "own panel" in hear(socket, "error")
+
+
 def test_a_kiosks_visitors_cannot_set_its_volume(serve):
     with serve({"kiosk": Kiosk(enabled=True), "sound": Sound(enabled=True)}).socket() as socket:
         act(socket, "set_volume", volume=4)
@@ -154,6 +165,14 @@ def test_games_and_events_are_read_a_page_at_a_time(serve):
     assert event["event"] == "game_started"
     for query in ("limit=0", "limit=x", f"after={2**70}", "befor=1"):
         assert table.get(f"/api/games?{query}").status == 400
+
+
+def test_games_say_which_were_played_and_which_is_on_the_table(serve):
+    table = serve()
+    table.tap("new_game", game="snails", level="lights", players=[{}, {}])
+    table.tap("press", button="two")
+    games = [(each["played"], each["playing"]) for each in table.json("/api/games")]
+    assert games == [(True, True), (False, False)]
 
 
 def test_the_last_minutes_replay(serve, tmp_path):

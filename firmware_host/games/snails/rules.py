@@ -216,7 +216,7 @@ def _correct(setup: Setup, before: RaceState, move: Correction) -> _Outcome | Re
                 state, then = begun.state, begun.events
         case SetFinished(player) if setup.level == "lights" and player == state.player:
             return finish.to_podium(setup, state)
-        case _ if setup.level == "lights":
+        case _ if setup.level == "lights" or isinstance(move, SetFinished):
             return NOT_AT_THIS_LEVEL
         case SetTrinket(player, trinket, held):
             settled = finish.settle(setup, _with_trinket(state, player, trinket, held))

@@ -213,7 +213,7 @@ def _correct(setup: Setup, before: TurtleState, move: Correction) -> _Outcome | 
                 state, then = _turn_of(state, player), (TurnStarted(player),)
         case SetFinished(player) if setup.level == "lights" and player == state.player:
             return Outcome(replace(at_rest(state), over=True), (GameOver((player,)),))
-        case _ if setup.level == "lights":
+        case _ if setup.level == "lights" or isinstance(move, SetFinished):
             return NOT_AT_THIS_LEVEL
         case SetRing(player, held):
             state = replace(state, rings=put(state.rings, player, held))
