@@ -51,7 +51,7 @@ def _players(ctx: click.Context, param: click.Parameter, given: str | None) -> P
     if given.strip() in ("1", "2", "3", "4"):
         return int(given)
     names = tuple(name.strip() for name in given.split(","))
-    named = all(0 < len(name) <= 40 and name.isprintable() for name in names)
+    named = all(0 < len(name) <= 40 and printable(name) == name for name in names)
     if not named or len(names) > 4 or given.strip().lstrip("-").isdecimal():
         cure = "Give their number, or their names of up to 40 letters, with commas between."
         raise UserError(f"--players {given!r}", "a game is for up to four players", cure)
