@@ -10,6 +10,7 @@ from selenium import webdriver
 from selenium.webdriver.webkitgtk.service import Service as WebKitService
 
 from tests.support import eventually, missing, require
+from tests.web.virtual_player import Finger
 
 pytestmark = pytest.mark.trial
 
@@ -81,7 +82,7 @@ def tap_button(driver, selector):
 
 def play(driver):
     """Do whatever the table awaits, with a perfect memory, until the game is over."""
-    seen = {}
+    seen, finger = {}, Finger()
 
     def look():
         now = driver.execute_script(LOOK)
@@ -90,14 +91,16 @@ def play(driver):
         seen.update({at: face for at, face in faces.items() if face != "face down"})
         return now["awaits"] != "wait" and now
 
-    for _ in range(3000):
+    for _ in range(600):
         if (now := eventually(look))["awaits"] == "over":
             return
         places = [tuple(at) for _, at in now["live"]]
         known = [at for at in places if at in seen and seen[at] in now["wanted"]]
         best = known or [at for at in places if at not in seen] or places
         if best:
+            finger.reach(best[0])
             drag(driver, best[0], *now["way"] * (now["awaits"] in ("flick", "push")))
+            finger.lift()
     pytest.fail(f"the game is stuck at {now}")
 
 

@@ -98,6 +98,7 @@ def test_a_whole_game_of_vroom_vroom(serve, visit):
             pass_to(page, following)
     caption(page).to_have_text("Podium: Ada, Bo")
     go(page, "Play again")
+    page.wait_for_timeout(800)  # Any sooner, and it is that tap again.
     button(page, "Start").tap()
     caption(page).to_have_text("Lay out 6 trinkets. Ada starts")
 

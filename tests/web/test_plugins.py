@@ -107,4 +107,5 @@ def test_a_view_that_fails_is_drawn_plainly_and_named(install, sim, visit, scrip
     go(page, "New game")
     button(page, "Vroom Vroom").click()
     button(page, "Start").click()
+    button(page, "End it, and start the new game").press("Enter")
     expect(page.get_by_label("Needs a gem").first).to_be_visible()

@@ -85,18 +85,15 @@ def test_taps_that_go_on_after_the_last_finish_leave_the_podium(serve, visit):
     awaiting(page, "roll")
 
 
-def test_a_child_who_keeps_tapping_in_one_place_is_answered_in_the_end(serve, visit):
-    table = serve(game="snails", virtual=1)
-    page = visit(table.url, PHONE, **FINGERS)
-    press(table, "pass")
-    awaiting(page, "roll")
-    dice = middle(Child(page).piece("roll"))
-    press(table, *["pass"] * 2)
-    for _ in range(100):
-        keep_tapping(page, dice, 1)
-        if len(table.heard("dice_counted")) > 1:
-            break
-    assert len(table.heard("dice_counted")) > 1
+def test_a_control_that_appears_under_the_taps_answers_only_if_they_go_on(serve, visit):
+    table = serve(game="snails")
+    page = visit(table.url, (360, 700), **FINGERS)
+    press(table, *ALL_BUT_THE_LAST_FINISH, "flag")
+    again = middle(page.locator(".again"))
+    keep_tapping(page, again, 3)
+    expect(button(page, "Start")).to_be_visible()
+    assert state(table).over
+    wait_until(lambda: keep_tapping(page, again, 1) or not state(table).over)
 
 
 @pytest.mark.parametrize("virtual", [0, 1])

@@ -1,6 +1,8 @@
 """A child at the virtual table, who has only the page to go by."""
 
+import math
 import re
+import time
 from functools import partial
 
 from playwright.sync_api import expect
@@ -8,6 +10,23 @@ from playwright.sync_api import expect
 AWAITED = ".tabletop:not([data-awaits=wait])"
 ALONE_MS = 300_000
 """A simulated player may be left to finish a race alone."""
+NEAR_PX, APART_S = 50, 0.75
+"""Touches that are closer than both of these could be taken for a double tap."""
+
+
+class Finger:
+    """Makes no double taps."""
+
+    def __init__(self):
+        self._at, self._when = (0, 0), 0
+
+    def reach(self, point):
+        if math.dist(point, self._at) < NEAR_PX:
+            time.sleep(max(0, self._when + APART_S - time.monotonic()))
+        self._at = point
+
+    def lift(self):
+        self._when = time.monotonic()
 
 
 class Child:
@@ -16,6 +35,7 @@ class Child:
     def __init__(self, page):
         self.page = page
         self.seen = {}
+        self._finger = Finger()
 
     def awaits(self):
         return self.page.locator(AWAITED).get_attribute("data-awaits", timeout=ALONE_MS)
@@ -35,15 +55,19 @@ class Child:
         return self.page.locator(f"[data-deed={deed}][aria-disabled=false]").first
 
     def press(self, locator):
+        self._finger.reach(middle(locator))
         locator.click(force=True)  # Whatever is awaited wobbles, so it is never "stable".
+        self._finger.lift()
 
     def drag(self, *points):
+        self._finger.reach(points[0])
         self.page.mouse.move(*points[0])
         self.page.mouse.down()
         for point in points[1:]:
             self.page.mouse.move(*point)
         self.page.wait_for_timeout(150)
         self.page.mouse.up()
+        self._finger.lift()
 
     def flick(self, share=1.0, aside=0.0):
         """A slow swipe, this share of the way to the lake's centre."""

@@ -7,6 +7,8 @@ const NEAR_PX = 44;
 const INSISTING_MS = 1500;
 const ENDINGS = ".again, [data-deed=again], .sure button";
 const CONTROLS = "a, button:enabled, [role=button]:not([aria-disabled=true]), [data-awaits]";
+/** These take only a swipe, which is never a tap too many. */
+const SWIPED = "[data-awaits=flick], [data-deed=flick]";
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -50,7 +52,7 @@ function onDown(event) {
   const before = soon && last && Math.hypot(here.x - last.x, here.y - last.y) < NEAR_PX && last;
   const insists = before && here.t - (before.strayed ?? here.t) > INSISTING_MS;
   const run = before && (!insists || control?.matches(ENDINGS)) ? before : null;
-  stray = Boolean(run && control && !run.there.has(meaningOf(control)));
+  stray = Boolean(run && control && !control.matches(SWIPED) && !run.there.has(meaningOf(control)));
   last = { there: run?.there ?? controlsNear(here), ...here };
   if (!stray) return;
   last.strayed = run?.strayed ?? here.t;
