@@ -12,7 +12,10 @@ from selenium.webdriver.webkitgtk.service import Service as WebKitService
 from tests.support import eventually, missing, require
 from tests.web.virtual_player import Finger
 
-pytestmark = pytest.mark.trial
+pytestmark = [
+    pytest.mark.trial,
+    pytest.mark.filterwarnings("ignore:setting remote_server_addr"),  # Selenium's own doing.
+]
 
 LOOK = """
 const middle = (element) => {
@@ -106,7 +109,7 @@ def play(driver):
 
 @pytest.mark.parametrize(("title", "winners"), [("Turtle Splash!", 1), ("Vroom Vroom", 2)])
 def test_a_whole_game_from_its_form_to_past_games(serve, driver, title, winners):
-    table = serve(seed=3, virtual=4)
+    table = serve(seed=3, virtual=8)
     driver.get(f"{table.url}#new")
     driver.execute_script(NOTE_ERRORS)
     table.events.clear()

@@ -13,16 +13,20 @@ pytestmark = pytest.mark.trial
 
 WIDTH, HEIGHT = 360, 640
 RESTARTS, TOUCHES = 4, 80
-NEXT_THING = """() => {
-    const live = [...document.querySelectorAll("[data-deed][aria-disabled=false]")];
-    const boxes = live.map((piece) => piece.getBoundingClientRect()).filter((box) => box.width);
-    return boxes.map(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
-}"""
+BECKONING = "[data-deed][aria-disabled=false]"
+RISKY = "[data-button=undo], .again, .start, .sure > .choice, nav [href='#'], nav [href='#new']"
+MIDDLES = """controls => controls
+    .map((control) => control.getBoundingClientRect())
+    .filter((box) => box.width && box.top + box.height / 2 < innerHeight)
+    .map(({ x, y, width, height }) => [x + width / 2, y + height / 2])"""
+WATCH_FOR_THE_QUESTION = """() => new MutationObserver(
+    () => document.querySelector(".sure") && wasAsked()
+).observe(document.body, { childList: true, subtree: true })"""
 
 
 @pytest.fixture
 def sent(monkeypatch):
-    """Each message that a page sends, with the table as it then was and the question on show."""
+    """Each message that a page sends, with the table as it then was."""
     heard, hear = [], Hub.hear
 
     def note(hub, viewer, message):
@@ -34,16 +38,11 @@ def sent(monkeypatch):
 
 
 def touch_wildly(page, random):
-    """Half of the touches go for what beckons, so that the game moves on. The rest go anywhere."""
+    """Half of the touches go for what beckons, so that the game moves on. Some court disaster."""
     point, luck = (random.uniform(0, WIDTH), random.uniform(0, HEIGHT)), random.random()
-    if luck < 0.5:
-        point = random.choice(page.evaluate(NEXT_THING) or [point])
-    elif luck < 0.55:
-        point = (318, 455)  # Undo.
-    elif luck < 0.62:
-        point = (random.uniform(20, 120), 28)  # Play, or New game.
-    elif luck < 0.7:
-        point = (180, random.choice([330, 595]))  # The form's Start, or the answer to its question.
+    if luck < 0.7:
+        aimed_at = page.locator(BECKONING if luck < 0.5 else RISKY)
+        point = random.choice(aimed_at.evaluate_all(MIDDLES) or [point])
     if page.locator("[data-awaits=flick]").is_visible() and luck < 0.5:
         page.mouse.move(*point)
         page.mouse.down()
@@ -75,11 +74,10 @@ def scoring(events):
 def test_nothing_is_scored_without_play_and_nothing_is_lost(serve, visit, sent, game, seed):
     random, options = Random(seed), {"players": None, "virtual": 4}
     table = serve(game=game, seed=seed, **options)
-    asked = "() => new MutationObserver(() => document.querySelector('.sure') && wasAsked())"
+    questions, events = [], []
     page = visit(table.url, (WIDTH, HEIGHT), has_touch=True, reduced_motion="reduce")
     page.expose_function("wasAsked", lambda: questions.append(len(sent)))
-    page.evaluate(f"({asked})().observe(document.body, {{childList: true, subtree: true}})")
-    questions, events = [], []
+    page.evaluate(WATCH_FOR_THE_QUESTION)
     for _ in range(RESTARTS):
         for _ in range(TOUCHES):
             touch_wildly(page, random)
@@ -107,4 +105,3 @@ def test_nothing_is_scored_without_play_and_nothing_is_lost(serve, visit, sent, 
         if message.get("action") == "new_game":
             assert not now.under_way or any(last_start < each <= index for each in questions)
             last_start = index
-    print(len(sent), "messages,", len(scoring(events)), "scores,", len(questions), "questions")
