@@ -87,7 +87,7 @@ def serve(tmp_path):
     def start(sections=None, port=0, virtual=0, **session):
         session = {"journal": tmp_path / "journal.sqlite", "players": ("Ada", "Bo")} | session
         table = replace(load_table(TABLE), **sections or {})
-        started.append(Served(table, RunOptions(**session), port, virtual))
+        started.append(Served(table, RunOptions(laid_out=bool(virtual), **session), port, virtual))
         return started[-1]
 
     yield start
