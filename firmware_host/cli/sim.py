@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Coroutine
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -75,8 +75,17 @@ def command(
         raise UserError("--fast" if fast else "--games", "this is for autoplay", "Add --autoplay.")
     table = in_language(load_table(table_path), language)
     journal = journal_path(state, sim=True) if state or not automatic else None
-    options = RunOptions(game, players, level, new, journal, record, seed)
-    options = replace(options, forget_lake=forget_lake, laid_out=not automatic)
+    options = RunOptions(
+        game,
+        players,
+        level,
+        new,
+        journal,
+        record,
+        seed,
+        forget_lake=forget_lake,
+        laid_out=not automatic,
+    )
     if automatic:
         players_of(find_game(options.preset(table).game))
     show = _Show(port, as_json, (games or 1) if automatic else None, fast)

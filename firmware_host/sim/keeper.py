@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from firmware_host.daemon.side_file import SideFile
+from firmware_host.daemon.store import beside
 from firmware_host.moves import Pressed
 from firmware_host.sim.history import Entry, History, Layout
 from firmware_host.sim.pieces import Pieces
@@ -32,8 +33,7 @@ class Keeper:
         self._resumed: Layout | None = None
         self._file = None
         if journal := world.daemon.journal:
-            path = journal.path.with_name(f"{journal.path.name}.pieces")
-            self._file = SideFile(path, _Stored, "the virtual pieces")
+            self._file = SideFile(beside(journal.path, ".pieces"), _Stored, "the virtual pieces")
             if journal.last_run.saved and (stored := self._file.read()):
                 self._resume(stored)
 

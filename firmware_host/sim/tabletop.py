@@ -142,10 +142,11 @@ class Tabletop(Output):
                 self._make(gesture, self.pieces)
 
     def _make(self, gesture: Gesture, pieces: Pieces) -> None:
-        history, before = self._keeper.history, _layout_of(pieces)
+        history = self._keeper.history
         if history.last and history.last.gesture and pieces.continues(gesture):
             pieces.do(gesture)
         else:
+            before = _layout_of(pieces)
             pieces.do(gesture, lambda: history.begin_gesture(before))
 
     def _review(self, now: Snapshot) -> None:

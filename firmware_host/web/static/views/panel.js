@@ -32,18 +32,6 @@ export function panel(view, send, onlyUndo) {
   return Object.entries({ ...plain, ...useful }).map(key);
 }
 
-export function menuKey({ role, table, scene }, send) {
-  if (role !== "play" || table.kiosk) return null;
-  const onclick = () => send({ action: "set_menu", open: !scene.menu });
-  return h(
-    "button",
-    { class: "key", "aria-pressed": scene.menu, "data-hold": !scene.menu, onclick },
-    picture(icon("spanner")),
-    h("span", {}, t("page.menu")),
-    !scene.menu && picture(icon("lock")),
-  );
-}
-
 function playAgain() {
   return h(
     "a",
