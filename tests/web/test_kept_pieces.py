@@ -177,6 +177,18 @@ def test_without_its_file_a_resumed_game_is_dealt_afresh(table, tmp_path, conten
     assert (t.face_up(), t.view["flips_left"], t.world.lake.zone) == ({"owl"}, 1, "edge")
 
 
+def test_without_its_file_a_race_goes_on_from_the_middle_of_a_push(table, tmp_path):
+    with Table("snails", state=tmp_path) as t:
+        t.lay(("key", 1.5))
+        t.press("three")
+        t.do("push", to=1.75)
+    next(tmp_path.rglob("*.pieces")).unlink()
+    t = table("snails", state=tmp_path)
+    assert (len(t.view["tokens"]), t.view["cards"]) == (5, [["key"], []])
+    t.do("push", to=99)
+    assert t.state.verdict(3) == "exact"
+
+
 def test_two_taps_on_play_again_start_one_game(table):
     t = table("turtle")
     for row in (1, 2, 3):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from firmware_host.table.schema import Kiosk
 from tests.web.served import wait_until
+from tests.web.test_page import button
 from tests.web.virtual_player import Child, awaiting, middle, touch
 
 pytestmark = pytest.mark.trial
@@ -15,10 +16,6 @@ pytestmark = pytest.mark.trial
 PHONE = (360, 640)
 FINGERS = {"has_touch": True, "is_mobile": True, "reduced_motion": "reduce"}
 ALL_BUT_THE_LAST_FINISH = ("top", "middle", "bottom", "flag", "pass", "top", "middle", "bottom")
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def press(table, *buttons):
@@ -188,6 +185,9 @@ def test_the_page_opens_the_menu_and_put_right_works_while_it_is_open(serve, vis
     expect(button(page, "Undo")).to_be_in_viewport(ratio=1)
     button(page, "Undo").tap()
     wait_until(lambda: state(table).landing is None)
+    table.tap("set_menu", open=True)
+    page.locator("#sheet .space").nth(2).tap()
+    wait_until(lambda: table.heard("state_corrected"))
 
 
 def test_four_names_are_whole_on_a_tablet(serve, visit):
@@ -220,6 +220,9 @@ def test_past_games_follows_the_table(serve, visit):
     table.tap("new_game", game="turtle", level="referee", players=[{}, {}])
     expect(page.locator(".past li li", has=page.get_by_label("Place 1"))).to_contain_text("Ada")
     expect(page.locator(".past > li")).to_have_count(1)
+    press(table, "one")
+    table.tap("new_game", game="snails", level="referee", players=[{}, {}])
+    expect(page.locator(".past > li").first).to_contain_text("not finished")
 
 
 def test_a_kiosk_hands_on_no_form_and_takes_the_swipe_that_wakes_it(serve, visit):

@@ -25,8 +25,10 @@ def test_a_whole_game_of_turtle_splash(serve, visit):
     child.play_until("over")
     [winner] = served.heard("game_over")[0]["places"]
     assert [each["player"] for each in served.heard("ball_advanced")].count(winner) == 12
+    started = len(served.heard("game_started"))
     child.press(child.piece("again"))
     awaiting(child.page, "flick")
+    assert len(served.heard("game_started")) == started + 1
 
 
 def test_a_turn_on_a_cardboard_table_whose_lake_is_not_round(sim, visit, tmp_path):
