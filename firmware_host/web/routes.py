@@ -2,27 +2,22 @@
 
 import asyncio
 import io
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from http import HTTPStatus
 from pathlib import Path
-from typing import Annotated, Any
 from urllib.parse import parse_qsl
 
 import msgspec
-from msgspec import Meta, Struct
 from websockets.datastructures import Headers
 from websockets.http11 import Response
 
 from firmware_host.daemon import store
-from firmware_host.daemon.journal import Journal
-from firmware_host.daemon.summary import summaries
 from firmware_host.errors import UserError
 from firmware_host.events import to_json
-from firmware_host.games import Setup
 from firmware_host.web.access import Refused
 from firmware_host.web.files import TYPES
 from firmware_host.web.hub import Hub
+from firmware_host.web.past import ANSWERS, Answer, Query
 from firmware_host.web.phrases import language_for, phrases_view
 from firmware_host.web.tokens import Role
 
@@ -31,14 +26,6 @@ _POLICY = (
     "frame-ancestors 'none'"
 )
 _NOT_FOUND = HTTPStatus.NOT_FOUND, "There is nothing at this address."
-
-_Seq = Annotated[int, Meta(ge=0, le=2**62)]
-
-
-class _Query(Struct, frozen=True, forbid_unknown_fields=True):
-    after: _Seq = 0
-    before: _Seq | None = None
-    limit: Annotated[int, Meta(ge=1, le=1000)] = 100
 
 
 class Routes:
@@ -60,28 +47,24 @@ class Routes:
         match path:
             case "/api/state":
                 return as_json(self._hub.view(role, language_for(self._hub.daemon.table, query)))
-            case "/api/games":
-                now = self._hub.daemon.snapshot()
-                playing = None if now.state.over or now.idle else now.setup
-                return await self._from_journal(partial(_games, playing), query)
-            case "/api/events":
-                return await self._from_journal(_events, query)
+            case _ if path in ANSWERS:
+                return await self._from_journal(ANSWERS[path], query)
             case "/api/last-minutes.vcd":
                 return await self._last_minutes()
         raise Refused(*_NOT_FOUND)
 
-    async def _from_journal(
-        self, read: Callable[[Journal, _Query], Iterable[Any]], query: str
-    ) -> Response:
+    async def _from_journal(self, read: Answer, query: str) -> Response:
         try:
-            asked = msgspec.convert(dict(parse_qsl(query)), _Query, strict=False)
+            asked = msgspec.convert(dict(parse_qsl(query)), Query, strict=False)
         except msgspec.ValidationError as error:
             raise Refused(HTTPStatus.BAD_REQUEST, str(error)) from None
         if not (journal := self._hub.daemon.journal):
             return as_json([])
+        now = self._hub.daemon.snapshot()
+        playing = None if now.state.over or now.idle else now.setup
         try:
             async with self._one_at_a_time:
-                return as_json(await asyncio.to_thread(lambda: list(read(journal, asked))))
+                return as_json(await asyncio.to_thread(read, journal, asked, playing))
         except (*store.UNREADABLE, UserError):
             raise Refused(HTTPStatus.SERVICE_UNAVAILABLE, "The journal cannot be read.") from None
 
@@ -108,26 +91,3 @@ def respond(body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK) -> Respo
         "X-Content-Type-Options": "nosniff",
     }
     return Response(status, status.phrase, Headers(headers), body)
-
-
-def _games(playing: Setup | None, journal: Journal, asked: _Query) -> Iterable[Any]:
-    journal.flush()  # A page asks as soon as it has an event, which is before its commit.
-    for summary in summaries(journal.path, asked.before, asked.limit, journal.suspect):
-        past = summary.game
-        same = playing and (playing.game, playing.seed) == (past.setup.game, past.setup.seed)
-        yield {
-            "seq": past.seq,
-            "wall": past.wall,
-            "game": past.setup.game,
-            "level": past.setup.level,
-            "names": past.setup.names,
-            "colours": past.setup.colours,
-            "places": None if same else summary.places,
-            "played": summary.played,
-            "playing": bool(same),
-        }
-
-
-def _events(journal: Journal, asked: _Query) -> Iterable[Any]:
-    found = store.events(journal.path, asked.after, asked.limit, journal.suspect)
-    return (record for _, record in found)
