@@ -6,7 +6,10 @@ from pathlib import Path
 from firmware_host.devices.pi import PiModel
 
 FIXED_CLOCK = {3: {"core_freq": "250"}, 4: {"core_freq": "500", "core_freq_min": "500"}}
-"""Up to the Pi 4, SPI's speed follows the core clock, which otherwise changes with the load."""
+"""Up to the Pi 4, SPI's speed follows the core clock, which otherwise changes with the load.
+
+These are values that other builders report. The Zero 2 W's is inferred from the Pi 3's processor.
+"""
 
 _MODEL_FILTERS = {  # By the type in the revision code.
     0x08: {"pi3"},

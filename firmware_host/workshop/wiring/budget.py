@@ -8,13 +8,13 @@ from firmware_host.table.schema import Table
 from firmware_host.workshop.wiring.controllers import Controller, controllers_of
 from firmware_host.workshop.wiring.encoders import encoder_of
 
-_EMITTER_MA = 20
+_EMITTER_MA = 20  # Adafruit's listing, at 5 V.
 # The rest are generous allowances, not measurements.
 _SHIFTER_MA = 10
 _RECEIVER_MA = 5
 _REFLECTOR_MA = 25
 _ENCODER_MA = 15
-_USB_KEYS_MA = 100
+_USB_KEYS_MA = 100  # A lit keyboard can take far more.
 _NODE_MA = {"Pico": 50, "Pico W": 150}
 
 _FUSES_A = (0.5, 1, 1.6, 2, 2.5, 3.15, 4, 5, 6.3, 8, 10)
@@ -25,11 +25,21 @@ _SUPPLY_PER_FUSE = 1.5
 
 PI_FUSE = "0.75 A resettable fuse"
 RING_DIODE = "1N4001 diode"
+"""A WS2812B is only sure to read data at 0.7 of its supply, which is 3.6 V on the Pi's 5.1 V.
+
+The diode lowers the supply to between 4.1 and 4.5 V, so that the Pi's 3.3 V is just enough. It is
+one of the two methods in https://learn.adafruit.com/neopixels-on-raspberry-pi/wiring.
+"""
 _MOST_FROM_PI_MA = 450
 """In play. It leaves the Pi most of its own supply, and the resettable fuse cool."""
 _DIODE_MA = 1000
 _MOST_BEAMS_FROM_PI = 8
-"""With the diode's 1 A, that is the 1160 mA that a Pi 3 at full load leaves of its 2.5 A supply."""
+"""With the diode's 1 A, that is the 1160 mA that a Pi 3 at full load leaves of its 2.5 A supply.
+
+Raspberry Pi's documentation gives at most 1.34 A for a Pi 3 B, 1.25 A of 3 A for a 4 B, and no
+maximum for a Zero 2 W. Sensors and USB devices share what is left, so a ring that is stuck at full
+white could still reset a busy Pi 3. None of these limits has been tested.
+"""
 MOST_LEDS_ON_BREADBOARD = 14
 _GROUND_HOLES = 24
 
@@ -47,7 +57,7 @@ class Load(NamedTuple):
 
 
 class Supply(NamedTuple):
-    """The separate 5 V supply, for the LEDs and the emitters."""
+    """The separate 5 V supply for the LEDs and emitters, so that a short cannot reset the Pi."""
 
     loads: list[Load]
 

@@ -29,6 +29,7 @@ from firmware_host.workshop.wiring.sheet import (
 
 DIVIDER_KOHM = 100
 DIODE = "1N5817 Schottky diode"
+"""USB puts nearly 5 V on VSYS, which would charge the cells (Pico W datasheet, section 3.5)."""
 
 _BLOCK = "Power block"
 _PLUS, _MINUS = End(_BLOCK, "5 V"), End(_BLOCK, "ground")

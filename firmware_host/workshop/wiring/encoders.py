@@ -29,6 +29,8 @@ def encoder_of(snail: Snail) -> Encoder:
         signals = ("A (or SDA)", "B (or SCL)")
         return Encoder("MT6701", signals, "VCC", ("GND", "MODE"), note, (board, _MAGNET))
     if snail.encoder == "ky-040":
+        # Its detents are stiff. A similar encoder, Bourns's PEC11R, needs 30 to 90 gf·cm, which is
+        # more grip than a card snail's weight gives, and is rated for one turn a second.
         board = "KY-040 rotary encoder module, with its nut and knob"
         return Encoder("KY-040", ("CLK", "DT"), "+", ("GND",), "Leave SW free.", (board,))
     part = "Quadrature encoder, with bare contacts or for 3.3 V"
