@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
@@ -22,7 +23,8 @@ from firmware_host.errors import UserError
 from firmware_host.events import Speech
 from firmware_host.games import find_game
 from firmware_host.recording.label import with_recorded_sections
-from firmware_host.recording.replay import match_signals, read_label, replay_foreign, replay_own
+from firmware_host.recording.replay import read_label, replay_foreign, replay_own
+from firmware_host.recording.signals import find_signals, match_signals
 from firmware_host.recording.vcd import Trace, read_vcd
 from firmware_host.table import Table, load_table
 from firmware_host.table.pins import parse_pin
@@ -78,7 +80,8 @@ def command(
         table = with_recorded_sections(table, label.table) if label else table
         table = in_language(table, language)
         asked = RunOptions(game, players, level)
-        signals = match_signals(trace, table, dict(_mapping(each, trace, table) for each in maps))
+        mapped = dict(_mapping(each, trace, table) for each in maps)
+        signals = match_signals(trace, table, mapped, partial(_log.warning, "%s: %s", path))
         if not signals:
             _log.warning("%s: no signal is named as one of the table's pins. See --map.", path)
         if label:
@@ -110,9 +113,7 @@ def _mapping(written: str, trace: Trace, table: Table) -> tuple[str, str]:
     signal, _, name = (part.strip() for part in written.rpartition("="))
     if not signal:
         raise UserError(place, "it names no signal", "Write SIGNAL=PIN, as in D0=GPIO20.")
-    if signal not in trace.signals:
-        cure = f"Its signals are: {', '.join(trace.signals[:40])}."
-        raise UserError(place, f"the recording has no signal {signal!r}", cure)
+    signal = _signal(signal, trace, place)
     try:
         pin = parse_pin(name)
     except ValueError as error:
@@ -121,6 +122,20 @@ def _mapping(written: str, trace: Trace, table: Table) -> tuple[str, str]:
         cure = f"Its inputs are: {', '.join(table.inputs)}."
         raise UserError(place, f"the table has nothing on {pin}", cure)
     return signal, pin
+
+
+def _signal(written: str, trace: Trace, place: str) -> str:
+    found = find_signals(trace, written)
+    if not found:
+        cure = f"Its signals are: {', '.join(trace.signals[:40])}."
+        raise UserError(place, f"the recording has no signal {written!r}", cure)
+    if len(found) == 1:
+        return found[0].signal
+    cure = f"Write one of: {', '.join(each.path for each in found[:40])}."
+    if written not in trace.signals:
+        raise UserError(place, f"several signals are called {written!r}", cure)
+    _log.warning("%s: several signals have that name, and the first is used. %s", place, cure)
+    return written
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Referees a recording, ours or a logic analyser's."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -19,7 +18,7 @@ from firmware_host.recording.vcd import Trace
 from firmware_host.referee.memory import Change, Checkpoint
 from firmware_host.referee.referee import Referee
 from firmware_host.table import Table
-from firmware_host.table.pins import node_of, parse_pin
+from firmware_host.table.pins import node_of
 
 _LOOK_AHEAD = 250_000
 _PRESS_S = 0.5
@@ -52,20 +51,6 @@ def read_label(trace: Trace, name: object) -> Label | None:
         return decode_label(note.removeprefix(MARK), name)
     except (msgspec.DecodeError, RecursionError) as error:
         raise _damaged(name, "its first $comment", error) from None
-
-
-def match_signals(trace: Trace, table: Table, mapped: Mapping[str, str]) -> dict[str, str]:
-    """The pin that each signal drives: the one it is `mapped` to, or the one it is named after."""
-    pins: dict[str, str] = {}
-    for signal in trace.signals:
-        name = signal.removesuffix("[0]")  # Some writers give a single wire an index.
-        if name != signal and f"{name}[1]" in trace.signals:
-            continue
-        # A logic analyser numbers its channels, and channel 4 is not GPIO4.
-        with suppress(ValueError):
-            if not name.isdecimal() and (pin := parse_pin(name)) in table.inputs:
-                pins[signal] = pin
-    return {signal: pin for signal, pin in pins.items() if pin not in mapped.values()} | {**mapped}
 
 
 def replay_own(

@@ -41,6 +41,8 @@ class Trace:
         self._numerator, self._denominator = self._header.tick.as_integer_ratio()
         self.signals = tuple(self._header.signals)
         """Their names. A vector's bits are `name[3]`."""
+        self.declared = tuple(self._header.declared)
+        """The same signals, with their scopes."""
         self.comments = tuple(self._header.comments)
         """Those in the header."""
         self.end = 0.0

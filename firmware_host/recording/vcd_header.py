@@ -25,17 +25,34 @@ class Bit(NamedTuple):
     """From the right of the variable's value."""
 
 
+class Declared(NamedTuple):
+    """A signal in one of the places where the file declares it."""
+
+    scopes: str
+    """Each with a dot after it: `top.probe.`"""
+    name: str
+    """Newer libsigrok writes scopes into this too: `table.GPIO17`."""
+    signal: str
+    """Its key in `Header.signals`."""
+    bit: Bit
+
+    @property
+    def path(self) -> str:
+        return self.scopes + self.name
+
+
 class Header:
     """Reads up to `$enddefinitions`. A name that is taken is qualified: `top.probe.GPIO17`."""
 
     def __init__(self, words: Words) -> None:
         self.signals: dict[str, Bit] = {}
+        self.declared: list[Declared] = []
         self.codes: set[str] = set()
         self.comments: list[str] = []
         self.tick = Fraction(0)
         """Seconds for each unit of a timestamp."""
         self._words = words
-        self._scopes: list[str] = []
+        self._scopes = [""]
         self._bits = 0
         self._characters = 0
         self._read()
@@ -72,9 +89,10 @@ class Header:
             case "$timescale":
                 self._set_timescale("".join(parts))
             case "$scope":
-                self._scopes.append(" ".join(parts[1:]))
-            case "$upscope":
-                del self._scopes[-1:]
+                self._scopes.append(f"{self._scopes[-1]}{' '.join(parts[1:])}.")
+                self._count(len(self._scopes[-1]))
+            case "$upscope" if len(self._scopes) > 1:
+                self._scopes.pop()
             case "$var":
                 self._add_variable(parts)
 
@@ -115,10 +133,11 @@ class Header:
             self._add_signal(bit, Bit(code, position))
 
     def _add_signal(self, name: str, bit: Bit) -> None:
-        if self.signals.setdefault(name, bit) != bit:
-            name = ".".join((*self._scopes, name))
-            self.signals.setdefault(name, bit)
-        self._count(len(name))
+        scopes = self._scopes[-1]
+        signal = name if self.signals.setdefault(name, bit) == bit else scopes + name
+        if self.signals.setdefault(signal, bit) == bit:
+            self.declared.append(Declared(scopes, name, signal, bit))
+        self._count(len(scopes + name))
 
     def _count(self, characters: int) -> None:
         self._characters += characters + 1
