@@ -2,7 +2,12 @@
 
 import getpass
 import json
+import select
+import socket
+import socketserver
 import subprocess
+import threading
+from contextlib import contextmanager, suppress
 
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
@@ -48,6 +53,14 @@ class Mosquitto:
         self.start()
         return port, certificate
 
+    def configure(self, *settings):
+        """Restart with more settings. They apply to the port that was added last."""
+        replaced = {each.split()[0] for each in settings} - {"listener"}
+        self._settings = [each for each in self._settings if each.split()[0] not in replaced]
+        self._settings += settings
+        self.stop()
+        self.start()
+
     def start(self):
         config = self.folder / "mosquitto.conf"
         config.write_text("\n".join(self._settings) + "\n")
@@ -69,12 +82,13 @@ class Mosquitto:
 
 
 class Listener:
-    """Has a lasting session, so the broker keeps messages for it while it is reconnecting."""
+    """With a lasting session, the broker keeps messages for it while it is reconnecting."""
 
-    def __init__(self, port, name):
+    def __init__(self, port, name, *, lasting=True, user=None):
         self.messages = []
         subscribed = []
-        client = self._client = Client(CallbackAPIVersion.VERSION2, name, clean_session=False)
+        client = self._client = Client(CallbackAPIVersion.VERSION2, name, clean_session=not lasting)
+        client.username_pw_set(user, user and PASSWORD)
         client.on_connect = lambda *_: client.subscribe("#", qos=1)
         client.on_subscribe = lambda *_: subscribed.append(True)
         client.on_message = lambda client, data, message: self.messages.append(message)
@@ -87,6 +101,9 @@ class Listener:
         self._client.disconnect()
         self._client.loop_stop()
 
+    def say(self, topic, text):
+        self._client.publish(topic, text, qos=1).wait_for_publish()
+
     def texts(self, topic):
         return [each.payload.decode() for each in self.messages if each.topic == topic]
 
@@ -95,3 +112,33 @@ class Listener:
 
     def wait_for(self, topic, text):
         eventually(lambda: self.texts(topic)[-1:] == [text])
+
+
+@contextmanager
+def doorman(port, answer):
+    """Stands in for other brokers, in front of the one on `port`. Gives its own port.
+
+    `answer` gets the MQTT version (3, 4 for 3.1.1, or 5) and whether there is a will. It returns
+    the bytes to send before hanging up, or None to let the client through.
+    """
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            connect = self.request.recv(4096)
+            version, flags = connect.replace(b"MQIsdp", b"MQTT").partition(b"MQTT")[2][:2]
+            if (refusal := answer(version, bool(flags & 4))) is not None:
+                self.request.sendall(refusal)
+                return
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as broker:
+                broker.sendall(connect)
+                other = {broker: self.request, self.request: broker}
+                while data := (ready := select.select(other, [], [])[0][0]).recv(4096):
+                    other[ready].sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield server.server_address[1]
+        finally:
+            server.shutdown()

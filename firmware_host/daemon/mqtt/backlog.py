@@ -28,6 +28,12 @@ class Backlog:
         self._on_loss = on_loss
         self._recent: deque[Record] = deque(maxlen=_MOST_IN_MEMORY)
 
+    @property
+    def newest(self) -> int:
+        """The number of the latest event, whether or not it has been sent."""
+        newest: int = self._recent[-1]["seq"] if self._recent else max(self._last, self.sent)
+        return newest
+
     def add(self, records: Sequence[Record]) -> None:
         self._recent.extend(each for each in records if each["seq"] > self.sent)
 

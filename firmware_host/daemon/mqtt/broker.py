@@ -1,137 +1,152 @@
-"""The link to the broker, on paho's own thread: names, TLS and retries never hold up the loop."""
+"""Keeps a table connected to its broker, and says why when it cannot."""
 
 import asyncio
 import logging
-import ssl
-import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Sequence
 
-from paho.mqtt.client import Client
-from paho.mqtt.enums import CallbackAPIVersion
-from paho.mqtt.reasoncodes import ReasonCode
+from paho.mqtt.enums import MQTTProtocolVersion
 
-from firmware_host.errors import UserError
-from firmware_host.table.services import Mqtt
+from firmware_host.daemon.mqtt import cures
+from firmware_host.daemon.mqtt.connection import (
+    HUNG_UP,
+    UNREADABLE,
+    Connection,
+    Ending,
+    Message,
+    Receipt,
+)
+from firmware_host.daemon.mqtt.login import Login
 
 _log = logging.getLogger(__name__)
 
-_KEEPALIVE_S = 30
-_LONGEST_RETRY_S = 15
-_AT_LEAST_ONCE = 1
+FIRST_RETRY_S = 1.0
+LONGEST_RETRY_S = 15.0
+_LONGEST_YIELD_S = 300.0
+"""The longest that a table leaves the broker to another of the same name."""
+_STEADY_S = 10.0
+_DROPS_TO_BLAME_NAME = 3
+"""Older brokers do not say that another client has taken our place, so it is told by repeats."""
 
-
-class Message(NamedTuple):
-    topic: str
-    payload: bytes
-    retain: bool = False
+_PROTOCOLS = MQTTProtocolVersion.MQTTv5, MQTTProtocolVersion.MQTTv311, MQTTProtocolVersion.MQTTv31
+"""Only under MQTT 5 does a broker say that it has denied a message, so each try starts there."""
+_MAY_BE_PROTOCOL = "Unsupported protocol version", HUNG_UP, UNREADABLE
+_MAY_BE_WILL = "Not authorized", "Topic name invalid", HUNG_UP, UNREADABLE
 
 
 class Broker:
-    """Keeps connecting until it is closed. `on_change` is called on the loop."""
-
     def __init__(
-        self, settings: Mqtt, identity: str, will: Message, on_change: Callable[[], None]
+        self,
+        login: Login,
+        will: Message,
+        subscriptions: Collection[str],
+        *,
+        on_change: Callable[[], None],
+        on_message: Callable[[Message], None],
+        on_fault: Callable[[str, str | None], None],
     ) -> None:
-        self.connected: bool | None = None
-        """None until the first attempt has ended."""
+        self.was_away = False
+        """Whether the broker may have restarted just before this connection."""
+        self._login = login
+        self._will = will
+        self._subscriptions = subscriptions
         self._on_change = on_change
-        self._loop = asyncio.get_running_loop()
-        self._waiting: dict[int, asyncio.Future[None]] = {}
+        self._on_message = on_message
+        self._on_fault = on_fault
+        self._connection: Connection | None = None
+        self._connected: bool | None = None
+        self._wait = 0.0
+        self._drops = 0
         self._said: str | None = None
-        self._closed = False
-        port = settings.port or (8883 if settings.tls else 1883)
-        self._place = f"MQTT broker {settings.host}:{port}"
 
-        client = self._client = Client(CallbackAPIVersion.VERSION2, client_id=identity)
-        if settings.username is not None:
-            client.username_pw_set(settings.username, _password(settings))
-        if settings.tls:
-            client.tls_set_context(_trusting(settings.ca_file))
-        client.will_set(will.topic, will.payload, _AT_LEAST_ONCE, will.retain)
-        client.reconnect_delay_set(max_delay=_LONGEST_RETRY_S)
-        client.on_connect = self._answered
-        client.on_connect_fail = self._unreachable
-        client.on_disconnect = self._dropped
-        client.on_publish = lambda client, data, mid, *_: self._on_loop(self._acknowledged, mid)
-        client.connect_async(settings.host, port, _KEEPALIVE_S)
-        client.loop_start()
+    @property
+    def connected(self) -> bool | None:
+        """None until the first attempt has ended."""
+        return self._connected and not (self._connection and self._connection.ended.done())
 
-    async def send(self, messages: Iterable[Message]) -> None:
-        """Returns when the broker has them all. After a break, paho repeats them in order."""
-        receipts = []
-        for topic, payload, retain in messages:
-            mid = self._client.publish(topic, payload, _AT_LEAST_ONCE, retain).mid
-            self._waiting[mid] = self._loop.create_future()
-            receipts.append(self._waiting[mid])
-        await asyncio.gather(*receipts)
+    async def keep_connected(self) -> None:
+        while True:
+            connection = await self._connect()
+            if connection.accepted.result():
+                await self._stay(connection)
+            else:
+                self._say_away(await self._explain(connection))
+                self.was_away, self._drops = True, 0
+            self._connected = False
+            self._on_change()
+            longest = _LONGEST_YIELD_S if self._drops >= _DROPS_TO_BLAME_NAME else LONGEST_RETRY_S
+            self._wait = min(2 * self._wait or FIRST_RETRY_S, longest)
+            await asyncio.sleep(self._wait)
+
+    async def send(self, messages: Sequence[Message]) -> Receipt:
+        return await self._connection.send(messages) if self._connection else Receipt(0)
 
     def close(self, *, with_will: bool) -> None:
-        """Does not wait for the thread, which may be stuck on a name or a handshake."""
-        self._closed = True
-        if not (with_will and self.connected):
-            self._client.disconnect()
+        if self._connection and not (with_will and self.connected):
+            self._connection.close()
 
-    def _answered(self, client: Client, data: None, flags: Any, reason: ReasonCode, _: Any) -> None:
-        refusal = f"refused ({reason}). Check the username and password under [mqtt]."
-        self._on_loop(self._changed, refusal if reason.is_failure else None)
+    async def _connect(self) -> Connection:
+        for protocol in _PROTOCOLS:
+            connection = await self._open(protocol, self._will)
+            if connection.accepted.result() or connection.ended.result() not in _MAY_BE_PROTOCOL:
+                break
+        return connection
 
-    def _unreachable(self, client: Client, data: None) -> None:
-        error = sys.exception()  # paho is handling it, and does not pass it on.
-        if isinstance(error, ssl.SSLCertVerificationError):
-            why = f"not trusted ({error.verify_message}). Check host and ca_file under [mqtt]."
+    async def _open(self, protocol: MQTTProtocolVersion, will: Message | None) -> Connection:
+        connection = self._connection = Connection(self._login, protocol, will, self._on_message)
+        await connection.accepted
+        return connection
+
+    async def _explain(self, refused: Connection) -> str:
+        """A refused will can look like a wrong password or port, so try once without it."""
+        ending = refused.ended.result()
+        if ending in _MAY_BE_WILL:
+            protocol = max(refused.protocol, MQTTProtocolVersion.MQTTv311)
+            probe = await self._open(protocol, None)
+            probe.close()
+            if probe.accepted.result():
+                return cures.will_refused(ending, self._will.topic)
+        return cures.not_connected(ending)
+
+    async def _stay(self, connection: Connection) -> None:
+        """Use a connection until it ends."""
+        if not self._drops:
+            self._wait = 0.0
+        if connection.protocol == MQTTProtocolVersion.MQTTv5:
+            self._say(logging.INFO, "connected.")
         else:
-            cause = getattr(error, "strerror", None) or error
-            why = f"cannot be reached ({cause}). Check host, port and tls under [mqtt]."
-        self._on_loop(self._changed, why)
+            self._say(logging.INFO, "connected. It lacks MQTT 5, so it may deny topics in silence.")
+        for topic in self._subscriptions:
+            connection.subscribe(topic)
+        self._connected = True
+        self._on_change()
+        # A table of the same name would be back by then, since it waits much as we do.
+        await asyncio.wait([connection.ended], timeout=2 * self._wait + _STEADY_S)
+        if not connection.ended.done():
+            self._wait, self._drops = 0.0, 0
+            self._on_fault("name", None)
+        self._lost(await connection.ended, connection.ended_on_denial)
 
-    def _dropped(self, *_: object) -> None:
-        self._on_loop(self._hung_up)
+    def _lost(self, ending: Ending, on_denial: bool) -> None:
+        taken_over = ending == "Session taken over"
+        if on_denial and not taken_over:
+            self.was_away = False  # The denial has a fault of its own.
+            return
+        if taken_over:
+            self._drops = _DROPS_TO_BLAME_NAME
+        elif ending == HUNG_UP:
+            self._drops += 1
+        else:
+            self._drops = 0
+        self.was_away = self._drops < _DROPS_TO_BLAME_NAME
+        if self.was_away:
+            self._say_away("lost." if ending == HUNG_UP else f"lost ({ending}).")
+        else:
+            self._on_fault("name", cures.SAME_NAME)
 
-    def _on_loop(self, callback: Callable[..., None], *arguments: object) -> None:
-        if not self._closed:
-            with suppress(RuntimeError):  # The loop has closed just now.
-                self._loop.call_soon_threadsafe(callback, *arguments)
+    def _say_away(self, why: str) -> None:
+        self._say(logging.WARNING, f"{why} Play goes on, and events will follow.")
 
-    def _acknowledged(self, mid: int) -> None:
-        if (receipt := self._waiting.pop(mid, None)) and not receipt.done():
-            receipt.set_result(None)
-
-    def _hung_up(self) -> None:
-        if self.connected:
-            self._changed("lost. If this keeps happening, check that no other table has this name.")
-        elif self.connected is None:
-            self._changed("hung up without an answer. Check port and tls under [mqtt].")
-
-    def _changed(self, fault: str | None) -> None:
-        news = f"{fault} Play goes on, and events will follow." if fault else "connected."
+    def _say(self, level: int, news: str) -> None:
         if news != self._said:
             self._said = news
-            _log.log(logging.WARNING if fault else logging.INFO, "%s: %s", self._place, news)
-        self.connected = not fault
-        self._on_change()
-
-
-def _password(settings: Mqtt) -> str | None:
-    if settings.password_file is None:
-        return settings.password
-    try:
-        with Path(settings.password_file).open(encoding="utf-8-sig") as file:
-            return file.readline(4096).removesuffix("\n")
-    except (OSError, ValueError) as error:
-        # Not even the path is shown: it may be the password, put under the wrong key.
-        cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
-        cure = "Give the full path of a file that holds the password, and that tableref may read."
-        raise UserError("[mqtt] password_file", f"cannot be read ({cause})", cure) from None
-
-
-def _trusting(ca_file: str | None) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=ca_file)
-    except (OSError, ValueError) as error:
-        unreadable = isinstance(error, OSError) and not isinstance(error, ssl.SSLError)
-        cause = f"cannot be read ({error})" if unreadable else "holds no certificate"
-        cure = "Give the full path of the PEM certificate that signed the broker's."
-        raise UserError(f"[mqtt] ca_file {ca_file!r}", cause, cure) from None
+            _log.log(level, "MQTT broker %s:%d: %s", self._login.host, self._login.port, news)
