@@ -7,7 +7,7 @@ from msgspec import Struct
 
 
 class Event(Struct, frozen=True, tag_field="event", omit_defaults=True):
-    """Something that the referee announces. Its tag is its name on the wire."""
+    """Something that the referee announces. Its tag is its name. No field may be called `seq`."""
 
 
 class _Introduction(Event, frozen=True):
@@ -23,6 +23,8 @@ class GameStarted(_Introduction, frozen=True, tag="game_started"):
 
 
 class GameResumed(_Introduction, frozen=True, tag="game_resumed"):
+    """Takes the place of `game_started` at a restart, and precedes the undo of a new game."""
+
     player: int
     state: Any
 
@@ -54,6 +56,11 @@ class MoveUndone(Event, frozen=True, tag="move_undone"):
 
 
 class StateCorrected(Event, frozen=True, tag="state_corrected"):
+    """The state has changed without a move being played.
+
+    An adult corrected it, a new dice count took a finish away, or the menu cancelled an `undo`.
+    """
+
     player: int
     state: Any
 
@@ -63,6 +70,7 @@ class MoveRefused(Event, frozen=True, tag="move_refused"):
     reason: str
     message: str
     about: tuple[str, ...] = ()
+    """The trinkets, the animal or the snail's colour that it concerns."""
 
 
 class ShellsZeroed(Event, frozen=True, tag="shells_zeroed"):

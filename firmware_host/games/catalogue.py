@@ -32,7 +32,10 @@ def broken_games() -> list[BrokenGame]:
 
 
 def find_game(name: str, extra: Collection[GameType] = ()) -> GameType:
-    """Raises UserError, which is a BrokenGame if the game is installed but cannot be loaded."""
+    """The game with this name.
+
+    Raises UserError, which is a BrokenGame if the game is installed but cannot be loaded.
+    """
     at_hand: dict[str, GameType] = plugins.built_in() | {game.name: game for game in extra}
     if game := at_hand.get(name.lower()) or all_games().get(name.lower()):
         return game

@@ -20,6 +20,8 @@ from firmware_host.table.section import Section
 
 
 class Player(Struct, frozen=True):
+    """One of the people who are playing."""
+
     name: str
     colour: str
     board: tuple[tuple[str, ...], ...] | None = None
@@ -70,6 +72,7 @@ class Setup(Struct, frozen=True):
         return self.players[seat - 1]
 
     def after(self, seat: int) -> int:
+        """The seat that comes next round the table."""
         return seat % len(self.players) + 1
 
 
@@ -87,6 +90,8 @@ T = TypeVar("T")
 
 
 class Outcome(Struct, Generic[S], frozen=True):
+    """The state after a move, and the events that announce it."""
+
     state: S
     events: tuple[Event, ...] = ()
     step: bool = True
@@ -123,35 +128,57 @@ NO_SUCH_PLAYER = refusal(PHRASES, "no_such_player")
 class Game(ABC, Generic[S]):
     """A game. It must have a `name`, a `title`, a `state_type`, rules and lights.
 
-    Its methods are pure functions of the setup and the state. All else here is optional.
+    Its methods are pure functions of the setup and the state. They must not print, since standard
+    output carries the events. All else here is optional.
+
+    If `start` or `complete_setup` fails, the game before it goes on. If its lights, phrases, scores
+    or virtual pieces fail, plain ones are used. A sensor that fails is left out until a restart.
     """
 
     name: ClassVar[str]
     title: ClassVar[str]
     state_type: ClassVar[type[Any]]
     colour: ClassVar[str] = "white"
-    """Stands for the game in the panel's menu."""
+    """The colour that stands for the game in the panel's menu."""
     player_counts: ClassVar[Sequence[int]] = (2, 3, 4)
+    """The numbers of players that it allows, from 1 to 4."""
     actions: ClassVar[tuple[type[Action], ...]] = ()
-    """What the page may send, beyond button presses."""
+    """What the page may send, beyond presses. Each has a `tag`. A kiosk refuses a `Correction`."""
     section_type: ClassVar[type[Section] | None] = None
-    """Its section of the table file. Each `Pin` in it is read as a switch."""
+    """Its section of the table file, whose keys are this type's fields.
+
+    If one of them is required, the game can be played only on a table whose file has the section.
+    Keep old keys working in an upgrade, since a key that nothing reads is refused. Each `Pin` in
+    it, however deep, is read as a switch, recorded, tested by `doctor` and drawn by `wiring`.
+    """
     section_name: ClassVar[str | None] = None
-    """By default the game's name. It may be one of the table's, if `section_type` extends that."""
+    """The name of that section, which by default is the game's.
+
+    It may be one of the table's own, if `section_type` extends that one's type and no other game
+    has done so. Vroom Vroom adds its dice to `[race]` in this way.
+    """
     shared_sensors: ClassVar[Collection[str] | None] = None
     """Which of "lake" and "shells" it hears, beyond the panel. By default it hears both."""
     own_segments: ClassVar[Mapping[str, int]] = {}
-    """Its own segments of the strip, each with the pixels that it needs."""
+    """Its own segments and their pixels, such as `{"balls": 9}`. The table file places them."""
     phrasebook: ClassVar[Phrasebook | None] = None
-    """Its phrases in each language, for its captions, speech, view and lines in the terminal."""
+    """Its phrases in each language, for its captions, speech, view and lines in the terminal.
+
+    The phrase `title` names the game. In the terminal, `refused.REASON` describes a refusal, and
+    `line.EVENT` describes an event, with its fields and `{who}`. A field is shown as the phrase
+    `FIELD.VALUE`, if there is one.
+    """
     terminal_lines: ClassVar[Mapping[str, str]] = {}
     """The terminal's line for each of its events: a format of the event's fields and `{who}`."""
     page_folder: ClassVar[str | None] = None
     """The folder, beside the class's own file, that holds its files for the page."""
     virtual_pieces: ClassVar[str | None] = None
-    """Its `Pieces` class, as "module:Class", so that only the simulator loads it."""
+    """Its `Pieces` class, as "module:Class", so that only the simulator loads it.
+
+    Without one, it gets the page's buttons, and the virtual turtle if it uses the lake.
+    """
     simulated_players: ClassVar[str | None] = None
-    """Its `Players` class for `--autoplay`, likewise."""
+    """Its `Players` class, named in the same way. Without one, `--autoplay` refuses the game."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -162,7 +189,10 @@ class Game(ABC, Generic[S]):
 
     @abstractmethod
     def play(self, state: S, move: Move) -> Outcome[S] | Refusal | None:
-        """Answer any move but `undo`. None means that the move is of no interest."""
+        """Answer any move but `undo`. None means that the move is of no interest.
+
+        Later releases may add moves. The table may also call this only to preview a number.
+        """
 
     @abstractmethod
     def show(self, state: S) -> Scene:
@@ -210,7 +240,7 @@ class Game(ABC, Generic[S]):
 
     @classmethod
     def places_so_far(cls, events: Iterable[Mapping[str, Any]]) -> Sequence[int]:
-        """The places that a game had settled when it was given up, from its events as JSON."""
+        """The players who had finished an abandoned game, best first, from its events as JSON."""
         return ()
 
     @classmethod
@@ -223,17 +253,29 @@ class Game(ABC, Generic[S]):
 
     @classmethod
     def complete_setup(cls, setup: Setup, table: Table, ask: NewGame) -> Setup:
-        """Add to a new game's setup whatever it needs of the table file, and of what was asked."""
+        """Add to a new game's setup whatever it needs of the table file, and of what was asked.
+
+        By default it copies the game's section, so that an edit to the file does not change a game
+        in progress. The copy goes to the page, the journal and recordings.
+        """
         return replace(setup, settings=cls.section_of(table))
 
     @classmethod
     def own_sensors(cls, table: Table) -> Iterable[Sensor]:
-        """Make the sensors for the pins in its section. Only this game hears their moves."""
+        """Make the sensors for the pins in its section. Only this game hears their moves.
+
+        It is called once, at the start, if the table file has the section. Like a flick, each of
+        their moves closes the menu and wakes a kiosk.
+        """
         return ()
 
     @classmethod
     def check_table(cls, table: Table) -> Iterable[Problem]:
-        """What is wrong with its section, given the rest of the file. A Problem stops the load."""
+        """What is wrong with its section, given the rest of the file.
+
+        A `Problem` stops the file from loading. `tableref check` warns of a `Caution`, and of an
+        exception in this method.
+        """
         return ()
 
     @classmethod

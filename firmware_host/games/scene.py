@@ -6,6 +6,8 @@ from msgspec import Struct
 
 
 class Lamp(Struct, frozen=True, cache_hash=True):
+    """One light: the name of its colour, and how it glows."""
+
     colour: str
     glow: Literal["on", "dim", "pulse"] = "on"
 
@@ -15,6 +17,8 @@ Lamps = tuple[Lamp | None, ...]
 
 
 class Scene(Struct, frozen=True):
+    """What the lights say, as the lamps of each segment."""
+
     caption: str = ""
     """The same in words, for the terminal and for screen readers."""
     ring: Lamps = ()

@@ -4,6 +4,7 @@ _NUMBERS = ("zero", "one", "two", "three", "four")
 
 
 def number(count: int) -> str:
+    """A number in English words up to four, and in figures beyond that."""
     return _NUMBERS[count] if 0 <= count < len(_NUMBERS) else str(count)
 
 

@@ -42,7 +42,10 @@ class Phrasebook:
         self.folder = Path(module_file).with_name("po")
 
     def __call__(self, key: str, /, **values: object) -> Text:
-        """Raises KeyError. `count` chooses the plural form, and gives `{number}` in words."""
+        """The phrase with this key, filled in with these values. Raises KeyError.
+
+        `count` chooses the plural form, and gives `{number}` in words.
+        """
         if isinstance(count := values.get("count"), int):
             values["number"] = PHRASES.word("number", count)
         text = Text(self.fill(ENGLISH, key, values))

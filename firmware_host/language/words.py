@@ -25,6 +25,7 @@ def worded(text: str, language: str, quote: Quote = isolated) -> str:
 
 
 def colour_of(colour: str) -> str:
+    """The table's own word for a colour."""
     return PHRASES.word("colour", colour)
 
 

@@ -1,4 +1,18 @@
-"""The lake judge: it tells flicks from hands, and calls each one. docs/judge.md has its rules."""
+"""The lake judge: it tells flicks from hands, and calls each one. `slide` explains the method.
+
+- A slide that fits is called just after the turtle should have stopped, or as soon as somebody
+  then presses a button. A turtle that a hand snatches is called where it had stopped.
+- A slide of which only the first few edges were seen is a glimpse. It is called after `settle_s`,
+  and the game lets a clear flick replace that call.
+- A flick whose later edges fit no slide is called after `settle_s`, from the beams that it blocks.
+  If a hand is in the lake, that call waits for it to leave, and is unsure.
+- A flick that stops in the first beam looks exactly like a turtle put down there. So it is called,
+  unsurely, only while the table is `in_play`: after three clear flicks, and until something else
+  comes out of the river or is put down.
+- A flick that breaks the river beam, and no lake beam within `miss_s`, is an unsure miss.
+
+Anything else gets no call, and does not use up the player's flick.
+"""
 
 from collections.abc import Collection
 

@@ -1,4 +1,15 @@
-"""The judge for sensors that each stand for a zone. docs/zones.md has its rules."""
+"""The judge for sensors that each stand for a zone. docs/zones.md has its accuracy.
+
+- After a flick on the river, a sensor that stays active for `settle_s` gives its zone. One that is
+  only crossed does not count. If none is active after `miss_s`, the call is an unsure miss.
+- Sensors that change with no flick on the river have seen a hand, and nothing is called.
+- A sensor that was active before the flick, and stays so, has the last player's turtle on it.
+  Nothing is called unless another sensor sees the flick. After two flicks it is named as stuck.
+- If a turtle comes to rest in three turns running with nothing on the river, the river beam is
+  named as silent, and play goes on as if there were none.
+- With no river beam, whatever rests on a sensor is called, but never surely. Something that crossed
+  no sensor on its way may be a hand, so it must stay longer, and `auto_pass` ignores it.
+"""
 
 from collections.abc import Collection
 

@@ -1,4 +1,8 @@
-"""The sound of each sentence: a family's recording, or else a voice. Each is made only once."""
+"""The sound of each sentence: a family's recording, or else a voice. Each is made only once.
+
+As a game starts, a clip is made of every sentence that it may need, so that play only reads files.
+The folder of clips may be deleted at any time.
+"""
 
 import hashlib
 import re

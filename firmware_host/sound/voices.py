@@ -45,7 +45,7 @@ def piper(texts: Sequence[str], model: str) -> list[bytes]:
 
 
 def decoded(path: Path) -> bytes:
-    """A sound file of any kind."""
+    """Read a sound file of any kind, even out its loudness, and cut the silence off its ends."""
     command = ["ffmpeg", "-nostdin", "-v", "error", "-i", f"file:{path}"]
     command += ["-t", _LONGEST_RECORDING_S, "-ac", "1", "-ar", str(RATE), "-f", "s16le", "-"]
     cure = f"Record {path} again, or remove it."

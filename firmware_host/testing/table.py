@@ -42,7 +42,17 @@ class _Log(Output):
 
 
 class SimTable:
-    """Each method does one thing at the table, and moves the clock on by the time that it takes."""
+    """A simulated table. Each method that plays moves the clock on by the time that it takes.
+
+    - `players` is how many there are, or their names.
+    - `table` is a table file's path. By default it is the built-in table.
+    - `games` are games of your own, which need not be installed.
+    - `state` is a folder for a journal, and `record` is a path for a recording.
+    - `jammed` are switches that are broken from the start: `{"lake:GP2": True}` reads blocked.
+    - `seed` decides the luck of bounces, friction and dice, so that a test repeats exactly.
+
+    Raises UserError for a game, a table file or a number of players that cannot be played.
+    """
 
     def __init__(
         self,
@@ -71,6 +81,7 @@ class SimTable:
         self.daemon = self.world.daemon
         self._strip, self._log = _Frames(self.clock), _Log()
         self.frames = self._strip.frames
+        """Every frame of the LEDs so far, with its time."""
         self.daemon.attach(self._strip)
         self.daemon.attach(self._log)
         self.advance(0.5)
@@ -85,6 +96,7 @@ class SimTable:
         self._stack.close()
 
     def advance(self, seconds: float) -> None:
+        """Let this much time pass."""
         self.clock.advance(seconds)
         self.daemon.flush()
 
@@ -94,28 +106,34 @@ class SimTable:
         self.advance(then_wait)
 
     def press(self, *buttons: Button, hold: float = 0.12, gap: float = 0.6) -> None:
-        """One after another, with contacts that bounce."""
+        """Press each button for `hold` seconds, with bounces, and wait `gap` seconds after it."""
         for button in buttons:
             self.perform(self.world.panel.press(button, hold=hold), gap)
 
     def open_menu(self) -> None:
+        """Hold the buttons that open the panel's menu."""
         self.perform(self.world.panel.hold_for_menu(), 0.6)
 
     def flick(self, to: Zone | Point, *, fetch: bool = True) -> None:
-        """To well inside a zone, or to a place in millimetres. Waits for the call."""
+        """Flick the turtle into a zone, or to `(x, y)` in millimetres, and wait for the call.
+
+        With `fetch`, a hand then takes it out of the lake.
+        """
         lake = self.world.lake
         self.perform(lake.flick(lake.well_inside(to) if isinstance(to, str) else to), 2.0)
         if fetch:
             self.fetch_turtle()
 
     def fetch_turtle(self) -> None:
+        """Reach into the lake, and lift the turtle out."""
         self.perform(self.world.lake.fetch(), 0.6)
 
     def roll(self, colour: str, turns: float, per_second: float = 1.0, rest: float = 0.5) -> None:
+        """Roll a snail's shell, backwards if `turns` is negative, and wait `rest` seconds."""
         self.perform(self.world.shells[colour].roll(turns, per_second), rest)
 
     def cross_finish(self, colour: str) -> None:
-        """One shell turn, the middle half of it in the finish beam."""
+        """Roll a snail by one shell turn, with the middle half of it in the finish beam."""
         finish = self.table.race.finish
         assert finish, "This table has no finish beam."
         for turns, blocked in ((0.25, False), (0.5, True), (0.25, False)):
@@ -137,9 +155,11 @@ class SimTable:
 
     @property
     def state(self) -> Any:
+        """The game's state."""
         return self.daemon.snapshot().state
 
     def events(self, name: str | None = None) -> list[Record]:
+        """The events so far, as `--json` prints them, or only those with this name."""
         return [each for each in self._log.records if name in (None, each["event"])]
 
     def said(self, language: str = ENGLISH) -> list[str]:
@@ -147,12 +167,12 @@ class SimTable:
         return [worded(words, language) for words in self._log.words]
 
     def pick(self, name: str, *fields: str) -> list[Any]:
-        """One field of each such event, or tuples of several."""
+        """One field of each event with this name, or a tuple of several fields."""
         rows = [tuple(each.get(field) for field in fields) for each in self.events(name)]
         return [row[0] for row in rows] if len(fields) == 1 else rows
 
     def leds(self, segment: str | None = None) -> Frame:
-        """What the LED driver was last given: all of it, or one segment's part."""
+        """The `(r, g, b)` that each LED was last given, for all of them or for one segment."""
         first = 0
         for each in self.table.lights.segments if segment else ():
             if each.name == segment:

@@ -1,4 +1,12 @@
-"""How much of a game's sound Whisper understands. It is run by hand, as docs/sound.md describes."""
+"""How much of a game's sound Whisper understands. It is run by hand, as docs/sound.md describes.
+
+Two scripted players play a game of each kind at `referee` level, and wait for the table to finish
+speaking. Whisper is told the language and nothing else, and hears the output of `replay --sound`.
+Case and punctuation are ignored, but a word that only sounds the same, such as "read" for "red", is
+wrong. Words that Whisper adds, as it does by repeating itself in French, are counted separately.
+
+Whisper is not a child, who hears the same few sentences in every turn and sees the lights.
+"""
 
 import argparse
 import itertools

@@ -1,6 +1,8 @@
 """What a table makes of each call: the call itself, its trust, and people's corrections.
 
-Every step is small and bounded, so that no one correction can do much harm.
+A correction counts once the turn is over, and only if it still stands. One that cannot be true,
+such as a far miss called a centre, teaches nothing, and nor do those of the next few flicks. Every
+step is small and bounded, so that no one correction can do much harm.
 """
 
 import math

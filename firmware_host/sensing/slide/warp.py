@@ -1,7 +1,9 @@
 """Keeps what is learnt about the beams from warping the whole picture of the lake.
 
 Slides look the same if every beam is shifted, turned or stretched together, so they cannot teach
-that. On average, the beams are taken to be where the table file says.
+that. On average, the beams are taken to be where the table file says. Only people's
+corrections can mend such an error, or a game that lies off its outline, and by about a centimetre
+at most. For the same reason, a few beams can seldom tell which one of them has moved.
 """
 
 import math

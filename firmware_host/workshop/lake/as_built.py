@@ -1,4 +1,9 @@
-"""A lake's sensors as somebody might really build them, and the edges that they report."""
+"""A lake's sensors as somebody might really build them, and the edges that they report.
+
+Every figure is an assumption. Each lens is out of place with a standard deviation of 1 mm along
+each axis, and each side of a beam's shadow with one of 0.9 mm. For the figure called "4 mm off",
+those are 4 mm and 1.9 mm. Each sensor lags by 0.2 to 2.5 ms, differently for breaking and clearing.
+"""
 
 import cmath
 import math

@@ -2,6 +2,15 @@
 
 It shares no code with the judge. Every figure is an assumption about a wooden disc on printed
 card, and none is a measurement. Lengths are millimetres, times are seconds, and points are x + yj.
+
+- A flick starts anywhere across the ramp. Its heading has a standard deviation of 8 degrees, and
+  its curl one of 4 degrees in 100 mm. A hard one leaves the river at 1 to 2 m/s.
+- Friction is from 0.16 to 0.38, depending on the table. It varies by 10% between flicks and by 10%
+  across the board, and there is some drag on top.
+- The far rim of the sunken centre catches a turtle that is slower than 0.2 to 1.3 m/s, depending
+  on the table, and slows a faster one. Above 1.05 m/s it mostly throws the turtle aside, by 70 to
+  145 degrees.
+- A wall, where there is one, stands a little over a turtle beyond the far half of the shore.
 """
 
 import cmath

@@ -136,7 +136,10 @@ class Footprint:
 
 
 def ramp(lake: Lake) -> Box:
-    """The river's ramp, from the shore outwards along -x. Nothing may stand or shine over it."""
+    """The river's ramp, from the shore outwards along -x. Nothing may stand or shine over it.
+
+    So a turtle that overlaps the shore there by less than about 2.5 mm breaks no beam.
+    """
     centre = lake.mouth_mm - _RAMP_LENGTH_MM / 2
     return Box(complex(centre), complex(1), _RAMP_LENGTH_MM, lake.ramp_width_mm)
 

@@ -1,7 +1,9 @@
 """The search for a layout: simulated annealing of several rivals, of which the worst drop out.
 
 A step lifts one beam and tries it in many places at once. Clashes are fined rather than forbidden,
-so that beams can pass through each other early on.
+so that beams can pass through each other early on. The scores in `forecast` and `patterns` only
+guide the search: the published figures come from the judge itself, on other flicks. A seed gives
+the same layout on the same machine and version of numpy.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,8 @@
-"""How often the daemon's own judge calls a layout right, on modelled tables and flicks."""
+"""How often the daemon's own judge calls a layout right, on modelled tables and flicks.
+
+A hand fetches the turtle 1 to 3 s after it stops. Flicks on one table share its flaws, so a
+figure's true error is larger than the standard error of that many independent flicks.
+"""
 
 from collections.abc import Iterator, Sequence
 from random import Random

@@ -1,4 +1,7 @@
-"""Prints the table of figures in docs/lake.md: `python -m tests.workshop.lake.figures`."""
+"""Prints the figures in docs/lake.md, and more: `python -m tests.workshop.lake.figures`.
+
+The layout in wiring/cardboard.toml is the one that `lake plan --beams 6 --seed 2` finds.
+"""
 
 from msgspec.structs import replace
 
