@@ -138,7 +138,8 @@ def test_any_moves_leave_a_legal_state_that_can_be_shown_and_stored(game, check,
         result = match.undo(move) if move == UNDO else match.play(move)
         state = match.state
         if isinstance(result, Refusal):
-            assert without(state, "crossing", "at_start") == without(before, "crossing", "at_start")
+            noted = ("crossing", "at_start", "set_off")  # A refused crossing is still remembered.
+            assert without(state, *noted) == without(before, *noted)
         assert not why_unfit(match.saved)
         assert state.player in match.game.setup.seats
         check(match.game.setup, state)
