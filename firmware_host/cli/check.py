@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from firmware_host.cli.options import json_option
 from firmware_host.cli.printing import say
@@ -18,7 +19,7 @@ from firmware_host.table.export import without_secrets
 from firmware_host.table.keys import is_key
 from firmware_host.table.lake import Lake
 from firmware_host.table.problems import Caution, choose_from
-from firmware_host.table.schema import Lights, Snail
+from firmware_host.table.schema import Kiosk, Lights, Snail
 from firmware_host.workshop.lake.survey import SURVEY_FLICKS, survey
 from firmware_host.workshop.lake.zone_limits import zone_cautions, zone_limits
 from firmware_host.workshop.playable import problems_in_play
@@ -71,13 +72,15 @@ def report_on(file: TableFile, as_json: bool = False) -> None:
 def _preset_game(file: TableFile) -> GameType:
     table, place = file.table, file.place(("play", "game"))
     try:
-        game = find_game(table.play.game)
+        game = find_game(table.preset.game)
     except BrokenGame as broken:
         raise UserError(
             place, f"the game {broken.name} is broken: {broken.cause}", broken.cure
         ) from None
     except UserError as error:
-        raise UserError(place, f"there is no game called {table.play.game!r}", error.cure) from None
+        raise UserError(
+            place, f"there is no game called {table.preset.game!r}", error.cure
+        ) from None
     try:
         RunOptions().preset(table)
     except UserError as error:
@@ -87,7 +90,7 @@ def _preset_game(file: TableFile) -> GameType:
 
 def _in_play(file: TableFile, game: GameType) -> Iterator[str]:
     """Refuse a table that cannot be played, and warn of one that can be only poorly."""
-    for problem in problems_in_play(file.table, game):
+    for problem in problems_in_play(replace(file.table, play=file.table.preset), game):
         error = UserError(file.place(problem.at), problem.cause, problem.cure)
         if not isinstance(problem, Caution):
             raise error
@@ -103,7 +106,7 @@ def _unlit(file: TableFile) -> Iterator[str]:
 
 
 def _summary(table: Table, shares: dict[str, float]) -> Iterator[tuple[str, str]]:
-    play, lake = table.play, table.lake
+    play, lake = table.preset, table.lake
     entrants = RunOptions().preset(table).players
     players = ", ".join(each.name for each in entrants if each.name) or len(entrants)
     yield "Preset", f"{play.game} at {play.level or 'lights'} level; players: {players}"
@@ -138,6 +141,13 @@ def _summary(table: Table, shares: dict[str, float]) -> Iterator[tuple[str, str]
         yield "MQTT", f"topics under {table.mqtt.prefix}/"
     if table.kiosk.enabled:
         yield "Kiosk", f"a game is abandoned after {table.kiosk.abandoned_s:g} s"
+        yield "", _on_offer(table.kiosk)
+
+
+def _on_offer(kiosk: Kiosk) -> str:
+    games, levels = ", ".join(kiosk.games) or "any game", " or ".join(kiosk.levels)
+    menu = "locked" if kiosk.lock_menu else "not locked"
+    return f"visitors may play {games} at {levels} level; the menu is {menu}"
 
 
 def _lake_sensors(lake: Lake) -> str:

@@ -1,6 +1,7 @@
 """`tableref run`"""
 
 import asyncio
+import logging
 from pathlib import Path
 
 import click
@@ -17,9 +18,12 @@ from firmware_host.daemon.options import RunOptions
 from firmware_host.daemon.places import journal_path
 from firmware_host.daemon.serving import serve
 from firmware_host.devices.backends import open_inputs
+from firmware_host.games import find_game
 from firmware_host.table.loading import default_table_path, load_table
 from firmware_host.table.schema import Level, Table
 from firmware_host.workshop.install.plan import installed_table
+
+_log = logging.getLogger(__name__)
 
 
 @click.command("run")
@@ -48,6 +52,8 @@ def command(
 
     def play(table: Table, work: Work | None = None) -> None:
         table = in_language(table, language)
+        if table.kiosk.enabled and not table.web.enabled and port is None:
+            _warn_if_nobody_can_win(table, options)
         asyncio.run(_run(table, options, port, Printer(as_json, table.spoken), work))
 
     with never_blocking():
@@ -55,6 +61,16 @@ def command(
             run_unattended(table_path or default_table_path(), journal.parent, port, play)
         else:
             play(load_table(table_path))
+
+
+def _warn_if_nobody_can_win(table: Table, options: RunOptions) -> None:
+    """Only `[kiosk]`'s own level stops the start, since files with such a preset are in use."""
+    from firmware_host.table.kiosk import why_nobody_wins
+
+    preset = options.preset(table)
+    game = find_game(preset.game)
+    if preset.level == "referee" and (why := why_nobody_wins(table, game, len(preset.players))):
+        _log.warning('In %s %s. Set level = "lights" under [kiosk].', game.title, why)
 
 
 async def _run(

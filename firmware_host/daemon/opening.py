@@ -15,7 +15,7 @@ from firmware_host.daemon.options import RunOptions
 from firmware_host.daemon.recorder import Recorder
 from firmware_host.daemon.store import LastRun
 from firmware_host.daemon.volume import VolumeFile
-from firmware_host.games.catalogue import broken_games
+from firmware_host.games.catalogue import broken_games, find_game
 from firmware_host.referee.guard import FAILED, UNUSABLE, fault_of
 from firmware_host.referee.memory import Checkpoint
 from firmware_host.referee.saved import steps_until, why_unfit
@@ -53,10 +53,15 @@ def open_daemon(
         unfit = partial(why_unfit, games=options.games)
         why_not = wanted and unfit(wanted)
         saved = None if why_not else wanted
+        steps = steps_until(saved, last.steps, unfit) if saved else ()
+        if saved and table.kiosk.enabled:
+            from firmware_host.referee.kiosk import handed_on
+
+            saved, steps = handed_on(find_game(saved.setup.game, options.games), saved, steps)
         start = Checkpoint(
             preset,
             saved,
-            steps_until(saved, last.steps, unfit) if saved else (),
+            steps,
             seq=last.seq,
             seed=random.getrandbits(32) if options.seed is None else options.seed,
             levels=dict(levels),
@@ -64,6 +69,8 @@ def open_daemon(
             learnt=None if options.forget_lake else last.learnt,
             volume=volume.read() if volume else None,
             laid_out=options.laid_out,
+            # The page is on by default, so only the choice of `referee` shows that it is in use.
+            has_screen=table.web.enabled and table.preset.level == "referee",
             family=options.family(table, last.saved) if last.saved and not saved else None,
         )
         daemon = Daemon(table, start, clock, journal, lag, options.games)

@@ -1,5 +1,6 @@
 """What one run of the daemon was asked for, and so which game it starts in."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
@@ -38,9 +39,13 @@ class RunOptions:
     def preset(self, table: Table) -> NewGame:
         """The game to start when there is none to resume. Raises UserError."""
         game = self._game(table)
-        level = self.level or table.play.level or self.default_level
+        level = self.level or table.preset.level or self.default_level
         if level not in get_args(Level):
             raise UserError(f"level {level!r}", "no such level", "Choose lights or referee.")
+        if level not in table.kiosk.levels:
+            cause = f"this kiosk plays only at {table.kiosk.level} level"
+            cure = "Leave out --level, or change `level` under [kiosk]."
+            raise UserError(f"level {level!r}", cause, cure)
         preset = NewGame(game.name, level, self._entrants(table, game))
         if why_not := why_not_playable(table, game, preset):
             raise UserError(f"game {game.name!r}", "it cannot be played on this table", why_not)
@@ -66,6 +71,7 @@ class RunOptions:
             (setup.level == "referee" or unchanged)
             and not (self.new or over or saved.abandoned)
             and self.allows(setup)
+            and self._suits_kiosk(table, game, setup)
         )
 
     def family(self, table: Table, saved: SavedGame) -> NewGame | None:
@@ -89,12 +95,25 @@ class RunOptions:
 
     def _game(self, table: Table) -> GameType:
         """The table file's game gives way if it is broken. One that was asked for does not."""
-        try:
-            return find_game(self.game or table.play.game, self.games)
-        except BrokenGame:
-            if self.game:
-                raise
-            return find_game(DEFAULT_GAME)
+        kiosk = table.kiosk
+        if self.game:
+            game = find_game(self.game, self.games)
+            if not kiosk.offers(game.name):
+                cause = f"this kiosk plays only {', '.join(kiosk.games)}"
+                cure = "Choose one of those, or add it to `games` under [kiosk]."
+                raise UserError(f"game {game.name!r}", cause, cure)
+            return game
+        for name in (table.preset.game, *(kiosk.games if kiosk.enabled else ())):
+            with suppress(BrokenGame):
+                return find_game(name, self.games)
+        return find_game(DEFAULT_GAME)
+
+    def _suits_kiosk(self, table: Table, game: GameType, setup: Setup) -> bool:
+        if not table.kiosk.enabled:
+            return True
+        from firmware_host.referee.kiosk import may_resume
+
+        return may_resume(table, game, setup, self.preset(table))
 
     def _entrants(self, table: Table, game: GameType) -> tuple[Entrant, ...]:
         """The table file's players are fitted to the game. Those that were asked for are not."""

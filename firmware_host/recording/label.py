@@ -44,6 +44,9 @@ def decode_label(text: str, name: object) -> Label:
     # One that was made before there were long presses must be replayed without them.
     if isinstance(timings := written.table.get("timings"), dict):
         timings.setdefault("long_press_s", 0)
+    # And one from before a kiosk could be locked, with the freedom that its visitors had.
+    if isinstance(kiosk := written.table.get("kiosk"), dict) and "lock_menu" not in kiosk:
+        written.start["lax_kiosk"] = True
     kind = table_type(plugins.built_in().values())
     if not written.table.keys() <= fields_of(kind).keys():
         kind = table_type(game for game in all_games().values() if heading(game) in written.table)

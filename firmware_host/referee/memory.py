@@ -90,3 +90,7 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True):
     """For each new game's `Setup`."""
     family: NewGame | None = None
     """For the `Setup` of the preset, if there is no game to resume."""
+    has_screen: bool = False
+    """A kiosk's visitors have the page, and so every button. A recording leaves out `[web]`."""
+    lax_kiosk: bool = False
+    """For old recordings: the menu offers games that nobody can win, and new games zero shells."""

@@ -4,25 +4,27 @@ The number buttons jump to a choice. The ring shows a choice as that many dots, 
 One switch is enough too: a tap shows the next choice, and a hold comes here as `pass`.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from firmware_host.events import Phrase
 from firmware_host.games import GameType, Lamp, Scene, Setup
-from firmware_host.games.catalogue import nearest_count, title_of
+from firmware_host.games.catalogue import title_of
 from firmware_host.games.scene import Lamps, dots, first, only, pulsing
 from firmware_host.games.table_actions import Entrant, NewGame, PowerOff, SetVolume, ZeroShell
 from firmware_host.language import PHRASES, colour_of, sentences
 from firmware_host.moves import NUMBER_BUTTONS, Action, Flicked, Move, Pressed, ShellMoved
 from firmware_host.referee.setup import last_choices
 from firmware_host.table import Table
+from firmware_host.table.schema import Level
 from firmware_host.table.sound import LOUDEST
 
 _Page = Literal["what", "level", "players", "first", "sure", "volume", "start"]
 _NEW_GAME_PAGES: tuple[_Page, ...] = ("level", "players", "first")
 _LEFT_BY_TAPPING: tuple[_Page, ...] = ("what", "sure", "start")
+_LEVELS: dict[Level, str] = {"lights": "gold", "referee": "purple"}
 _A_ROLL = 1 / 4
 _A_PUSH = 3 / 2
 """Turns that nobody needs to line a shell up. One that goes so far is being raced."""
@@ -49,11 +51,24 @@ class _Choice(NamedTuple):
 
 
 class Menu:
+    """One visit to the menu. `offers` says whether a game may be had at a level, for so many."""
+
     def __init__(
-        self, table: Table, games: Mapping[str, GameType], now: Setup, volume: int
+        self,
+        table: Table,
+        games: Mapping[str, GameType],
+        now: Setup,
+        volume: int,
+        offers: Callable[[GameType, Level, int], bool],
     ) -> None:
         self._table = table
         self._games = games
+        self._offers = {
+            (name, level): counts
+            for name, game in games.items()
+            for level in _LEVELS
+            if (counts := [count for count in game.player_counts if offers(game, level, count)])
+        }
         self._last = last = last_choices(table, games, now)
         self._page: _Page = "what"
         self._answers: dict[_Page, Any] = {
@@ -70,6 +85,7 @@ class Menu:
         self._travel: dict[str, float] = {}
         self._rolled: list[str] = []
         self._pushed: dict[str, ShellMoved] = {}
+        self._turn_to("what")
 
     def play(self, move: Move) -> Action | None:
         """Returns what was asked for, once the menu is done."""
@@ -89,7 +105,7 @@ class Menu:
                 number = NUMBER_BUTTONS.index(button) + 1
                 if self._page != "players":
                     self._choose(number)
-                elif number in self._game.player_counts:
+                elif number in self._counts:
                     self._answers["players"] = number
             case ShellMoved() if self._page == "players":
                 self._roll(move)
@@ -157,11 +173,12 @@ class Menu:
                 return self._first_choices
             case "level":
                 return [
-                    _Choice(PHRASES("level.lights"), "gold", "lights"),
-                    _Choice(PHRASES("level.referee"), "purple", "referee"),
+                    _Choice(PHRASES(f"level.{level}"), colour, level)
+                    for level, colour in _LEVELS.items()
+                    if (self._answers["what"], level) in self._offers
                 ]
             case "players":
-                return [_Choice(_players(n), "white", n) for n in sorted(self._game.player_counts)]
+                return [_Choice(_players(n), "white", n) for n in sorted(self._counts)]
             case "first":
                 seats = enumerate(self._colours, 1)
                 return [_Choice(_starts(colour), colour, seat) for seat, colour in seats]
@@ -179,7 +196,11 @@ class Menu:
 
     @property
     def _first_choices(self) -> list[_Choice]:
-        games = [_Choice(title_of(game), game.colour, name) for name, game in self._games.items()]
+        games = [
+            _Choice(title_of(game), game.colour, name)
+            for name, game in self._games.items()
+            if any((name, level) in self._offers for level in _LEVELS)
+        ]
         own = not self._table.kiosk.enabled
         return [
             *games[:_GAMES_FIRST],
@@ -196,6 +217,11 @@ class Menu:
         return self._games[self._answers["what"]]
 
     @property
+    def _counts(self) -> list[int]:
+        """The numbers of players that are on offer for the chosen game and level."""
+        return self._offers[self._answers["what"], self._answers["level"]]
+
+    @property
     def _number(self) -> int:
         return [choice.value for choice in self._choices].index(self._answers[self._page]) + 1
 
@@ -204,6 +230,15 @@ class Menu:
         seated = filter(None, (entrant.colour for entrant in self._last.players))
         order = dict.fromkeys((*self._rolled, *seated, *self._table.colours))
         return list(order)[: self._answers["players"]]
+
+    def _turn_to(self, page: _Page) -> None:
+        """Show a question, at its first choice if the last answer is not on offer."""
+        self._page = page
+        if self._answers[page] not in (choice.value for choice in self._choices):
+            self._choose(1)
+
+    def _seat(self, players: int) -> None:
+        self._answers["players"] = min(self._counts, key=lambda count: abs(count - players))
 
     def _next(self) -> None:
         self._choose(self._number % len(self._choices) + 1)
@@ -217,12 +252,14 @@ class Menu:
         self._travel[move.colour] = self._travel.get(move.colour, 0) + move.travel
         if abs(self._travel[move.colour]) >= _A_ROLL and move.colour not in self._rolled:
             self._rolled.append(move.colour)
-            self._answers["players"] = nearest_count(self._game, len(self._rolled))
+            self._seat(len(self._rolled))
 
     def _confirm(self) -> Action | None:
         answer = self._answers[self._page]
         self._pushed.clear()
         self._taps = 0
+        if self._page == "level":
+            self._seat(self._answers["players"])
         if self._page in ("level", "players") and self._answers["first"] > self._answers["players"]:
             self._answers["first"] = 1
         if self._page == "what" and answer == PowerOff():
@@ -232,9 +269,10 @@ class Menu:
         elif isinstance(answer, Action):
             return answer
         elif self._page == "what":
-            self._answers["players"] = nearest_count(self._game, self._answers["players"])
-            self._page = "level"
-        elif self._page == "level" and max(self._game.player_counts) > 1:
+            self._turn_to("level")
+            if len(self._choices) == 1:
+                return self._confirm()
+        elif self._page == "level" and max(self._counts) > 1:
             self._page = "players"
         elif self._page == "players" and self._answers["players"] > 1:
             self._page = "first"

@@ -58,6 +58,7 @@ from firmware_host.table import Table
 
 _NO_ENCODER = Refusal("no_encoder", PHRASES("refused.no_encoder"))
 _NO_SOUND = Refusal("no_sound", PHRASES("refused.no_sound"))
+_CELEBRATION_S = 10.0
 
 
 class Referee:
@@ -295,11 +296,20 @@ class Referee:
         return None
 
     def _wakes_kiosk(self, move: Move) -> bool:
-        """Note that somebody is at the table and, if it was idle, start its preset game."""
+        """Note that somebody is at the table and, if it was idle, start its preset game.
+
+        With the menu locked, `pass` also starts it, once the last game's win has been celebrated.
+        """
         if not isinstance(move, Action | Flicked | ShellMoved | ChordHeld | PickStepped | OwnMove):
             return False
+        waiting = self._display.idle
+        if self.table.kiosk.locked and self._match.state.over and not waiting:
+            celebrating = self.now < self._display.last_activity + _CELEBRATION_S
+            waiting = move == Pressed("pass") and not celebrating
+            if not waiting and move != Pressed("undo") and not isinstance(move, NewGame):
+                return False  # Impatient visitors do not put the next game off.
         self._display.last_activity = self.now
-        if not self._display.idle or isinstance(move, NewGame):
+        if not waiting or isinstance(move, NewGame):
             return False
         self._begun(self._starter.preset_game(self._start.preset, self._seed, lined_up=False))
         return True
@@ -381,6 +391,8 @@ class Referee:
         return None
 
     def _toggle_menu(self, move: Move, cancels: Button | None) -> None:
+        if self.table.kiosk.locked:
+            return
         if self._display.menu:
             self._display.back_to_the_game()
             self._match.remind()
@@ -393,7 +405,8 @@ class Referee:
             else:
                 self._match.redo(move)
         self._match.play(FlickLost())
-        menu = Menu(self.table, self.games(), self._match.game.setup, self._match.volume)
+        setup, volume = self._match.game.setup, self._match.volume
+        menu = Menu(self.table, self.games(), setup, volume, self._starter.in_menu)
         self._display.menu, self._last_effect = menu, None
         self._read_out(menu)
 

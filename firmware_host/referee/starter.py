@@ -20,6 +20,7 @@ from firmware_host.referee.saved import recoloured
 from firmware_host.referee.setup import set_up
 from firmware_host.sensing.senses import Senses
 from firmware_host.table import Table
+from firmware_host.table.schema import Level
 
 
 class Starter:
@@ -43,6 +44,18 @@ class Starter:
         self._on_output_fault = on_output_fault
         self._start = start
         self._playing = False
+        self._strict_kiosk = table.kiosk.enabled and not start.lax_kiosk
+
+    def in_menu(self, game: GameType, level: Level, players: int) -> bool:
+        """Whether the panel's menu offers to start such a game."""
+        kiosk = self._table.kiosk
+        if not kiosk.offers(game.name) or level not in kiosk.levels:
+            return False
+        if not self._strict_kiosk or self._start.has_screen:
+            return True
+        from firmware_host.referee.kiosk import panel_can_play
+
+        return panel_can_play(self._table, game, level, players)
 
     def new_game(self, ask: NewGame, seed: int, lined_up: bool = True) -> Refusal | None:
         try:
@@ -71,7 +84,10 @@ class Starter:
         return None
 
     def begin(self, setup: Setup, move: Move, lined_up: bool = True) -> Refusal | None:
-        """Start a game. Except on a kiosk, `undo` can bring back the one that it replaces."""
+        """Start a game. Except on a kiosk, `undo` can bring back the one that it replaces.
+
+        A kiosk's shells keep their angles, since visitors will not have lined them up.
+        """
         try:
             game = self._make(setup)
             opening = game.start()
@@ -80,6 +96,7 @@ class Starter:
         replaced = None
         if self._playing and not self._table.kiosk.enabled:
             replaced = Replaced(self._match.game.setup, self._senses.angles())
+        lined_up &= not self._strict_kiosk
         for shell in self._senses.shells.values() if lined_up else ():
             shell.zero()
         self._senses.lake.review(None)

@@ -10,7 +10,14 @@ from firmware_host.table.lake import Beam, Lake
 from firmware_host.table.nodes import Node
 from firmware_host.table.pin_checks import pin_problems
 from firmware_host.table.pins import I2C_PINS, node_of
-from firmware_host.table.problems import Caution, KeyPath, Problem, choose_from, repeats
+from firmware_host.table.problems import (
+    Caution,
+    KeyPath,
+    NotInstalled,
+    Problem,
+    choose_from,
+    repeats,
+)
 from firmware_host.table.schema import SEGMENTS, Lights, Snail, Table, Timings
 from firmware_host.table.section import is_storable
 from firmware_host.table.text import shorten
@@ -25,10 +32,6 @@ _SHORTER_THAN = (
     ("flick_s", "miss_s", "a miss could be called before the flick had ended"),
     ("press_s", "menu_hold_s", "the menu would open before a press had counted"),
 )
-
-
-class UnknownSegment(Problem):
-    """The strip has a segment that neither the table nor a game has."""
 
 
 def problems_of(table: Table, games: Collection[GameOnTable]) -> Iterator[Problem]:
@@ -46,6 +49,7 @@ def problems_of(table: Table, games: Collection[GameOnTable]) -> Iterator[Proble
     yield from _player_leds(table)
     yield from _timings(table.timings)
     yield from _voice(table)
+    yield from _kiosk(table, games)
 
 
 def _links(nodes: Mapping[str, Node]) -> Iterator[Problem]:
@@ -139,7 +143,7 @@ def _snail(snail: Snail, at: KeyPath) -> Iterator[Problem]:
 def _games(table: Table, games: Collection[GameOnTable]) -> Iterator[Problem]:
     count = table.play.player_count
     for game in games:
-        if game.name == table.play.game and count < (fewest := min(game.player_counts)):
+        if game.name == table.preset.game and count < (fewest := min(game.player_counts)):
             cause = f"`play.players` is too few for {game.title}"
             yield Problem(("play", "players"), cause, f"Give at least {fewest}.")
     for game in table.games:
@@ -166,7 +170,7 @@ def _segments(lights: Lights, games: Collection[GameOnTable]) -> Iterator[Proble
         at = ("lights", "leds", name) if lights.leds else ("lights", "segments", index)
         if name not in fewest:
             cause = f"no installed game has a segment called {shorten(name)}"
-            yield UnknownSegment((*at, "name"), cause, choose_from(name, fewest))
+            yield NotInstalled((*at, "name"), cause, choose_from(name, fewest))
         elif pixels < fewest[name] and not (lights.leds and name == "players"):
             parts = "LEDs" if lights.leds else "pixels"
             cause = f"the `{name}` segment has too few {parts} to show all of its lamps"
@@ -215,3 +219,14 @@ def _voice(table: Table) -> Iterator[Problem]:
     if not sound.enabled and (sound.voice or sound.piper or sound.recordings):
         cause = "a voice is chosen, but the speaker is not switched on"
         yield Caution(("sound",), cause, "Add enabled = true.")
+
+
+def _kiosk(table: Table, games: Collection[GameOnTable]) -> Iterator[Problem]:
+    kiosk = table.kiosk
+    if kiosk.enabled:
+        from firmware_host.table.kiosk import kiosk_problems
+
+        yield from kiosk_problems(table, games)
+    elif kiosk.games or kiosk.level or kiosk.lock_menu:
+        cause = "the kiosk is not switched on, so visitors are held to nothing"
+        yield Caution(("kiosk",), cause, "Add enabled = true.")

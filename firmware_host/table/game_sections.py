@@ -24,6 +24,8 @@ class GameOnTable(Protocol):
 
     def check_table(self, table: Table) -> Iterable[Problem]: ...
 
+    def check_controls(self, table: Table) -> Iterable[Problem]: ...
+
 
 def heading(game: GameOnTable) -> str:
     """The name of a game's section in the file."""

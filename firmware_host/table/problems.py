@@ -23,6 +23,15 @@ class Caution(Problem):
     """Worth knowing, but the table can run."""
 
 
+class NotInstalled(Problem):
+    """The file names a game, or a game's segment or event, that no installed game accounts for."""
+
+    def as_caution(self) -> Caution:
+        """For when its game may only be broken, which must not stop the table."""
+        cure = "It stays dark." if self.at[0] == "lights" else "It is ignored."
+        return Caution(self.at, self.cause, cure)
+
+
 def dotted(at: KeyPath) -> str:
     keys = (shorten(key)[1:-1] for key in at if isinstance(key, str))
     return f"`{'.'.join(keys)}`"

@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from firmware_host import plugins
-from firmware_host.table.checks import UnknownSegment, problems_of
+from firmware_host.table.checks import problems_of
 from firmware_host.table.convert import convert
 from firmware_host.table.game_sections import GameOnTable, heading, table_type
-from firmware_host.table.problems import Caution, Problem, dotted
+from firmware_host.table.problems import Caution, NotInstalled, Problem, dotted
 from firmware_host.table.schema import Table
 from firmware_host.table.section import fields_of
 from firmware_host.table.spelling import find_key, nearest
@@ -54,7 +54,7 @@ def _is_foreign(key: str, value: Any, known: Collection[str], broken: Collection
 def _read(
     document: Document, games: Collection[GameOnTable], lenient: bool
 ) -> tuple[Table, list[Caution]]:
-    """With `lenient`, an unknown segment stays dark."""
+    """With `lenient`, what no installed game accounts for is only warned of."""
     known = [*fields_of(Table), *map(heading, games)]
     unknown = [key for key in document if not find_key(known, key)]
     in_file = [
@@ -67,8 +67,8 @@ def _read(
     table: Table = convert(document, table_type(in_file))
     cautions: list[Caution] = []
     for problem in problems_of(table, games):
-        if lenient and isinstance(problem, UnknownSegment):
-            problem = Caution(problem.at, problem.cause, "It stays dark.")
+        if lenient and isinstance(problem, NotInstalled):
+            problem = problem.as_caution()
         if not isinstance(problem, Caution):
             raise problem
         cautions.append(problem)

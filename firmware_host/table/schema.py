@@ -1,9 +1,9 @@
 """The table file's shape and defaults. docs/table-file.md describes every key."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from msgspec import Meta, field
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from firmware_host.language import ENGLISH, language_of
 from firmware_host.moves import NUMBER_BUTTONS, Button
@@ -167,9 +167,30 @@ class Timings(Section, frozen=True):
 
 
 class Kiosk(Section, frozen=True):
+    """A table that is left to visitors. No other key applies unless it is `enabled`."""
+
     enabled: bool = False
     abandoned_s: Seconds = 180
     keep_events: Annotated[int, Meta(ge=100, le=100_000_000)] = 100_000
+    games: Annotated[tuple[Word, ...], Meta(max_length=64)] = ()
+    """The games that may be played. By default, all that are installed."""
+    level: Level | None = None
+    """The only level that may be played, if there is only one."""
+    lock_menu: bool = False
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        """The levels that may be played."""
+        return (self.level,) if self.enabled and self.level else get_args(Level)
+
+    @property
+    def locked(self) -> bool:
+        """Whether the panel's menu cannot be opened."""
+        return self.enabled and self.lock_menu
+
+    def offers(self, game: str) -> bool:
+        """Whether the game of this name may be played."""
+        return not (self.enabled and self.games) or game in self.games
 
 
 class Table(Section, frozen=True):
@@ -193,6 +214,15 @@ class Table(Section, frozen=True):
     kiosk: Kiosk = Kiosk()
     web: Web = Web()
     mqtt: Mqtt | None = None
+
+    @property
+    def preset(self) -> Play:
+        """`[play]`, with a game and a level that the kiosk allows."""
+        play, kiosk = self.play, self.kiosk
+        if not kiosk.enabled:
+            return play
+        game = play.game if kiosk.offers(play.game) else kiosk.games[0]
+        return replace(play, game=game, level=kiosk.level or play.level)
 
     @property
     def spoken(self) -> str:

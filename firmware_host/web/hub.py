@@ -15,8 +15,6 @@ from msgspec import Raw
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.interfaces import Output
 from firmware_host.events import Announcement, Speech, to_json
-from firmware_host.games.corrections import Correction
-from firmware_host.games.table_actions import ForgetLake, SetMenu, SetVolume
 from firmware_host.inputs import Edge, Input, NodeReport
 from firmware_host.lights.palette import Frame
 from firmware_host.moves import Action, Pressed
@@ -123,12 +121,11 @@ class Hub(Output):
 
     def _act(self, action: Action) -> None:
         if self.daemon.table.kiosk.enabled:
-            if isinstance(action, Correction | ForgetLake):
-                raise NotAllowed("A kiosk takes no corrections.")
-            if isinstance(action, SetVolume):
-                raise NotAllowed("A kiosk's volume is set in its table file.")
-            if isinstance(action, SetMenu):
-                raise NotAllowed("A kiosk's menu opens only from its own panel.")
+            from firmware_host.referee.kiosk import why_refused
+
+            game = self.daemon.snapshot().shown.game
+            if why := why_refused(self.daemon.table, game.kind, game.setup, action):
+                raise NotAllowed(why)
         if self.virtual and action == Pressed("undo"):
             self.virtual.undo()
         else:

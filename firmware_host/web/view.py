@@ -23,7 +23,7 @@ def fixed_view(table: Table, games: Mapping[str, GameType]) -> View:
         "speaker": table.sound.enabled,
         "audible": table.sound.audible,
         "colours": table.colours,
-        "games": [_game(game) for game in games.values()],
+        "games": [_game(table, game) for game in games.values()],
         "boards": games["turtle"].section_of(table).boards,  # The API promises this key.
         "lake": table.lake,
         "segments": table.lights.segments,
@@ -62,12 +62,13 @@ def live_view(daemon: Daemon, language: str) -> View:
     }
 
 
-def _game(game: GameType) -> View:
+def _game(table: Table, game: GameType) -> View:
     return {
         "name": game.name,
         "title": game.title,
         "colour": str(game.colour),
         "players": sorted(game.player_counts),
+        "levels": table.kiosk.levels if table.kiosk.offers(game.name) else (),
         "actions": [action.__struct_config__.tag for action in game.actions],
         "files": sorted(files_of(game)),
     }

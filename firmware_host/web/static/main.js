@@ -118,9 +118,11 @@ function draw() {
   region("bar", [table, view.faults, faults.length, sheet.name, voice.on, voice.muted, ownPieces], () =>
     bar({ ...view, faults }, sheet.name, voice),
   );
+  // A kiosk's builder's view is only for looking at.
+  const sheetRole = table.kiosk && sheet.name === "builder" ? "watch" : role;
   if (sheet.draw)
     region("sheet", [sheet, sheet.version, game, scene.menu, view.faults, view.inputs, view.volume], () =>
-      sheet.draw({ ...view, faults }),
+      sheet.draw({ ...view, faults, role: sheetRole }),
     );
 }
 

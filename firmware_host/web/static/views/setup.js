@@ -9,6 +9,14 @@ import { starting, toNextName } from "./starting.js";
 export function newGame({ view: { game, table }, send, redraw }) {
   const draft = draftFrom(game.choices, table);
   const starter = starting({ send, redraw });
+  const games = table.games.filter(({ levels }) => levels.length);
+  // The table falls back to another game if the kiosk's own has failed.
+  if (games.length && !games.some(({ name }) => name === draft.game)) choose(games[0]);
+
+  function choose({ name, players }) {
+    draft.game = name;
+    draft.count = players.find((count) => count >= draft.count) ?? players.at(-1);
+  }
 
   function option(chosen, choose, label, drawings, words = label) {
     const onclick = () => {
@@ -104,12 +112,9 @@ export function newGame({ view: { game, table }, send, redraw }) {
 
   const counts = () => table.games.find(({ name }) => name === draft.game).players;
 
-  function gameCard({ name, title, players }) {
-    const choose = () => {
-      draft.game = name;
-      draft.count = players.find((count) => count >= draft.count) ?? players.at(-1);
-    };
-    return option(draft.game === name, choose, titleOf({ name, title }), [lookOf(name).mascot()]);
+  function gameCard(card) {
+    const { name } = card;
+    return option(draft.game === name, () => choose(card), titleOf(card), [lookOf(name).mascot()]);
   }
 
   function start(event, underWay) {
@@ -125,15 +130,13 @@ export function newGame({ view: { game, table }, send, redraw }) {
     h(
       "form",
       { class: "setup", onsubmit: (event) => start(event, underWay) },
-      group(
-        t("setup.game"),
-        table.games.map(gameCard),
-        table.games.length > 2 ? "games many" : "games",
-      ),
-      group(t("setup.level"), [
-        setting("level", "lights", t("setup.lights"), [icon("bulb")]),
-        setting("level", "referee", t("setup.referee"), [icon("cup")]),
-      ]),
+      games.length > 1 &&
+        group(t("setup.game"), games.map(gameCard), games.length > 2 ? "games many" : "games"),
+      games.some(({ levels }) => levels.length > 1) &&
+        group(t("setup.level"), [
+          setting("level", "lights", t("setup.lights"), [icon("bulb")]),
+          setting("level", "referee", t("setup.referee"), [icon("cup")]),
+        ]),
       group(
         t("page.players"),
         counts().map((count) =>

@@ -1,0 +1,98 @@
+"""What a kiosk lets its visitors do. Only a kiosk loads this."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from firmware_host.games import GameType, NewGame, Setup
+from firmware_host.games.corrections import Correction
+from firmware_host.games.table_actions import (
+    TABLE_ACTIONS,
+    ForgetLake,
+    SetMenu,
+    SetVolume,
+    ZeroShell,
+    entrants,
+)
+from firmware_host.moves import Action, Pressed
+from firmware_host.referee.guard import stored_state
+from firmware_host.referee.memory import SavedGame, Step
+from firmware_host.table import Table
+from firmware_host.table.kiosk import why_nobody_wins
+from firmware_host.table.schema import Level
+
+
+def why_refused(table: Table, game: GameType, setup: Setup, action: Action) -> str | None:
+    """Why a visitor may not send this from the page, or None if they may.
+
+    They may press buttons, start a game that is on offer, and make the game's own moves. Anything
+    else is refused, including any action that the table gains later.
+    """
+    if isinstance(action, Pressed):
+        return None
+    if isinstance(action, NewGame):
+        return _why_not_on_offer(table, action, setup.names)
+    if isinstance(action, game.actions) and not isinstance(action, (Correction, *TABLE_ACTIONS)):
+        return "That animal is not on the boards." if _flips_no_animal(setup, action) else None
+    match action:
+        case Correction() | ForgetLake():
+            return "A kiosk takes no corrections."
+        case SetVolume():
+            return "A kiosk's volume is set in its table file."
+        case SetMenu() | ZeroShell() if table.kiosk.lock_menu:
+            return "This kiosk's menu is locked."
+        case SetMenu():
+            return "A kiosk's menu opens only from its own panel."
+        case ZeroShell():
+            return "A kiosk's shells are lined up only from its own panel."
+    return "A kiosk does not take that action."
+
+
+def panel_can_play(table: Table, game: GameType, level: Level, players: int) -> bool:
+    """Whether visitors who have no screen can play such a game to its end."""
+    return level == "lights" or not why_nobody_wins(table, game, players)
+
+
+def may_resume(table: Table, game: GameType, setup: Setup, preset: NewGame) -> bool:
+    """Whether a visitor could start this stored game today, whatever the table allowed before."""
+    again = NewGame(setup.game, setup.level, entrants(setup.names))
+    if _why_not_on_offer(table, again, (entrant.name for entrant in preset.players)):
+        return False
+    players = len(setup.players)
+    same_game = (setup.game, setup.level) == (preset.game, preset.level)
+    is_preset = same_game and players == len(preset.players)
+    return is_preset or table.web.enabled or panel_can_play(table, game, setup.level, players)
+
+
+def handed_on(
+    game: GameType, saved: SavedGame, steps: Sequence[Step]
+) -> tuple[SavedGame, tuple[Step, ...]]:
+    """A stored game, less what only a family's table keeps: old choices, and a long `undo`."""
+    last_turn = stored_state(game, saved.state).turn - 1
+    kept: list[Step] = []
+    for step in reversed(steps):
+        if step.replaced or stored_state(game, step.state).turn < last_turn:
+            break
+        kept.append(step)
+    return replace(saved, setup=replace(saved.setup, family=None)), tuple(reversed(kept))
+
+
+def _why_not_on_offer(table: Table, ask: NewGame, seated: Iterable[str | None]) -> str | None:
+    """The only names are the owner's and the colours'. `seated` are those of the owner's flags."""
+    kiosk = table.kiosk
+    if not kiosk.offers(ask.game.lower()):
+        return f"This kiosk plays only {', '.join(kiosk.games)}."
+    if ask.level not in kiosk.levels:
+        return f"This kiosk plays only at {kiosk.level} level."
+    names = {None, *seated, *(entrant.name for entrant in entrants(table.play.players))}
+    names |= {colour.capitalize() for colour in table.colours}
+    if any(entrant.name not in names for entrant in ask.players):
+        return "A kiosk takes no names."
+    return None
+
+
+def _flips_no_animal(setup: Setup, action: Action) -> bool:
+    """Turtle Splash!'s refusal quotes the animal, which would put a visitor's words on record."""
+    animals = {each for player in setup.players for row in player.board or () for each in row}
+    is_flip = setup.game == "turtle" and action.__struct_config__.tag == "flip"
+    return is_flip and bool(animals) and getattr(action, "animal", None) not in animals
