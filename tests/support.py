@@ -1,5 +1,6 @@
 """What tests in any folder may need."""
 
+import json
 import os
 import shutil
 import signal
@@ -49,6 +50,13 @@ def tableref(*arguments, timeout=120, **options):
     """Run the command as a user would."""
     command = [TABLEREF, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
+
+
+def without_wall(lines):
+    """The lines of `history --json`, as the table announced them."""
+    records = list(map(json.loads, lines))
+    assert all(isinstance(each.pop("wall"), float) for each in records)
+    return records
 
 
 def eventually(condition):

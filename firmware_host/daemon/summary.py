@@ -1,6 +1,6 @@
 """What became of each past game: whether anybody played it, and who had finished by its end."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, takewhile
 from pathlib import Path
@@ -13,7 +13,7 @@ from firmware_host.events import Record
 from firmware_host.games import Setup, find_game
 from firmware_host.plugins import PLUGIN_ERRORS
 
-_NOT_PLAY = {
+NOT_PLAY = {
     "fault",
     "game_abandoned",
     "game_resumed",
@@ -32,28 +32,39 @@ class Summary(Struct, frozen=True):
     places: tuple[int, ...] | None
     """Its result or, if a new game cut it short, the places that had been settled."""
 
+    @property
+    def is_visit(self) -> bool:
+        """Whether it was played at `lights` level, where a game needs no result."""
+        return self.played and self.game.setup.level == "lights"
+
 
 def summaries(
     path: Path,
     before: int | None = None,
     limit: int = LAST_SEQ,
     on_loss: store.OnLoss | None = None,
+    wanted: Callable[[store.PastGame], bool] = lambda game: True,
 ) -> Iterator[Summary]:
     """As `store.games`. A game with no result is summed up from its events."""
     end = before
     for game in store.games(path, before, limit, on_loss):
-        places, played = game.places, True
-        if not places:
-            events = _events(path, game.seq, end or LAST_SEQ)
-            # A kiosk may have dropped the game's first events, and damage may have taken them.
-            with suppress(store.Damaged):
-                if (first := next(events, None)) and first["seq"] == game.seq:
-                    play = _first_play(first, events)
-                    played = play is not None
-                    if play and end and game.setup.level == "referee":
-                        places = _places(game.setup, chain([play], events))
-        yield Summary(game, played, places)
+        if wanted(game):
+            yield _summary(path, game, end)
         end = game.seq
+
+
+def _summary(path: Path, game: store.PastGame, end: int | None) -> Summary:
+    places, played = game.places, True
+    if not places:
+        events = _events(path, game.seq, end or LAST_SEQ)
+        # A kiosk may have dropped the game's first events, and damage may have taken them.
+        with suppress(store.Damaged):
+            if (first := next(events, None)) and first["seq"] == game.seq:
+                play = _first_play(first, events)
+                played = play is not None
+                if play and end and game.setup.level == "referee":
+                    places = _places(game.setup, chain([play], events))
+    return Summary(game, played, places)
 
 
 def _events(path: Path, first: int, end: int) -> Iterator[Record]:
@@ -65,7 +76,7 @@ def _first_play(start: Record, events: Iterator[Record]) -> Record | None:
     """Pass over the events that open this game, and any other that was started and taken back."""
     for event in events:
         start = event if event["event"] == "game_started" else start
-        if event.get("t") != start.get("t") and event["event"] not in _NOT_PLAY:
+        if event.get("t") != start.get("t") and event["event"] not in NOT_PLAY:
             return event
     return None
 

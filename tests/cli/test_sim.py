@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from tests.support import ROOT, TABLEREF, eventually, harmless, tableref
+from tests.support import ROOT, TABLEREF, eventually, harmless, tableref, without_wall
 
 FAST = ("sim", "--autoplay", "--fast")
 
@@ -34,7 +34,8 @@ def test_a_seed_repeats_and_stdout_is_only_events(tmp_path):
 def test_history_has_what_was_printed_and_the_simulator_keeps_its_own_journal(tmp_path):
     options = ("--state", tmp_path, "--game", "snails", "--players", "Zoë,[b]Bo")
     played = events(tableref(*FAST, *options, "--json"))
-    assert events(tableref("history", "--state", tmp_path, "--json")) == played
+    history = tableref("history", "--state", tmp_path, "--json").stdout.splitlines()
+    assert without_wall(history) == played
     assert "[b]Bo's turn" in tableref("history", "--state", tmp_path).stdout
     assert "Zoë, [b]Bo: won by" in tableref("history", "--state", tmp_path, "--results").stdout
     assert {path.name.partition(".")[0] for path in tmp_path.iterdir()} == {"sim"}

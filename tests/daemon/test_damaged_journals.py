@@ -24,7 +24,7 @@ from firmware_host.errors import UserError
 from firmware_host.table import load_table
 from firmware_host.testing.table import SimTable
 from tests.daemon.damage import WIN
-from tests.support import TABLE, checkpoint
+from tests.support import TABLE, checkpoint, without_wall
 
 NAME = "sim.sqlite"
 ENDINGS = "stopped", "killed", "killed while read", "killed in a commit"
@@ -132,7 +132,7 @@ def read_past(folder):
     events, one = read_history(folder, "--json")
     games, other = read_history(folder, "--json", "--results")
     places = {each["seq"]: each["places"] for each in map(json.loads, games)}
-    return list(map(json.loads, events)), places, one, other
+    return without_wall(events), places, one, other
 
 
 def check_history(folder, sample):

@@ -10,7 +10,7 @@ from firmware_host.table import TableFile, load_table
 from firmware_host.web.view import live_view
 from firmware_host.web.virtual import VirtualTable
 from tests.plugins.samples import GATE, WITH_GATE
-from tests.support import TABLE, tableref
+from tests.support import TABLE, tableref, without_wall
 
 GATE_PIN = "lake:GP28"
 SECTION = f'[toy]\ngates.left = "{GATE_PIN}"'
@@ -211,7 +211,7 @@ def test_an_upgrade_costs_only_the_unfinished_game(install, sim_table, tmp_path,
     assert after.pick("game_started", "game") == ["turtle"]
     assert after.pick("move_refused", "reason") == ["nothing_to_undo"]
     history = tableref("history", "--json", "--state", state).stdout.splitlines()
-    assert list(map(json.loads, history)) == before.events() + after.events()
+    assert without_wall(history) == before.events() + after.events()
     assert not list(state.glob("*damaged*"))
 
 

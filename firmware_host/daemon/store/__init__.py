@@ -1,6 +1,6 @@
 """The journal's file: one SQLite database, whose `user_version` is its format.
 
-docs/journal.md says what it promises.
+docs/journal.md says what it promises. Its tables are not a public interface.
 """
 
 from firmware_host.daemon.store.file import FORMAT, UNREADABLE, beside

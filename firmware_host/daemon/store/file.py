@@ -84,7 +84,9 @@ def open_to_write(path: Path) -> sqlite3.Connection:
     if size(path) is None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(blank()) as empty:
-            _draft(empty, path).replace(path)  # So an empty file is never one that was just begun.
+            draft_of(empty, path).replace(
+                path
+            )  # So an empty file is never one that was just begun.
     # SQLite would open a read-only file, and leave a read-only log that outlasts the cure.
     path.open("r+b").close()
     db = sqlite3.connect(path)
@@ -112,7 +114,7 @@ def blank() -> sqlite3.Connection:
 
 def replace_damaged(path: Path, salvaged: sqlite3.Connection) -> Path:
     """Put a salvaged journal in place of the damaged files. Returns where they are kept."""
-    draft, aside = _draft(salvaged, path), _unused(path, "damaged")
+    draft, aside = draft_of(salvaged, path), _unused(path, "damaged")
     # The log first: left behind, it would be replayed into the new journal.
     for ending in ("-wal", "-shm"):
         with suppress(FileNotFoundError):
@@ -123,7 +125,7 @@ def replace_damaged(path: Path, salvaged: sqlite3.Connection) -> Path:
         except OSError:
             path.rename(aside)
     draft.replace(path)
-    _sync(path.parent)
+    sync(path.parent)
     return aside if aside.exists() else beside(aside, "-wal")
 
 
@@ -131,10 +133,11 @@ def keep_copy(path: Path) -> Path:
     """Copy a sound journal to a file beside it, and return that."""
     with open_to_read(path) as db:
         assert db
-        return _draft(db, path).replace(_unused(path, "earlier"))
+        return draft_of(db, path).replace(_unused(path, "earlier"))
 
 
-def _draft(source: sqlite3.Connection, path: Path) -> Path:
+def draft_of(source: sqlite3.Connection, path: Path) -> Path:
+    """Write a database to a synced file beside `path`, for the caller to rename."""
     draft = beside(path, ".draft")
     draft.unlink(missing_ok=True)
     try:
@@ -142,7 +145,7 @@ def _draft(source: sqlite3.Connection, path: Path) -> Path:
             db.execute("PRAGMA journal_mode = OFF")
             source.backup(db)
             db.execute("PRAGMA journal_mode = WAL")
-        _sync(draft)
+        sync(draft)
     except (OSError, sqlite3.Error):
         draft.unlink(missing_ok=True)
         raise
@@ -154,7 +157,8 @@ def _unused(path: Path, word: str) -> Path:
     return next(name for name in names if not (name.exists() or beside(name, "-wal").exists()))
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
+    """Wait until a file, or a folder's list of names, is on the disk."""
     handle = os.open(path, os.O_RDONLY)
     try:
         os.fsync(handle)
@@ -163,6 +167,11 @@ def _sync(path: Path) -> None:
 
 
 def _check_format(db: sqlite3.Connection, path: Path) -> None:
+    """Raise UserError for a newer format, and Damaged for a number that is more likely garbled.
+
+    A number one bit away from ours is taken for damage while the tables are still ours, so a later
+    format with such a number must change a table. tests/daemon/journals/ keeps each format.
+    """
     (version,) = db.execute("PRAGMA user_version").fetchone()
     found = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_master")}
     ours = {sql.encode() for sql in _SCHEMA}

@@ -36,7 +36,10 @@ class _Frame(NamedTuple):
 
 
 class Receipt(NamedTuple):
-    """A note of the last commit, in a file of its own, which outlasts the journal's two."""
+    """A note of the last commit, in a file of its own, which outlasts the journal's two.
+
+    It may be behind just after a power cut. If the journal's end is lost too, numbers are reused.
+    """
 
     seq: int = 0
     in_log: bool = False

@@ -9,7 +9,15 @@ from typing import TypeVar
 
 from firmware_host.daemon.store.file import open_to_read
 from firmware_host.daemon.store.reading import check_log, rows_after, rows_up_to
-from firmware_host.daemon.store.rows import EVENTS, GAMES, LAST_SEQ, Damaged, PastGame, Row
+from firmware_host.daemon.store.rows import (
+    CAUSED_EVENTS,
+    EVENTS,
+    GAMES,
+    LAST_SEQ,
+    Damaged,
+    PastGame,
+    Row,
+)
 from firmware_host.daemon.store.salvage import salvage
 from firmware_host.events import Record
 
@@ -30,6 +38,15 @@ def events(
         return rows_after(db, EVENTS, seq, most)
 
     return _walk(path, batch, after, limit, on_loss)
+
+
+def events_with_moves(
+    path: Path, after: int, limit: int, on_loss: OnLoss | None = None
+) -> Iterator[tuple[float, Record, str]]:
+    """As `events`. The first event of each move comes with the name of the move's class."""
+    return _walk(
+        path, lambda db, seq, most: rows_after(db, CAUSED_EVENTS, seq, most), after, limit, on_loss
+    )
 
 
 def games(

@@ -2,7 +2,8 @@
 
 SQLite has no checksums, and passes over some lost rows without a word. So each row's JSON ends
 with `"seal":[SEQ,PREVIOUS,CRC]`: its own number, that of the row before it, and a checksum.
-Earlier releases pass over that key, and their own rows are read without one.
+Earlier releases pass over that key, and their own rows are read without one, so a flipped bit
+that leaves such a row plausible is not noticed.
 """
 
 import re
@@ -25,6 +26,7 @@ Wall = Annotated[float, Meta(ge=0, le=2e11)]
 """Unix seconds, as far as a date can be printed."""
 
 _SEAL = re.compile(rb'"seal":\[(\d{1,19}),(\d{1,19}),(\d{1,10})\]\}')
+_MOVE_NAME = re.compile(rb'\{"(?!seal")(\w+)"')
 
 
 class Damaged(Exception):
@@ -111,6 +113,14 @@ def _event(seq: int, wall: float, move: bytes | None, text: bytes) -> Row[tuple[
     return Row(seq, seq - 1 if previous is None else previous, (wall, record))
 
 
+def _caused(
+    seq: int, wall: float, move: bytes | None, text: bytes
+) -> Row[tuple[float, Record, str]]:
+    _, previous, (wall, record) = _event(seq, wall, move, text)
+    named = _MOVE_NAME.match(move or b"")
+    return Row(seq, previous, (wall, record, named[1].decode() if named else ""))
+
+
 def _game(seq: int, wall: float, text: bytes, places: bytes | None) -> Row[PastGame]:
     wall, setup = msgspec.convert(wall, Wall), msgspec.json.decode(text, type=Setup)
     podium = msgspec.json.decode(places, type=tuple[int, ...]) if places else None
@@ -127,6 +137,7 @@ def _step(seq: int, text: bytes) -> Row[Step]:
 
 
 EVENTS = Table("events", _event)
+CAUSED_EVENTS = Table("events", _caused)
 GAMES = Table("games", _game)
 STEPS = Table("steps", _step)
 TABLES: tuple[Table[Any], ...] = EVENTS, GAMES, STEPS

@@ -76,7 +76,7 @@ function entry({ game, level, wall, names, colours, places, playing }, table) {
       ),
     );
   });
-  const unfinished = level === "lights" ? "page.only_lights" : "page.not_finished";
+  const unfinished = level === "lights" ? "line.visit" : "page.not_finished";
   const ending = !places && h("p", {}, t(playing ? "page.playing_now" : unfinished));
   return h(
     "li",

@@ -1,0 +1,134 @@
+"""The lines that `tableref history` prints: events, results or totals, as text, JSON or CSV."""
+
+import json
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, datetime
+from typing import Literal
+
+from firmware_host.cli.narrator import Narrator
+from firmware_host.cli.printing import printable, shown
+from firmware_host.cli.spreadsheet import csv_line
+from firmware_host.daemon import store
+from firmware_host.daemon.period import Period
+from firmware_host.daemon.summary import Summary
+from firmware_host.daemon.totals import Totals, added_up
+from firmware_host.events import Record
+from firmware_host.games import Setup
+from firmware_host.language import PHRASES, listing
+
+Form = Literal["text", "json", "csv"]
+
+_SEATS = range(1, 5)
+EVENT_COLUMNS = ("time", "seq", "wall", "t", "event", "game", "player", "name", "text", "details")
+RESULT_COLUMNS = (
+    *("time", "seq", "wall", "game", "level", "result", "winner"),
+    *(f"{column}_{seat}" for seat in _SEATS for column in ("name", "place")),
+)
+TOTAL_COLUMNS = ("day", *Totals().figures())
+_HEADINGS = ("day", "games", "length", "visits", "length", "turns", "length", "calls", "corrected")
+
+
+def event_lines(
+    events: Iterable[tuple[float, Record]],
+    playing: Setup | None,
+    period: Period,
+    form: Form,
+    language: str,
+    on_loss: store.OnLoss,
+) -> Iterator[str]:
+    """`playing` is the game that the first event belongs to, which may have started earlier."""
+    narrator = Narrator(language)
+    game: Record = {"game": None, "names": ()}
+    if playing and form != "json":
+        game = {"game": playing.game, "names": playing.names, "colours": playing.colours}
+        narrator.say({"event": "game_started", "level": playing.level} | game)
+    for wall, record in events:
+        try:
+            if form == "json":
+                line = json.dumps(record | {"wall": wall})
+            elif form == "csv":
+                game = record if record["event"] in ("game_started", "game_resumed") else game
+                line = _event_row(wall, record, game, narrator.say(record))
+            else:
+                line = f"{_when(wall)}  {narrator.say(record)}"
+        except (LookupError, TypeError, ValueError):
+            on_loss(f"Event {record['seq']} is garbled, and was left out.")
+        else:
+            if period.has(wall):
+                yield line
+
+
+def _event_row(wall: float, record: Record, game: Record, text: str) -> str:
+    seat = record.get("player")
+    name = dict(enumerate(game["names"], 1)).get(seat) if isinstance(seat, int) else None
+    rest = {key: record[key] for key in record if key not in ("event", "seq", "t", "player")}
+    head = _when(wall), record["seq"], wall, record["t"], record["event"], game["game"]
+    return csv_line((*head, seat, name, text.strip(), json.dumps(rest, ensure_ascii=False)))
+
+
+def result_line(summary: Summary, form: Form, language: str) -> str:
+    past, setup, places = summary.game, summary.game.setup, summary.places
+    unwon = "visit" if summary.is_visit else "no_result" if summary.played else "not_played"
+    result = "won" if places else unwon
+    if form == "json":
+        facts = {"game": setup.game, "level": setup.level, "names": setup.names, "places": places}
+        return json.dumps({"seq": past.seq, "wall": past.wall} | facts | {"result": result})
+    if form == "csv":
+        names = dict(enumerate(setup.names, 1))
+        place_of = {seat: place for place, seat in enumerate(places or (), 1)}
+        seats = (each.get(seat) for seat in _SEATS for each in (names, place_of))
+        head = _when(past.wall), past.seq, past.wall, setup.game, setup.level, result
+        return csv_line((*head, names[places[0]] if places else None, *seats))
+    called = [player.called for player in setup.players]
+    what = PHRASES("line.won_by", who=called[places[0] - 1]) if places else PHRASES(f"line.{unwon}")
+    line = shown(PHRASES("labelled", who=listing(called), what=what), language)
+    return f"{_when(past.wall)}  {printable(setup.game)}  {line}"
+
+
+def total_lines(days: Mapping[date, Totals], form: Form, language: str) -> list[str]:
+    if form == "json":
+        return [json.dumps({"day": str(day)} | each.figures()) for day, each in days.items()]
+    if form == "csv":
+        return [csv_line((day, *each.figures().values())) for day, each in days.items()]
+    if not days:
+        return []
+    rows = [
+        [shown(PHRASES(f"totals.{heading}"), language) for heading in _HEADINGS],
+        *([str(day), *_total_cells(each)] for day, each in days.items()),
+        [shown(PHRASES("totals.all"), language), *_total_cells(added_up(days.values()))],
+    ]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            " " * (width - _width(cell)) + cell for cell, width in zip(row, widths, strict=True)
+        )
+        for row in rows
+    ]
+
+
+def _total_cells(totals: Totals) -> list[str]:
+    figures = totals.figures()
+    share = figures["corrected_share"]
+    return [
+        *(str(totals.games), _length(figures["mean_game_s"])),
+        *(str(totals.visits), _length(figures["mean_visit_s"])),
+        *(str(totals.turns), _length(figures["mean_turn_s"])),
+        *(str(totals.calls), "-" if share is None else f"{totals.corrected} ({share:.0%})"),
+    ]
+
+
+def _length(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest:02} s" if minutes else f"{rest} s"
+
+
+def _width(text: str) -> int:
+    """In a terminal, where a Japanese letter takes two columns."""
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+
+
+def _when(wall: float) -> str:
+    return f"{datetime.fromtimestamp(wall):%Y-%m-%d %H:%M:%S}"
