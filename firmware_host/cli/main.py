@@ -17,6 +17,8 @@ _COMMANDS = (
     "sim",
     "replay",
     "history",
+    "backup",
+    "restore",
     "phrases",
     "check",
     "lake",

@@ -1,0 +1,76 @@
+"""Writes a backup, while the table may be running."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from firmware_host.daemon.store import copying, file
+from firmware_host.errors import UserError
+from firmware_host.table import Table, load_table
+from firmware_host.workshop.backup import archive
+from firmware_host.workshop.backup.contents import JOURNALS, STATE_FILES, is_plain, named_by
+
+Warn = Callable[[str], None]
+
+
+def back_up(to: Path, state: Path, table_file: Path | None, warn: Warn) -> list[str]:
+    """Returns the members' names. `to` is replaced only by a whole backup."""
+    journals = [name for name in JOURNALS if file.size(state / name) is not None]
+    if not journals and not (table_file and state.is_dir()):
+        cure = "Give the table's folder with --state, or --sim for the simulator's."
+        raise UserError(state, "there is no journal here", cure)
+    _require_room(to)
+    folder = Path(os.path.abspath(table_file)).parent if table_file else None  # noqa: PTH100
+    with TemporaryDirectory(dir=to.parent, prefix=f".{to.name}.") as name:
+        scratch, members = Path(name), {}
+        if table_file and folder:
+            named = _named_files(load_table(table_file), folder, warn)
+            members = {archive.TABLE: table_file} | dict(named)
+        # These go first, so that the broker's bookmark is never ahead of the journal.
+        for name in STATE_FILES:
+            if name not in JOURNALS and (state / name).exists():
+                members[archive.STATE + name] = Path(shutil.copyfile(state / name, scratch / name))
+        for name in journals:
+            _copy_journal(state / name, scratch / name, warn)
+            members[archive.STATE + name] = scratch / name
+        draft = scratch / "backup.zip"
+        draft.touch(0o600)  # It holds passwords, the nodes' keys and the tablets' tokens.
+        archive.write(draft, members, folder)
+        with suppress(PermissionError):  # Under sudo, whoever asked for it must be able to copy it.
+            os.chown(draft, to.parent.stat().st_uid, to.parent.stat().st_gid)
+        file.sync(draft)
+        draft.replace(to)
+    file.sync(to.parent)
+    return list(members)
+
+
+def _require_room(to: Path) -> None:
+    if not to.parent.is_dir():
+        raise UserError(to.parent, "there is no such folder", "Make it, or choose another.")
+    if to.exists() and not (to.is_file() and (not file.size(to) or archive.is_backup(to))):
+        cure = "Give the name of a new file, such as table.zip."
+        raise UserError(to, "this exists already, and is not a backup", cure)
+
+
+def _copy_journal(journal: Path, to: Path, warn: Warn) -> None:
+    def on_loss(loss: str) -> None:
+        warn(f"{journal} is damaged, so the backup has what could be read. {loss}")
+
+    os.close(os.open(journal, os.O_RDONLY))  # SQLite would not say why it cannot be opened.
+    copying.copy(journal, to, on_loss)
+
+
+def _named_files(table: Table, folder: Path, warn: Warn) -> Iterator[tuple[str, Path]]:
+    """Only those in the table file's folder, so that `restore` need write nowhere else."""
+    for key, path in named_by(table):
+        if not os.path.exists(path):  # noqa: PTH110
+            warn(f"What {key} names cannot be found, so it is not in the backup.")
+        elif folder not in path.parents or not is_plain(str(path.relative_to(folder))):
+            warn(f"{path} is not in the backup. Copy it yourself, or keep it in {folder}.")
+        else:
+            for each in sorted(path.iterdir()) if path.is_dir() else [path]:
+                if each.is_file() and is_plain(name := str(each.relative_to(folder))):
+                    yield archive.NAMED + name, each
