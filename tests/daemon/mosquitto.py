@@ -15,6 +15,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 from tests.support import eventually, free_port, require
 
 USER, PASSWORD = "museum", "sn4il-s3cret"
+SILENCE = object()
 
 
 class Mosquitto:
@@ -119,14 +120,18 @@ def doorman(port, answer):
     """Stands in for other brokers, in front of the one on `port`. Gives its own port.
 
     `answer` gets the MQTT version (3, 4 for 3.1.1, or 5) and whether there is a will. It returns
-    the bytes to send before hanging up, or None to let the client through.
+    the bytes to send before hanging up, `SILENCE`, or None to let the client through.
     """
 
     class Handler(socketserver.BaseRequestHandler):
         def handle(self):
             connect = self.request.recv(4096)
             version, flags = connect.replace(b"MQIsdp", b"MQTT").partition(b"MQTT")[2][:2]
-            if (refusal := answer(version, bool(flags & 4))) is not None:
+            refusal = answer(version, bool(flags & 4))
+            if refusal is SILENCE:
+                self.request.recv(4096)
+                return
+            if refusal is not None:
                 self.request.sendall(refusal)
                 return
             with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as broker:

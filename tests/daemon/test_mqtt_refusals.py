@@ -18,7 +18,7 @@ from firmware_host.moves import Pressed
 from firmware_host.sim.world import open_world
 from firmware_host.table import load_table
 from firmware_host.table.services import Mqtt
-from tests.daemon.mosquitto import PASSWORD, Listener, Mosquitto, doorman
+from tests.daemon.mosquitto import PASSWORD, SILENCE, Listener, Mosquitto, doorman
 from tests.support import ROOT, TABLE, eventually, require
 
 EVENT, STATE = "tableref/pond/event", "tableref/pond/state"
@@ -229,9 +229,13 @@ def connack(code, version=4):
 
 
 @pytest.mark.parametrize(
-    ("newest", "refusal"), [(4, connack(1)), (4, b""), (4, connack(2)), (3, connack(1))]
+    ("newest", "refusal"),
+    [(4, connack(1)), (4, b""), (4, SILENCE), (4, connack(2)), (3, connack(1))],
 )
-def test_a_broker_without_mqtt_5_is_used_all_the_same(broker, listen, caplog, newest, refusal):
+def test_a_broker_without_mqtt_5_is_used_all_the_same(
+    broker, listen, caplog, monkeypatch, newest, refusal
+):
+    monkeypatch.setattr(retries, "_ANSWER_5_S", 0.1)
     listener = listen()
     with doorman(broker.port, lambda version, _: refusal if version > newest else None) as port:
         run_until(lambda _: listener.texts(STATE), port)

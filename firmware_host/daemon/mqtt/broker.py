@@ -9,6 +9,7 @@ from paho.mqtt.enums import MQTTProtocolVersion
 from firmware_host.daemon.mqtt import cures
 from firmware_host.daemon.mqtt.connection import (
     HUNG_UP,
+    SILENT,
     UNREADABLE,
     Connection,
     Ending,
@@ -23,13 +24,16 @@ FIRST_RETRY_S = 1.0
 LONGEST_RETRY_S = 15.0
 _LONGEST_YIELD_S = 300.0
 """The longest that a table leaves the broker to another of the same name."""
+_ANSWER_S = 30.0
+_ANSWER_5_S = 3.0
+"""Some older brokers, such as amqtt, neither answer MQTT 5 nor hang up."""
 _STEADY_S = 10.0
 _DROPS_TO_BLAME_NAME = 3
 """Older brokers do not say that another client has taken our place, so it is told by repeats."""
 
 _PROTOCOLS = MQTTProtocolVersion.MQTTv5, MQTTProtocolVersion.MQTTv311, MQTTProtocolVersion.MQTTv31
 """Only under MQTT 5 does a broker say that it has denied a message, so each try starts there."""
-_MAY_BE_PROTOCOL = "Unsupported protocol version", HUNG_UP, UNREADABLE
+_MAY_BE_PROTOCOL = "Unsupported protocol version", HUNG_UP, UNREADABLE, SILENT
 _MAY_BE_WILL = "Not authorized", "Topic name invalid", HUNG_UP, UNREADABLE
 
 
@@ -54,6 +58,7 @@ class Broker:
         self._on_fault = on_fault
         self._connection: Connection | None = None
         self._connected: bool | None = None
+        self._speaks_5 = False
         self._wait = 0.0
         self._drops = 0
         self._said: str | None = None
@@ -92,8 +97,12 @@ class Broker:
         return connection
 
     async def _open(self, protocol: MQTTProtocolVersion, will: Message | None) -> Connection:
-        connection = self._connection = Connection(self._login, protocol, will, self._on_message)
-        await connection.accepted
+        asks_5 = protocol == MQTTProtocolVersion.MQTTv5
+        patience_s = _ANSWER_5_S if asks_5 and not self._speaks_5 else _ANSWER_S
+        connection = Connection(self._login, protocol, will, self._on_message, patience_s)
+        self._connection = connection
+        if await connection.accepted:
+            self._speaks_5 = asks_5
         return connection
 
     async def _explain(self, refused: Connection) -> str:

@@ -51,7 +51,9 @@ class Connection:
         protocol: MQTTProtocolVersion,
         will: Message | None,
         on_message: Callable[[Message], None],
+        patience_s: float,
     ) -> None:
+        """It hangs up if the broker is silent for `patience_s` after the socket has opened."""
         self.protocol = protocol
         self._loop = asyncio.get_running_loop()
         self.accepted: asyncio.Future[bool] = self._loop.create_future()
@@ -78,6 +80,9 @@ class Connection:
             client.tls_set_context(login.tls)
         if will:
             client.will_set(will.topic, will.payload, _AT_LEAST_ONCE, will.retain)
+        client.on_socket_open = lambda *_: self._on_loop(
+            self._loop.call_later, patience_s, self._give_up
+        )
         client.on_connect = self._answered
         client.on_publish = lambda client, data, mid, reason, _: self._on_loop(
             self._acknowledged, mid, reason
@@ -123,6 +128,11 @@ class Connection:
             mid = self._client.publish(topic, payload, _AT_LEAST_ONCE, retain).mid
             self._waiting[mid] = receipt
         return receipt
+
+    def _give_up(self) -> None:
+        if not self.accepted.done():
+            self._reason = SILENT
+            self.close()
 
     def _accept(self) -> None:
         if not self.accepted.done():
@@ -177,7 +187,7 @@ class Connection:
         if reason.is_failure and (flags.is_disconnect_packet_from_server or reason == SILENT):
             self._reason = self._reason or str(reason)
 
-    def _on_loop(self, callback: Callable[..., None], *arguments: object) -> None:
+    def _on_loop(self, callback: Callable[..., object], *arguments: object) -> None:
         with suppress(RuntimeError):  # The loop has closed.
             self._loop.call_soon_threadsafe(callback, *arguments)
 
