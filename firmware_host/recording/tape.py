@@ -4,6 +4,8 @@ Each note is one `$comment tableref {JSON} $end`. The header's is the `Label`. T
 input that is not an edge of one of the Pi's pins, in the order that the referee took them. A node's
 edges are drawn in the waveform too, but are replayed from its reports, because when they arrived
 matters as much as when they happened.
+
+libsigrok 0.5 stops reading at the first comment after the header, so it needs a copy without them.
 """
 
 from typing import TextIO

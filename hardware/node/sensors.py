@@ -14,6 +14,7 @@ KEPT = 1024
 
 _SWITCH_GAP_US = 10_000
 _ENCODER_GAP_US = 200
+"""10,000 edges a second on two pins, which takes most of an emulated Pico's time."""
 
 
 class Switches:
