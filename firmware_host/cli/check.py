@@ -1,6 +1,7 @@
 """`tableref check`."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from firmware_host.table.keys import is_key
 from firmware_host.table.lake import Lake
 from firmware_host.table.problems import Caution, choose_from
 from firmware_host.table.schema import Kiosk, Lights, Snail
+from firmware_host.table.text import shorten
 from firmware_host.workshop.lake.survey import SURVEY_FLICKS, survey
 from firmware_host.workshop.lake.zone_limits import zone_cautions, zone_limits
 from firmware_host.workshop.playable import problems_in_play
@@ -34,7 +36,8 @@ def command(path: Path, as_json: bool) -> None:
     A file that cannot work, or whose game could never be finished, is refused with the line and
     the reason, and exit status 2. Warnings, such as a centre that no beam sees, leave the status 0.
 
-    With --json, the object also holds the table as it was understood, without its passwords.
+    With --json, the object also holds the table as it was understood, without its passwords
+    and its hooks' arguments.
     """
     report_on(TableFile(read_table_text(path), str(path)), as_json)
 
@@ -50,6 +53,7 @@ def report_on(file: TableFile, as_json: bool = False) -> None:
         *in_play,
         *map(str, broken_games()),
         *_unlit(file),
+        *_missing_programs(file),
         *(f"{beams}: {text}." for text in lake.warnings),
         *(str(UserError(file.place(c.at), c.cause, c.cure)) for c in zone_cautions(table.lake)),
     ]
@@ -105,6 +109,15 @@ def _unlit(file: TableFile) -> Iterator[str]:
             yield f"{place}: {cause}. {choose_from(snail.colour, COLOURS)}"
 
 
+def _missing_programs(file: TableFile) -> Iterator[str]:
+    for index, (program, *_) in enumerate(hook.run for hook in file.table.hooks):
+        folder = Path(file.source).absolute().parent
+        if not shutil.which(folder / program if "/" in program else program):
+            cause = f"this machine has no program {shorten(program)} that it may run"
+            cure = 'Install it or give its path, with each argument apart: ["./cheer.sh", "loud"].'
+            yield f"{file.place(('hooks', index, 'run'))}: {cause}. {cure}"
+
+
 def _summary(table: Table, shares: dict[str, float]) -> Iterator[tuple[str, str]]:
     play, lake = table.preset, table.lake
     entrants = RunOptions().preset(table).players
@@ -139,6 +152,8 @@ def _summary(table: Table, shares: dict[str, float]) -> Iterator[tuple[str, str]
     yield "Page", f"{table.web.host}, port {table.web.port}" if table.web.enabled else "off"
     if table.mqtt:
         yield "MQTT", f"topics under {table.mqtt.prefix}/"
+    for hook in table.hooks:
+        yield "Hook", f"on {hook.on}, {hook.run[0]} runs for up to {hook.timeout_s:g} s"
     if table.kiosk.enabled:
         yield "Kiosk", f"a game is abandoned after {table.kiosk.abandoned_s:g} s"
         yield "", _on_offer(table.kiosk)

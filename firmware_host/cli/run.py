@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -54,7 +55,7 @@ def command(
         table = in_language(table, language)
         if table.kiosk.enabled and not table.web.enabled and port is None:
             _warn_if_nobody_can_win(table, options)
-        asyncio.run(_run(table, options, port, Printer(as_json, table.spoken), work))
+        asyncio.run(_run(table, table_path, options, port, Printer(as_json, table.spoken), work))
 
     with never_blocking():
         if under_systemd():
@@ -74,7 +75,12 @@ def _warn_if_nobody_can_win(table: Table, options: RunOptions) -> None:
 
 
 async def _run(
-    table: Table, options: RunOptions, port: int | None, printer: Printer, work: Work | None
+    table: Table,
+    path: Path | None,
+    options: RunOptions,
+    port: int | None,
+    printer: Printer,
+    work: Work | None,
 ) -> None:
     loop = asyncio.get_running_loop()
     with (
@@ -82,5 +88,5 @@ async def _run(
         open_daemon(table, options, loop, inputs.levels(), table.nodes, KERNEL_LAG_S) as daemon,
     ):
         daemon.attach(printer)
-        wanted = services.of_real_table(table, inputs, port)
+        wanted = chain(services.hooks(table, path), services.of_real_table(table, inputs, port))
         await serve(daemon, wanted, work(daemon) if work else None)

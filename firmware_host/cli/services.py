@@ -1,7 +1,8 @@
 """The input sources and outputs that a table gets. Each is imported only if it is wanted."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firmware_host.cli.printing import say
@@ -42,6 +43,17 @@ def mqtt(table: Table, simulated: bool = False) -> list[Service]:
     from firmware_host.daemon.mqtt import publish
 
     return [partial(publish, simulated=simulated)]
+
+
+def hooks(
+    table: Table, path: Path | None, finished: Callable[[], bool] = lambda: False
+) -> list[Service]:
+    """`path` is the table file. They must come first, to hear the first events and the last."""
+    if not (table.hooks and path):
+        return []
+    from firmware_host.daemon.hooks import run_hooks
+
+    return [partial(run_hooks, folder=path.absolute().parent, finished=finished)]
 
 
 def speaker(table: Table) -> list[Service]:

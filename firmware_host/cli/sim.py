@@ -90,19 +90,23 @@ def command(
         players_of(find_game(options.preset(table).game))
     show = _Show(port, as_json, (games or 1) if automatic else None, fast)
     with never_blocking() as output:
-        asyncio.run(_simulate(table, options, show, output))
+        asyncio.run(_simulate(table, table_path, options, show, output))
 
 
-async def _simulate(table: Table, options: RunOptions, show: _Show, output: Output) -> None:
+async def _simulate(
+    table: Table, path: Path | None, options: RunOptions, show: _Show, output: Output
+) -> None:
     virtual = VirtualClock() if show.fast else None
     with open_world(table, options, virtual or asyncio.get_running_loop()) as world:
-        wanted = services.mqtt(table, simulated=True)
+        finished = asyncio.Event()
+        wanted = services.hooks(table, path, finished.is_set)
+        wanted += services.mqtt(table, simulated=True)
         wanted += [] if show.fast else services.speaker(table)
         work: Coroutine[Any, Any, None] | None = None
         footer = ""
         live = sys.stdout.isatty() and not show.as_json
         if show.games:
-            work = _autoplay(world, show.games, virtual, output)
+            work = _autoplay(world, show.games, virtual, output, finished)
         elif sys.stdin and sys.stdin.isatty():
             from firmware_host.cli.terminal import has_keyboard, read_keys
 
@@ -119,8 +123,9 @@ async def _simulate(table: Table, options: RunOptions, show: _Show, output: Outp
         await serve(world.daemon, wanted, work)
 
 
-async def _autoplay(world: World, games: int, virtual: VirtualClock | None, output: Output) -> None:
-    finished = asyncio.Event()
+async def _autoplay(
+    world: World, games: int, virtual: VirtualClock | None, output: Output, finished: asyncio.Event
+) -> None:
     performance = world.perform(autoplay(world, games), finished.set)
     try:
         while virtual and not performance.done:

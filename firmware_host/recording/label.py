@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import force_setattr, replace
 
 from firmware_host import plugins
 from firmware_host.errors import UserError
@@ -20,6 +21,9 @@ class Label(Struct, frozen=True):
     format: int
     table: Table
     start: Checkpoint
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "table", replace(self.table, hooks=()))  # They may hold secrets.
 
 
 class _Version(Struct):
@@ -38,6 +42,7 @@ def decode_label(text: str, name: object) -> Label:
     if msgspec.json.decode(text, type=_Version).format > FORMAT:
         raise UserError(name, "a newer tableref made this recording", "Upgrade tableref.")
     written = msgspec.json.decode(text, type=_Written)
+    written.table.pop("hooks", None)  # Only an edit could have put any there.
     # Format 1 may also hold virtual play's boards beside the table, rather than in it.
     if (boards := written.start.get("boards")) and written.table.get("turtle") == {"boards": []}:
         written.table["turtle"] = {"boards": boards}

@@ -50,6 +50,10 @@ def problems_of(table: Table, games: Collection[GameOnTable]) -> Iterator[Proble
     yield from _timings(table.timings)
     yield from _voice(table)
     yield from _kiosk(table, games)
+    if table.hooks:
+        from firmware_host.table.hooks import hook_problems
+
+        yield from hook_problems(table.hooks)
 
 
 def _links(nodes: Mapping[str, Node]) -> Iterator[Problem]:

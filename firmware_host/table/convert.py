@@ -14,7 +14,7 @@ import msgspec
 from firmware_host.plugins import PLUGIN_ERRORS, describe
 from firmware_host.table.pins import Pin, parse_pin
 from firmware_host.table.problems import KeyPath, Problem, dotted
-from firmware_host.table.section import ANY_CASE, SECRET_KEYS, Section, fields_of
+from firmware_host.table.section import ANY_CASE, ARGUMENT, SECRET_KEYS, Section, fields_of
 from firmware_host.table.spelling import find_key, lower_case
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -83,6 +83,8 @@ def _pin(value: Any, at: KeyPath) -> Pin:
 
 
 def _text(text: str, kind: Any, at: KeyPath) -> Any:
+    if ARGUMENT in get_args(kind):
+        return text
     if at[-1] not in SECRET_KEYS:
         text = text.strip()
     if _CONTROL.search(text):
@@ -96,6 +98,9 @@ def _text(text: str, kind: Any, at: KeyPath) -> Any:
 
 
 def _items(value: Any, kinds: tuple[Any, ...], at: KeyPath) -> Any:
+    if isinstance(value, str) and ARGUMENT in get_args(kinds[0]):
+        cure = 'No shell reads it, so list the program and each argument: ["aplay", "cheer.wav"].'
+        raise Problem(at, f"{dotted(at)} is not a list", cure)
     if kinds[-1] is Ellipsis:
         value = value if isinstance(value, list) else [value]  # A list of one, without brackets.
         kinds = kinds[:1] * len(value)

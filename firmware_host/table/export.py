@@ -16,6 +16,8 @@ _URL_LOGIN = re.compile(r"(?<=://).*@")
 def without_secrets(table: Table) -> dict[str, Any]:
     """Every key, with defaults filled in and in its standard spelling."""
     plain: dict[str, Any] = _hide(msgspec.to_builtins(table))
+    for hook in plain["hooks"]:
+        hook["run"][1:] = [HIDDEN] * len(hook["run"][1:])
     return plain
 
 

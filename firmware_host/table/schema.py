@@ -14,7 +14,7 @@ from firmware_host.table.nodes import Node
 from firmware_host.table.pins import NODE_NAME, Pin, node_of
 from firmware_host.table.problems import KeyPath, in_words
 from firmware_host.table.section import ANY_CASE, Section, pins_in
-from firmware_host.table.services import Mqtt, Web
+from firmware_host.table.services import Hook, Mqtt, Web
 from firmware_host.table.sound import Sound
 
 Level = Literal["lights", "referee"]
@@ -214,6 +214,7 @@ class Table(Section, frozen=True):
     kiosk: Kiosk = Kiosk()
     web: Web = Web()
     mqtt: Mqtt | None = None
+    hooks: Annotated[tuple[Hook, ...], Meta(max_length=32)] = ()
 
     @property
     def preset(self) -> Play:

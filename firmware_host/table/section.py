@@ -15,6 +15,9 @@ from firmware_host.table.problems import KeyPath
 ANY_CASE = object()
 """`Annotated[str, ANY_CASE]` is a word that is read in lower case, however it was written."""
 
+ARGUMENT = object()
+"""`Annotated[str, ARGUMENT]` is for another program, so it is taken exactly as written."""
+
 SECRET_KEYS = frozenset({"key", "password"})
 """Their values are taken exactly as written, and never printed."""
 

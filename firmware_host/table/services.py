@@ -1,4 +1,4 @@
-"""The sections for what the table offers to a network: `[web]` and `[mqtt]`."""
+"""The sections for what the table offers to other programs: `[web]`, `[mqtt]` and `[[hooks]]`."""
 
 import re
 from ipaddress import ip_address
@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from firmware_host.table.section import Section
+from firmware_host.table.section import ARGUMENT, Section
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
 
@@ -76,3 +76,23 @@ class Mqtt(Section, frozen=True):
 
     def __repr__(self) -> str:
         return f"Mqtt(host={self.host!r}, username={self.username!r})"  # Never the password.
+
+
+class Hook(Section, frozen=True):
+    """A program to run on an event. Its arguments may be secret, so they are never shown."""
+
+    on: str
+    run: Annotated[tuple[Annotated[str, ARGUMENT], ...], Meta(min_length=1)]
+    timeout_s: Annotated[float, Meta(gt=0, le=3600)] = 10
+
+    def __post_init__(self) -> None:
+        if not self.run or not self.run[0].strip():
+            raise ValueError('`run` names no program. Write it as ["aplay", "cheer.wav"].')
+        if " " in self.run[0].partition("/")[0]:
+            cure = 'No shell reads it, so list each apart: ["aplay", "cheer.wav"].'
+            raise ValueError(f"`run` has a program and its arguments in one item. {cure}")
+        if any("\0" in argument for argument in self.run):
+            raise ValueError("`run` holds a null character, which no program takes. Remove it.")
+
+    def __repr__(self) -> str:
+        return f"Hook(on={self.on!r})"
