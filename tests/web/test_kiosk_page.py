@@ -60,6 +60,8 @@ def test_the_page_offers_nothing_that_is_refused(serve, visit):
     page = visit(f"{table.url}#new")
     expect(page.locator(".setup legend")).to_have_text(["Players"])
     page.get_by_role("button", name="3 players").click()
+    expect(page.locator(".who > b")).to_have_text(["Ada", "Bo", "Green"])
+    expect(page.locator("input")).to_have_count(0)
     page.locator(".start").click()
     wait_until(lambda: len(table.heard("game_started")) == 2)
     assert table.heard("game_started")[1]["names"] == ["Ada", "Bo", "Green"]

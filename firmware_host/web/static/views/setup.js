@@ -57,18 +57,20 @@ export function newGame({ view: { game, table }, send, redraw }) {
 
   function seat(player, index) {
     const who = t("name.seat", { seat: index + 1 });
-    const name = h("input", {
+    const called = nameOf({ name: player.name || capitalised(player.colour), colour: player.colour });
+    const label = h("b", { dir: "auto", style: "flex: 1; overflow-wrap: anywhere" }, called);
+    const field = h("input", {
       "aria-label": t("setup.name", { who }),
       dir: "auto",
       placeholder: nameOf({ name: capitalised(player.colour), colour: player.colour }),
       value: player.name,
       maxlength: 40,
       autocomplete: "off",
-      readonly: table.kiosk,
       enterkeyhint: "next",
       onkeydown: toNextName,
       oninput: (event) => (player.name = event.target.value),
     });
+    const name = table.kiosk ? label : field;
     const colours = table.colours.map((colour) =>
       claim(
         player,
