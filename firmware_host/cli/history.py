@@ -35,7 +35,6 @@ _CONFLICTS = (
     ("--follow", "--until", "following has no last day"),
 )
 _DAYS_AGO = {"today": 0, "yesterday": 1}
-_YEARS = range(1900, 9000)
 _LOOK_MS = 100
 
 
@@ -45,8 +44,7 @@ def _day(ctx: click.Context, param: click.Parameter, given: str | None) -> date 
     if given.lower() in _DAYS_AGO:
         return date.today() - timedelta(_DAYS_AGO[given.lower()])
     with suppress(ValueError):
-        if (day := datetime.strptime(given, "%Y-%m-%d").date()).year in _YEARS:
-            return day
+        return datetime.strptime(given, "%Y-%m-%d").date()
     cure = f"Write the year, month and day, as in {date.today()}, or today or yesterday."
     raise UserError(f"--{param.name} {given!r}", "there is no such date", cure)
 
@@ -167,7 +165,7 @@ class _History:
         if self.following:
             events = follow(self.path, span.start - 1, _wait, self._lost)
         else:
-            events = store.events(self.path, span.start - 1, len(span), self._lost)
+            events = store.events(self.path, span.start - 1, span.stop - span.start, self._lost)
         playing = None
         with suppress(store.Damaged):  # Then the players are called by their seats.
             playing = next((each.setup for each in store.games(self.path, span.start + 1, 1)), None)

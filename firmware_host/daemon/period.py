@@ -1,12 +1,13 @@
 """A range of local days, and the part of a journal that it covers."""
 
-import math
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, timedelta
 from pathlib import Path
 
 from firmware_host.daemon.store import dates
 from firmware_host.daemon.store.rows import LAST_SEQ
+
+_EPOCH, _DAY = date(1970, 1, 1), timedelta(1)
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,10 @@ class Period:
         return self.has_day(date.fromtimestamp(wall))
 
     def span(self, path: Path) -> range:
-        """Numbers that include every event of these days. If the clock has jumped, others too."""
+        """Numbers that include every event of these days, and some others that `has` refuses."""
         if not (self.first or self.last):
             return range(1, LAST_SEQ)
-        start = datetime.combine(self.first, time.min).timestamp() if self.first else -math.inf
-        # Where the clocks go back at midnight, a day's last hour comes twice.
-        last_moment = time.max.replace(fold=1)
-        end = datetime.combine(self.last, last_moment).timestamp() if self.last else math.inf
-        return dates.span(path, start, end)
+        # No time zone is as much as a day away from UTC.
+        start = (self.first or date.min) - _EPOCH - _DAY
+        end = (self.last or date.max) - _EPOCH + 2 * _DAY
+        return dates.span(path, start.total_seconds(), end.total_seconds())

@@ -90,7 +90,7 @@ def latest_days(path: Path, count: int, on_loss: store.OnLoss) -> dict[date, Tot
 
 
 def _count(path: Path, span: range, level: object, on_loss: store.OnLoss) -> dict[date, Totals]:
-    events = events_with_moves(path, max(0, span.start - 1), len(span), on_loss)
+    events = events_with_moves(path, max(0, span.start - 1), span.stop - span.start, on_loss)
     tally = _Tally(level)
     for each in standing(takewhile(lambda event: event[1]["seq"] < span.stop, events)):
         tally.add(each)

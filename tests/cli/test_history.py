@@ -62,6 +62,7 @@ def test_a_period_chooses_results_and_totals_too(play, tmp_path, history):
     play(state=tmp_path).press("pass")
     for listing in ((), ("--results",), ("--totals",)):
         assert history(*listing, "--since", "yesterday") == history(*listing) != ""
+        assert history(*listing, "--since", "0001-01-01", "--until", "9999-12-31") != ""
         assert history(*listing, "--until", "2001-01-01") == ""
         assert rows(history(*listing, "--until", "2001-01-01", "--csv")) == []
 
@@ -71,7 +72,6 @@ def test_a_period_chooses_results_and_totals_too(play, tmp_path, history):
     [
         ("--since 2026-02-30", "no such date"),
         ("--until 3/4/2026", "no such date"),
-        ("--since 0001-01-01", "no such date"),
         ("--since today --until yesterday", "Swap"),
         ("--json --csv", "one form"),
         ("--results --totals", "Leave one"),
