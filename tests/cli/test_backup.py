@@ -253,6 +253,17 @@ def test_files_that_the_table_file_names_go_with_it(old, new, saved, tmp_path):
     assert (password.read_text(), password.stat().st_mode & 0o777) == ("password", 0o600)
 
 
+def test_a_hooks_own_files_go_too(old, new, saved):
+    for name in ("cheer.sh", "cheer.wav", "other.txt"):
+        old.table.with_name(name).write_text(name)
+    old.table.with_name("cheer.sh").chmod(0o755)
+    run_line = 'run = ["./cheer.sh", "cheer.wav", "table.toml", "/bin/sh", "-q", "."]'
+    old.table.write_text(f'{TABLE.read_text()}\n[[hooks]]\non = "game_over"\n{run_line}\n')
+    assert "warning" not in old.backup(saved) + new.restore(saved)
+    assert {it.name for it in new.table.parent.iterdir()} == {"table.toml", "cheer.sh", "cheer.wav"}
+    assert os.access(new.table.with_name("cheer.sh"), os.X_OK)
+
+
 def test_under_sudo_it_goes_where_the_service_looks(new, saved, monkeypatch):
     monkeypatch.setenv("SUDO_USER", "pi")
     monkeypatch.setattr(plan, "SYSTEM", new.folder)

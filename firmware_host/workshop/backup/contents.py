@@ -24,7 +24,17 @@ def named_by(table: Table) -> Iterator[tuple[str, Path]]:
         ("[mqtt] password_file", mqtt and mqtt.password_file),
         ("[mqtt] ca_file", mqtt and mqtt.ca_file),
     ]
-    return ((key, Path(os.path.abspath(name))) for key, name in named if isinstance(name, str))  # noqa: PTH100
+    return ((key, full_path(name)) for key, name in named if isinstance(name, str))
+
+
+def hook_arguments(table: Table, folder: Path) -> set[Path]:
+    """Each argument of each hook, as if it named a file. Hooks run in the table file's `folder`."""
+    return {full_path(folder / argument) for hook in table.hooks for argument in hook.run}
+
+
+def full_path(path: Path | str) -> Path:
+    """With no `..` left in it. Links are not followed, so it stays as the table file has it."""
+    return Path(os.path.normpath(Path(path).absolute()))
 
 
 def is_plain(name: str) -> bool:

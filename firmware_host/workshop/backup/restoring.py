@@ -16,7 +16,13 @@ from firmware_host.replace import backup_path
 from firmware_host.table import Table, TableFile, read_table_text
 from firmware_host.table.text import shorten
 from firmware_host.workshop.backup.archive import NAMED, STATE, TABLE, Backup, damaged, open_backup
-from firmware_host.workshop.backup.contents import BESIDE_A_JOURNAL, JOURNALS, SETTINGS, named_by
+from firmware_host.workshop.backup.contents import (
+    BESIDE_A_JOURNAL,
+    JOURNALS,
+    SETTINGS,
+    hook_arguments,
+    named_by,
+)
 from firmware_host.workshop.backup.swap import Swap
 
 
@@ -76,8 +82,10 @@ def _checked_table(backup: Backup) -> Table | None:
                 cure = "If it needs a game or a later tableref, install that first."
                 raise UserError(place, error.cause, f"Nothing was changed. {cure}") from None
     named = {path for _, path in named_by(table)} if table else set()
+    before = Path(backup.manifest.table_folder or "")
+    hooked = hook_arguments(table, before) if table else set()
     for name in backup.within(NAMED):
-        if named.isdisjoint((was := Path(backup.manifest.table_folder or "", name), was.parent)):
+        if (was := before / name) not in hooked and named.isdisjoint((was, was.parent)):
             raise damaged(backup.path, f"its table file does not name {shorten(name)}")
     return table
 
@@ -97,7 +105,7 @@ def _prepare_table(backup: Backup, swap: Swap, table_file: Path, state: Path) ->
         if service.st_uid == folder.st_uid:
             _give(draft, folder.st_uid, folder.st_gid, mode)
         else:  # The table runs as the owner of its state, who may read these but not change them.
-            _give(draft, folder.st_uid, service.st_gid, mode | 0o040)
+            _give(draft, folder.st_uid, service.st_gid, mode | (mode & 0o500) >> 3)
         drafts[target] = draft
     return drafts
 
