@@ -8,12 +8,13 @@ A pattern is an integer too: bit `i` is set when the table file's beam `i` is bl
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import Struct
 
 from firmware_host.moves import ZONES, Zone
+from firmware_host.sensing.grid import Grid
 from firmware_host.sensing.zones import nearest_on
 from firmware_host.table.lake import Beam, Lake, Point
 
@@ -21,14 +22,10 @@ SURE = 0.95
 SLACK_MM = 2.5
 """How far a real beam may lie from where the table file has it."""
 
-_STEPS = 320
 _FAR_WEIGHT = 0.02
 """The odds of resting beyond the apron (one turtle past the shore), against a place within it."""
 _GONE_WEIGHT = 0.02
 """The odds of leaving the frame altogether, against resting within the apron."""
-
-_Span = tuple[float, float]
-_NOWHERE: _Span = (math.inf, -math.inf)
 
 
 class Verdict(Struct, frozen=True):
@@ -63,7 +60,7 @@ class LakeMap:
         self._apron = lake.radius_mm + lake.turtle_diameter_mm
         ends = [math.hypot(*end) for beam in lake.beams for end in (beam.from_mm, beam.to_mm)]
         self._reach = max([self._apron, *ends])
-        self._step = 2 * self._reach / _STEPS
+        self._grid = Grid(self._reach)
         self._discs = self._draw_discs()
         self._exact = self._draw_exact()
         self._slack = self._draw_slack()
@@ -99,17 +96,7 @@ class LakeMap:
 
     def outline(self, places: int) -> list[tuple[float, float, float]]:
         """A set of places as level strokes `(y, left x, right x)`, for drawing."""
-        strokes = []
-        for row in range(_STEPS):
-            bits = places >> (row * _STEPS) & ((1 << _STEPS) - 1)
-            while bits:
-                lowest = bits & -bits
-                run = bits & ~(bits + lowest)
-                columns = (row, lowest.bit_length() - 1, run.bit_length() - 1)
-                y, left, right = (round(self._millimetres(index), 1) for index in columns)
-                strokes.append((y, left, right))
-                bits ^= run
-        return strokes
+        return self._grid.strokes(places)
 
     def _weigh(self, places: int, may_be_gone: bool) -> Verdict | None:
         apron, lake, centre = ((places & disc).bit_count() for disc in self._discs[1:])
@@ -129,37 +116,30 @@ class LakeMap:
 
     def _draw_discs(self) -> list[int]:
         """Everywhere, the apron, touching the lake, and touching its centre."""
-        lake = self._lake
-        centre = self._draw(_disc(lake.centre_at_mm, lake.centre_diameter_mm / 2 + self._turtle))
-        around = [self._draw(_disc((0, 0), radius)) for radius in (self._reach, self._apron)]
+        lake, grid = self._lake, self._grid
+        centre = grid.disc(lake.centre_at_mm, lake.centre_diameter_mm / 2 + self._turtle)
+        around = [grid.disc((0, 0), radius) for radius in (self._reach, self._apron)]
         return [*around, self._touching_the_lake() | centre, centre]
 
     def _touching_the_lake(self) -> int:
         lake, places = self._lake, 0
         if not lake.outline_mm:
-            return self._draw(_disc((0, 0), lake.radius_mm + self._turtle))
-        for a, b in lake.shore:
-            ends = (a.real, a.imag), (b.real, b.imag)
+            return self._grid.disc((0, 0), lake.radius_mm + self._turtle)
+        sides = [((a.real, a.imag), (b.real, b.imag)) for a, b in lake.shore]
+        for ends in sides:
             # A place is inside the outline if an odd number of its sides lie to the right.
-            places ^= self._draw(_left_of(*ends))
-        for a, b in lake.shore:
-            places |= self._draw(_capsule((a.real, a.imag), (b.real, b.imag), self._turtle))
+            places ^= self._grid.left_of(*ends)
+        for ends in sides:
+            places |= self._grid.capsule(*ends, self._turtle)
         return places
 
     def _draw_exact(self) -> list[tuple[int, int]]:
-        shadows = (
-            self._draw(_capsule(beam.from_mm, beam.to_mm, self._turtle))
-            for beam in self._lake.beams
-        )
+        shadows = (self._shadow(beam, 0) for beam in self._lake.beams)
         return [(self._discs[0] & ~shadow, shadow) for shadow in shadows]
 
     def _draw_slack(self) -> list[tuple[int, int]]:
         return [
-            (
-                self._discs[0]
-                & ~self._draw(_capsule(beam.from_mm, beam.to_mm, max(0, self._turtle - SLACK_MM))),
-                self._draw(_capsule(beam.from_mm, beam.to_mm, self._turtle + SLACK_MM)),
-            )
+            (self._discs[0] & ~self._shadow(beam, -SLACK_MM), self._shadow(beam, SLACK_MM))
             for beam in self._lake.beams
         ]
 
@@ -168,85 +148,16 @@ class LakeMap:
         sides = []
         for beam, (clear, _) in zip(self._lake.beams, self._slack, strict=True):
             spans_lake = min(math.hypot(*beam.from_mm), math.hypot(*beam.to_mm)) > self._apron
-            river_side = self._draw(_side(beam, (-self._reach, 0)))
+            river_side = self._grid.side(beam.from_mm, beam.to_mm, (-self._reach, 0))
             sides.append(clear & river_side if spans_lake else clear)
         return sides
 
-    def _millimetres(self, index: int) -> float:
-        return (index + 0.5) * self._step - self._reach
-
-    def _draw(self, span_at: Callable[[float], _Span]) -> int:
-        """The places inside a convex shape, given its extent in x at each y."""
-        rows = []
-        for row in range(_STEPS):
-            left, right = span_at(self._millimetres(row))
-            bits = 0
-            if left <= right:
-                first = min(_STEPS, max(0, math.ceil((left + self._reach) / self._step - 0.5)))
-                last = min(_STEPS - 1, math.floor((right + self._reach) / self._step - 0.5))
-                bits = ((1 << max(0, last - first + 1)) - 1) << first
-            rows.append(bits.to_bytes(_STEPS // 8, "little"))
-        return int.from_bytes(b"".join(rows), "little")
+    def _shadow(self, beam: Beam, slack: float) -> int:
+        """Where a turtle would block a beam, if it were this much wider all round."""
+        return self._grid.capsule(beam.from_mm, beam.to_mm, max(0, self._turtle + slack))
 
 
 @lru_cache(maxsize=4)
 def map_of(lake: Lake) -> LakeMap:
-    """A map takes some milliseconds a beam to draw, and never changes, so judges share it."""
+    """A map is slow to draw, and never changes, so judges share it."""
     return LakeMap(lake)
-
-
-def _disc(centre: Point, radius: float) -> Callable[[float], _Span]:
-    def span_at(y: float) -> _Span:
-        square = radius**2 - (y - centre[1]) ** 2
-        if square < 0:
-            return _NOWHERE
-        half = math.sqrt(square)
-        return centre[0] - half, centre[0] + half
-
-    return span_at
-
-
-def _side(beam: Beam, of: Point) -> Callable[[float], _Span]:
-    """All points that are on the same side of a beam's line as `of`."""
-    (ax, ay), (bx, by) = beam.from_mm, beam.to_mm
-    sign = math.copysign(1, (by - ay) * (of[0] - ax) - (bx - ax) * (of[1] - ay))
-    dx, dy, far = sign * (bx - ax), sign * (by - ay), 1e6
-
-    def span_at(y: float) -> _Span:
-        if not dy:
-            return (-far, far) if dx * (y - ay) <= 0 else _NOWHERE
-        x = ax + dx * (y - ay) / dy
-        return (x, far) if dy > 0 else (-far, x)
-
-    return span_at
-
-
-def _left_of(start: Point, end: Point) -> Callable[[float], _Span]:
-    (ax, ay), (bx, by) = start, end
-
-    def span_at(y: float) -> _Span:
-        if (ay <= y) == (by <= y):
-            return _NOWHERE
-        return -1e6, ax + (bx - ax) * (y - ay) / (by - ay)
-
-    return span_at
-
-
-def _capsule(start: Point, end: Point, radius: float) -> Callable[[float], _Span]:
-    """All points within `radius` of a line: a disc at each end, and two straight sides."""
-    (ax, ay), (bx, by) = start, end
-    scale = radius / math.hypot(bx - ax, by - ay)
-    nx, ny = (ay - by) * scale, (bx - ax) * scale
-    ends = _disc(start, radius), _disc(end, radius)
-
-    def span_at(y: float) -> _Span:
-        (left, right), (other_left, other_right) = ends[0](y), ends[1](y)
-        left, right = min(left, other_left), max(right, other_right)
-        for side in (1, -1) if ay != by else ():
-            along = (y - ay - side * ny) / (by - ay)
-            if 0 <= along <= 1:
-                x = ax + side * nx + along * (bx - ax)
-                left, right = min(left, x), max(right, x)
-        return left, right
-
-    return span_at
