@@ -10,6 +10,8 @@ from firmware_host.inputs import Edge, Input
 
 _MOST_EDGES = 4096
 """From one pin, between two turns of the loop. Of any more, only the last is kept."""
+_BATCH_S = 0.01
+"""A rolling shell's edges are let go this often, as painting a frame for each would cost more."""
 
 _time = attrgetter("t")
 
@@ -29,34 +31,44 @@ class Intake:
         self._counts: defaultdict[str, int] = defaultdict(int)
         self._overflow: dict[str, Edge] = {}
         self._held: list[Input] = []
+        self._released = -math.inf
+        self._woken = False
 
     @property
     def deadline(self) -> float:
-        return self._held[0].t if self._held else math.inf
+        """The time that input must be complete to, before it is worth calling `take` again."""
+        return max(self._held[0].t, self._released + _BATCH_S) if self._held else math.inf
 
     def put(self, given: Input) -> None:
         with self._lock:
-            first = not self._queue
+            can_wait = False
             if isinstance(given, Edge):
                 self._counts[given.pin] += 1
                 if self._counts[given.pin] > _MOST_EDGES:
                     self._overflow[given.pin] = given
                     return
+                # While others are held, the loop will come for it by `deadline`.
+                can_wait = bool(self._held) and given.pin in self._held_pins
             self._queue.append(given)
-        if first:
-            self._wake()
+            if self._woken or can_wait:
+                return
+            self._woken = True
+        self._wake()
 
     def take(self, complete: float) -> list[Input]:
         """What is ready, given that every edge up to `complete` has arrived."""
         with self._lock:
+            self._woken = False
+            if not (self._held or self._queue):
+                return []
             arrived = [*self._held, *self._queue, *self._overflow.values()]
             self._queue.clear()
             self._counts.clear()
             self._overflow.clear()
-        arrived.sort(key=_time)
-        ready: list[Input] = []
-        self._held = []
-        for given in arrived:
-            early = given.t > complete and isinstance(given, Edge) and given.pin in self._held_pins
-            (self._held if early else ready).append(given)
-        return ready
+            arrived.sort(key=_time)
+            ready: list[Input] = []
+            self._held, self._released = [], complete
+            for it in arrived:
+                early = it.t > complete and isinstance(it, Edge) and it.pin in self._held_pins
+                (self._held if early else ready).append(it)
+            return ready

@@ -15,6 +15,8 @@ It is never less than one count, which is what a bouncing contact gives.
 """
 _REST_S = 0.4
 """A shell that has stood still for this long has ended its push."""
+_GATHER_S = 0.002
+"""A fine encoder's counts go to the game at most this often, while they are in one direction."""
 
 
 class ShellRested(Move, frozen=True):
@@ -93,6 +95,8 @@ class Encoder(Sensor):
         self._shell = shell
         self._channels = channels
         self._decoder = Quadrature()
+        self._gathered = 0
+        self._next_report = -NEVER
 
     def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
         self._decoder.sync(active[self._a], active[self._b])
@@ -103,5 +107,15 @@ class Encoder(Sensor):
         self._shell.lost += lost
         if not counts:
             return ()
-        other = self._a if pin == self._b else self._b
-        return [*self._shell.move(t, counts), *self._channels.moved(t, counts, other)]
+        moves = self.expire(t) if counts * self._gathered < 0 else []
+        self._gathered += counts
+        if t < self._next_report:
+            self.deadline = self._next_report
+        else:
+            moves += self.expire(t)
+        return [*moves, *self._channels.moved(t, counts, self._a if pin == self._b else self._b)]
+
+    def expire(self, t: float) -> list[Move]:
+        counts, self._gathered = self._gathered, 0
+        self.deadline, self._next_report = NEVER, t + _GATHER_S
+        return self._shell.move(t, counts)

@@ -33,6 +33,17 @@ def test_encoder_edges_that_arrive_out_of_order_are_still_counted_exactly(daemon
     assert daemon.snapshot().sensors.shells["red"].net == 96
 
 
+def test_a_fast_shell_wakes_the_loop_for_batches_of_edges_and_loses_none(daemon):
+    wakes = []
+    listen(daemon, on_wake=lambda: wakes.append(True))
+    for step in range(5000):
+        daemon.edge(B if step % 2 else A, 1 - step // 2 % 2, daemon.clock.time())
+        daemon.clock.advance(1 / 5000)
+    daemon.clock.advance(0.03)
+    assert daemon.snapshot().sensors.shells["red"].net == 5000
+    assert len(wakes) < 200
+
+
 def test_a_spike_whose_end_is_delivered_late_is_no_press(daemon):
     t = daemon.clock.time()
     daemon.edge(PASS, 0, t)

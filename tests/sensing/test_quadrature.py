@@ -1,8 +1,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firmware_host.moves import ShellMoved
+from firmware_host.sensing.channels import Channels
 from firmware_host.sensing.quadrature import Quadrature
-from firmware_host.sensing.shell import Shell
+from firmware_host.sensing.sensor import NEVER
+from firmware_host.sensing.shell import Encoder, Shell
 from firmware_host.table.schema import Snail
 
 GRAY = [(0, 0), (1, 0), (1, 1), (0, 1)]
@@ -49,6 +52,24 @@ def test_counts_in_batches_reach_the_same_line_ups_as_counts_one_by_one(per_turn
     for counts in batches:
         lines = sum(single.move(0, 1 if counts > 0 else -1)[0].lines for _ in range(abs(counts)))
         assert (whole.move(0, counts)[0].lines, whole.angle) == (lines, single.angle)
+
+
+@given(st.sampled_from([4, 20, 96]), st.lists(st.integers(-40, 40), max_size=12))
+def test_fast_edges_are_gathered_and_reach_the_same_line_ups(per_turn, runs):
+    snail = Snail("red", "a", "b", counts_per_turn=per_turn)
+    steps = [1 if run > 0 else -1 for run in runs for _ in range(abs(run))]
+    fast, slow, moves = Shell(snail), Shell(snail), []
+    encoder = Encoder("a", "b", fast, Channels(snail, ()))
+    for number, channel, level in edges(steps):
+        if encoder.deadline <= number / 5000:
+            moves += encoder.expire(encoder.deadline)
+        moves += encoder.edge(number / 5000, "ab"[channel], level)
+    if encoder.deadline < NEVER:
+        moves += encoder.expire(encoder.deadline)
+    moved = [move for move in moves if isinstance(move, ShellMoved)]
+    assert sum(move.lines for move in moved) == sum(slow.move(0, step)[0].lines for step in steps)
+    assert (fast.net, fast.angle) == (slow.net, slow.angle)
+    assert len(moved) <= len(runs) + 1 + len(steps) / 9
 
 
 def test_a_reversed_encoder_counts_forward(play):
