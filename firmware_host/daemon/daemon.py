@@ -154,7 +154,7 @@ class Daemon:
         self._referee.advance(complete)
         self.complete = complete
         if painting := bool(self._calls["on_frame"]):
-            self._show(self.painter.paint(*self._referee.lights(), now))
+            self._show(self.painter.paint(*self._referee.lights(), now, self._referee.touched_at))
         self._publish()
         self._tell("on_wake")
         sensed = min(self._referee.deadline, self._intake.deadline) + self._lag
@@ -174,8 +174,8 @@ class Daemon:
 
     def _take(self, given: Input, now: float) -> None:
         # Whole microseconds that always rise: a recording holds exactly that, so replay is exact.
-        earliest = self._referee.now + _TICK
-        given = replace(given, t=round(max(earliest, min(given.t, now + self._lag)), 6))
+        t = max(self._referee.now + _TICK, min(given.t, now + self._lag))
+        given = replace(given, t=round(t * 1e6) / 1e6)
         self._referee.advance(given.t)
         self.black_box.write(given)
         self._tell("on_input", given)

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Iterable
 from itertools import chain, compress, count
 from operator import ne
 
@@ -39,6 +40,11 @@ class FlashGuard:
         self._uncounted: deque[tuple[float, Frame, Frame]] = deque(maxlen=_CHANGES_A_SECOND)
         """Changes of frame that `_pixels` does not have yet. Any more are over a second old."""
 
+    def has_room(self, pixels: Iterable[int], changes: int, now: float) -> bool:
+        """Whether these pixels could make so many changes now, with none held back."""
+        self._count()
+        return all(self._pixels[index][changes - 1] + _SECOND <= now for index in pixels)
+
     def allow(self, wanted: Frame, now: float) -> Frame:
         self.deadline = math.inf
         if wanted == self._shown:
@@ -55,11 +61,14 @@ class FlashGuard:
             self._before, self._shown = self._shown, wanted
         return wanted
 
-    def _hold_back(self, wanted: Frame, now: float) -> Frame:
+    def _count(self) -> None:
         for when, before, after in self._uncounted:
             for changes in compress(self._pixels, map(ne, before, after)):
                 changes.append(when)
         self._uncounted.clear()
+
+    def _hold_back(self, wanted: Frame, now: float) -> Frame:
+        self._count()
         frame = list(wanted)
         for index in compress(count(), map(ne, self._shown, wanted)):
             if (free_at := self._pixels[index][0] + _SECOND) > now:

@@ -9,6 +9,7 @@ from firmware_host.lights.limits import FlashGuard, safe_brightness
 from firmware_host.lights.palette import DARK, Frame, Rgb, rgb
 from firmware_host.lights.plain import PlainLeds
 from firmware_host.lights.ring import fitted, shared_out, with_status
+from firmware_host.lights.wink import Wink
 from firmware_host.table.schema import Lights, Segment
 
 _BEAT_S = 0.5
@@ -39,11 +40,14 @@ class Painter:
         self._segments = lights.segments
         self._pixels = {segment.name: segment.pixels for segment in lights.segments}
         self._guard = FlashGuard(self.dark)
+        self._wink = Wink(lights, self.brightness, self._guard)
         self._scene = Scene()
         self._since = 0.0
 
-    def paint(self, scene: Scene, faults: Collection[str], now: float) -> Frame:
-        """`faults` are the kinds of fault that are active."""
+    def paint(
+        self, scene: Scene, faults: Collection[str], now: float, touched_at: float = -math.inf
+    ) -> Frame:
+        """`faults` are the kinds that are active, and `touched_at` is a button's last contact."""
         if scene != self._scene:
             self._scene, self._since = scene, now
         self.deadline = math.inf
@@ -64,8 +68,8 @@ class Painter:
             self._wake(self._plain.deadline)
         else:
             wanted = self._strip(scene, lamps, now)
-        frame = self._guard.allow(wanted, now)
-        self._wake(self._guard.deadline)
+        frame = self._guard.allow(self._wink.over(scene, wanted, now, touched_at), now)
+        self._wake(min(self._guard.deadline, self._wink.deadline))
         return frame
 
     def _strip(self, scene: Scene, lamps: dict[str, Lamps], now: float) -> Frame:

@@ -56,6 +56,7 @@ from firmware_host.sensing.sensor import Signal
 from firmware_host.sensing.shell import ShellRested
 from firmware_host.table import Table
 
+_BY_PEOPLE = Action | Flicked | ShellMoved | ChordHeld | PickStepped | OwnMove
 _NO_ENCODER = Refusal("no_encoder", PHRASES("refused.no_encoder"))
 _NO_SOUND = Refusal("no_sound", PHRASES("refused.no_sound"))
 _CELEBRATION_S = 10.0
@@ -129,6 +130,11 @@ class Referee:
         """Whether something is under way that a `checkpoint` would lose."""
         senses = self._senses
         return senses.busy or senses.lake.expects_flick(self.now) or bool(self._display.menu)
+
+    @property
+    def touched_at(self) -> float:
+        """When any button last made contact, which the lights answer before it is a press."""
+        return self._senses.touched_at
 
     def games(self) -> dict[str, GameType]:
         return all_games(self._games)
@@ -300,7 +306,7 @@ class Referee:
 
         With the menu locked, `pass` also starts it, once the last game's win has been celebrated.
         """
-        if not isinstance(move, Action | Flicked | ShellMoved | ChordHeld | PickStepped | OwnMove):
+        if not isinstance(move, _BY_PEOPLE):
             return False
         waiting = self._display.idle
         if self.table.kiosk.locked and self._match.state.over and not waiting:

@@ -46,11 +46,15 @@ class Debouncer(Sensor):
         self._down = False
         self._stuck = is_known(known, STUCK, pin)
         self._changes_at = self._sticks_at = NEVER
+        self.touched_at = -NEVER
+        """When the contact last closed, whether or not that lasted long enough to be a press."""
 
     def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
         return self._become(t, active[self._pin])
 
     def edge(self, t: float, pin: str, active: bool) -> Signals:
+        if active and not self._down:
+            self.touched_at = t
         wait = self._press_s if active else self._release_s
         self._changes_at = NEVER if active == self._down else t + wait
         self.deadline = min(self._changes_at, self._sticks_at)

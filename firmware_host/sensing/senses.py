@@ -1,6 +1,7 @@
 """All of one table's sensors, and the routes from its inputs to them."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from operator import attrgetter
 
 from firmware_host.events import Fault
 from firmware_host.inputs import Edge, NodeReport, ShellReport
@@ -14,7 +15,7 @@ from firmware_host.sensing.lake import LakeJudge
 from firmware_host.sensing.long_presses import panel_of
 from firmware_host.sensing.readings import LakeReading, Readings, ShellReading
 from firmware_host.sensing.restarts import Restarts
-from firmware_host.sensing.sensor import Sensor, Signal, Signals
+from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
 from firmware_host.sensing.shell import Encoder, Shell
 from firmware_host.sensing.slide.learnt import Learnt
 from firmware_host.sensing.zone_judge import ZoneJudge
@@ -22,6 +23,7 @@ from firmware_host.table import Table
 from firmware_host.table.pins import node_of
 
 _NODE_AWAY = "node_away"
+_deadline: Callable[[Sensor | Panel | Shell], float] = attrgetter("deadline")
 
 
 class Senses:
@@ -47,6 +49,7 @@ class Senses:
         self._table = table
         self._idle = dict(self.levels)
         self._panel = panel_of(table)
+        self._buttons = [Debouncer(*each, table.timings, faults) for each in table.panel.items()]
         self._finish = FinishLine()
         self._finish_beam = None
         if pin := table.race.finish:
@@ -57,7 +60,7 @@ class Senses:
         self._local: list[Sensor] = []
         self._feeds: list[NodeFeed] = []
         self._routes: dict[str, Sensor | NodeFeed] = {}
-        for sensor in (*self._sensors(faults), *more):
+        for sensor in (*self._sensors(), *more):
             remote = {node for pin in sensor.pins if (node := node_of(pin)) and node in nodes}
             if remote:
                 self._feeds.append(NodeFeed(sensor, remote))
@@ -70,7 +73,12 @@ class Senses:
     @property
     def deadline(self) -> float:
         """The next timer that needs only the clock. A node's sensors wait for its reports."""
-        return min([timer.deadline for timer in self._timers])
+        return min(map(_deadline, self._timers))
+
+    @property
+    def touched_at(self) -> float:
+        """When any button last made contact."""
+        return max([button.touched_at for button in self._buttons], default=-NEVER)
 
     @property
     def encoders(self) -> EncodersChanged:
@@ -166,17 +174,15 @@ class Senses:
 
     def expire(self, t: float) -> list[Signal]:
         """Fire the timer that is due at `deadline`."""
-        due = min(self._timers, key=lambda timer: timer.deadline)
+        due = min(self._timers, key=_deadline)
         return self._refine(t, due.expire(t)) if isinstance(due, Sensor) else [*due.expire(t)]
 
-    def _sensors(self, faults: Collection[Fault]) -> Iterator[Sensor]:
-        table = self._table
+    def _sensors(self) -> Iterator[Sensor]:
         yield self.lake
-        for button, pin in table.panel.items():
-            yield Debouncer(button, pin, table.timings, faults)
+        yield from self._buttons
         if self._finish_beam:
             yield self._finish_beam
-        for snail in table.race.snails:
+        for snail in self._table.race.snails:
             if snail.a and snail.b and snail.node not in self.nodes:
                 colour = snail.colour
                 yield Encoder(snail.a, snail.b, self.shells[colour], self._channels[colour])
