@@ -1,7 +1,9 @@
 """Sends frames to the strip on a thread of its own, so that no LED can hold up the game."""
 
 import threading
+import time
 from collections.abc import Callable
+from queue import SimpleQueue
 
 from firmware_host.devices.strip import Frame, OpenStrip, Show, open_strip
 from firmware_host.errors import UserError
@@ -10,6 +12,8 @@ from firmware_host.table.schema import Lights
 _FIRST_RETRY_S = 0.5  # At boot, udev may not yet have given us the device.
 _LONGEST_RETRY_S = 60
 _GOODBYE_S = 5
+_HEAD_START_S = 0.0002
+"""The caller lets go of the interpreter, or a frame would wait for all that it does next."""
 
 
 class StripWriter:
@@ -27,19 +31,21 @@ class StripWriter:
         self._dark = ((0, 0, 0),) * lights.pixels
         self._frame: Frame = self._dark
         self._fault: str | None = None
-        self._wake = threading.Event()
+        self._news: SimpleQueue[None] = SimpleQueue()  # It wakes a thread sooner than an Event.
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="strip", daemon=True)
         self._thread.start()
 
     def show(self, frame: Frame) -> None:
         self._frame = frame
-        self._wake.set()
+        if self._news.empty():
+            self._news.put(None)
+        time.sleep(_HEAD_START_S)
 
     def close(self) -> None:
         """Turn the LEDs off: left alone, they would keep their last colours."""
         self._closing.set()
-        self._wake.set()
+        self._news.put(None)
         self._thread.join(_GOODBYE_S)
 
     def _run(self) -> None:
@@ -62,8 +68,7 @@ class StripWriter:
         while not self._closing.is_set():
             show(self._frame)
             self._report(None)
-            self._wake.wait()
-            self._wake.clear()
+            self._news.get()
         show(self._dark)
 
     def _report(self, fault: str | None) -> None:

@@ -1,5 +1,6 @@
 """How a game says what the lights should show, knowing nothing of pixels or time."""
 
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -39,6 +40,7 @@ class Scene(Struct, frozen=True):
     """A choice that plain LEDs show in place of the lamps, by as many of them blinking."""
 
 
+@lru_cache(maxsize=256)
 def only(place: int, of: int, lamp: Lamp) -> Lamps:
     """One place lit, counting from 1."""
     return tuple(lamp if here == place else None for here in range(1, of + 1))
@@ -66,6 +68,7 @@ def spots(lamps: Lamps, colour: str) -> Lamps:
     return tuple(place for lamp in lamps for place in (lamp, lamp, *between))
 
 
+@lru_cache(maxsize=64)
 def quarter(seat: int, colour: str) -> Lamps:
     """A ring in a player's colour, brightest in their seat's quarter."""
     return tuple(Lamp(colour, "on" if here == seat else "dim") for here in range(1, 5))

@@ -48,7 +48,7 @@ class Phrasebook:
         """
         if isinstance(count := values.get("count"), int):
             values["number"] = PHRASES.word("number", count)
-        text = Text(self.fill(ENGLISH, key, values))
+        text = Text(_as_template(self._form(ENGLISH, key, count)) % values)
         text.book, text.key, text.values = self, key, values
         return text
 
@@ -80,10 +80,17 @@ class Phrasebook:
                 return given.book.fill(language, given.key, given.values, quote)
             return quote(given if isinstance(given, str) else str(given))
 
-        forms, plural = self.entries(language)[key]
-        count = values.get("count")
-        form = plural(count) if isinstance(count, int) else 0
-        return PLACEHOLDER.sub(value, forms[min(form, len(forms) - 1)])
+        return PLACEHOLDER.sub(value, self._form(language, key, values.get("count")))
+
+    def _form(self, language: str, key: str, count: object) -> str:
+        forms, plural = _entries(self.folder, language)[key]
+        return forms[min(plural(count), len(forms) - 1) if isinstance(count, int) else 0]
+
+
+@cache
+def _as_template(form: str) -> str:
+    """A phrase for the `%` operator. The lights wait for each caption, and that is quickest."""
+    return PLACEHOLDER.sub(r"%(\1)s", form.replace("%", "%%"))
 
 
 @cache

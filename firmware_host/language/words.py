@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 
 from firmware_host.language.book import PHRASES, Quote, Text
 
@@ -41,6 +41,7 @@ class GivenName(str):
     """Their colour, for a voice that cannot read the name."""
 
 
+@lru_cache(maxsize=64)
 def name_of(name: str, colour: str) -> str:
     """What to call a player. One who gave no name is called after their colour."""
     key = f"name.{colour}"
