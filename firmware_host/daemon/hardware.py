@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
+import math
 import os
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from functools import partial
 from pathlib import Path
 
 from firmware_host.daemon.daemon import Daemon
@@ -13,44 +15,62 @@ from firmware_host.daemon.notify import notify, watchdog_s
 from firmware_host.devices.backends import claiming, input_thread_alive
 from firmware_host.devices.gpio import GpioInputs
 from firmware_host.events import Announcement, PoweringOff
+from firmware_host.inputs import Edge, Input
 
 _log = logging.getLogger(__name__)
 
 REREAD_S = 2.0
-"""Soon enough that a lost release cannot count as a 3 s hold, and rare enough to cost nothing."""
+"""After an edge: soon enough that a lost release cannot count as a 3 s hold."""
+_QUIET_REREAD_S = 5.0
 _CONFIRM_S = 0.1
 
 
 @asynccontextmanager
 async def read_pins(daemon: Daemon, inputs: GpioInputs) -> AsyncIterator[None]:
     """Feed the daemon its pins' edges, and the watchdog while both this loop and the pins work."""
-    loop = asyncio.get_running_loop()
-    patience = watchdog_s()
-    period = min(REREAD_S, patience / 3) if patience else REREAD_S
-
-    timer: asyncio.TimerHandle
-
-    def look() -> None:
-        nonlocal timer
-        if not input_thread_alive():
-            cure = "The service will restart in a moment." if patience else "Start tableref again."
-            message = f"The thread that reads the pins has died. {cure}"
-            daemon.report_fault("inputs", "pins", message)
-            return
-        if patience:
-            notify("WATCHDOG=1")
-        timer = loop.call_later(_CONFIRM_S if inputs.reread(loop.time()) else period, look)
-
     with claiming(daemon.table):
         inputs.watch(daemon.edge)
     daemon.attach(_PowerSwitch())
     notify("READY=1")
-    timer = loop.call_later(0, look)
-    try:
+    with closing(_PinCheck(daemon, inputs)) as check, daemon.attached(check):
         await asyncio.sleep(0)  # Light the table before any slower service loads.
         yield
-    finally:
-        timer.cancel()
+
+
+class _PinCheck(Output):
+    """Reads the pins now and then, in case an edge was lost, and feeds the watchdog."""
+
+    def __init__(self, daemon: Daemon, inputs: GpioInputs) -> None:
+        self._report = partial(daemon.report_fault, "inputs", "pins")
+        self._inputs = inputs
+        self._loop = asyncio.get_running_loop()
+        self._patience = watchdog_s()
+        self._period = min(_QUIET_REREAD_S, (self._patience or math.inf) / 3)
+        self._had_edge = False
+        self._timer = self._loop.call_later(0, self._look)
+
+    def on_input(self, given: Input) -> None:
+        if not self._had_edge and isinstance(given, Edge):
+            self._had_edge = True
+            self._timer.cancel()
+            due = min(self._timer.when(), self._loop.time() + REREAD_S)
+            self._timer = self._loop.call_at(due, self._look)
+
+    def close(self) -> None:
+        self._timer.cancel()
+
+    def _look(self) -> None:
+        if not input_thread_alive():
+            restarts = "The service will restart in a moment."
+            cure = restarts if self._patience else "Start tableref again."
+            self._report(f"The thread that reads the pins has died. {cure}")
+            return
+        if self._patience:
+            notify("WATCHDOG=1")
+        wait = min(REREAD_S, self._period) if self._had_edge else self._period
+        self._had_edge = False
+        in_doubt = self._inputs.reread(self._loop.time())
+        self._timer = self._loop.call_later(_CONFIRM_S if in_doubt else wait, self._look)
 
 
 class _PowerSwitch(Output):

@@ -9,6 +9,7 @@ from functools import partial
 
 import pytest
 
+from firmware_host.daemon import hardware
 from firmware_host.daemon.daemon import KERNEL_LAG_S
 from firmware_host.daemon.hardware import read_pins
 from firmware_host.daemon.notify import notify, watchdog_s
@@ -122,7 +123,10 @@ def test_the_game_goes_on_without_its_strip(pi):
     asyncio.run(play())
 
 
-def test_a_lost_release_does_not_leave_a_button_held(pi, systemd):
+def test_a_lost_release_does_not_leave_a_button_held(pi, monkeypatch):
+    monkeypatch.setattr(hardware, "REREAD_S", 0.5)
+    monkeypatch.setattr(hardware, "_QUIET_REREAD_S", 3600)
+
     async def play():
         async with running(pi) as expect:
             edges = []
