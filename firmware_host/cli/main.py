@@ -1,5 +1,6 @@
 """The `tableref` command."""
 
+import gc
 import importlib
 import io
 import logging
@@ -61,9 +62,13 @@ def tableref() -> None:
     It comes with Turtle Splash! and Vroom Vroom, and you can install more.
     On a new Pi, start with `tableref setup`. No Pi? Start with `tableref sim`.
     """
+    if not gc.isenabled():
+        gc.freeze()  # Modules last for good, so no later collection need pause to look at them.
+        gc.enable()
 
 
 def main() -> None:
+    gc.disable()  # Until the command has been imported, which makes many objects and no garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal may lack a name's letters.
     log = logging.StreamHandler()

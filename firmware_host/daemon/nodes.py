@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-import secrets
+import os
 from collections.abc import AsyncIterator
 
 from firmware_host.daemon.interfaces import Inbox
@@ -36,7 +36,7 @@ class _Switchboard:
     def __init__(self, daemon: Inbox) -> None:
         self._now = daemon.now
         self._nodes = daemon.table.nodes
-        session = secrets.token_hex(3)
+        session = os.urandom(3).hex()
         self._links = {
             name: Link(daemon.table, name, session, daemon.submit, self._now())
             for name in self._nodes

@@ -4,10 +4,10 @@ import fcntl
 import re
 import struct
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from gpiozero.pins.pi import PiBoardInfo
+from msgspec import Struct
 
 from firmware_host.errors import UserError
 
@@ -23,8 +23,7 @@ _GET_LINE_INFO, _LINE_INFO = 0xC100B405, struct.Struct("32x 32s I 4x Q 176x")
 _LINE_USED = 1
 
 
-@dataclass(frozen=True)
-class PiModel:
+class PiModel(Struct, frozen=True):
     revision: int
 
     @property
@@ -38,8 +37,7 @@ class PiModel:
         return _GENERATIONS.get(self.revision >> 12 & 0xF, 5)
 
 
-@dataclass(frozen=True)
-class Chip:
+class Chip(Struct, frozen=True):
     path: Path
     label: str
 

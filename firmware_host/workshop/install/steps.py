@@ -2,15 +2,15 @@
 
 import shlex
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from firmware_host.errors import UserError
 from firmware_host.replace import backup_path, replace_file
 
 
-@dataclass(frozen=True)
-class Write:
+class Write(Struct, frozen=True):
     path: Path
     content: bytes
     mode: int = 0o644
@@ -23,8 +23,7 @@ class Write:
         replace_file(self.path, self.content, self.mode)
 
 
-@dataclass(frozen=True)
-class Replace:
+class Replace(Struct, frozen=True):
     """Change a file that is its owner's, keeping its mode and a backup."""
 
     path: Path
@@ -44,8 +43,7 @@ class Replace:
         replace_file(path, self.content, mode, like=path)
 
 
-@dataclass(frozen=True)
-class Folder:
+class Folder(Struct, frozen=True):
     path: Path
 
     def __str__(self) -> str:
@@ -55,8 +53,7 @@ class Folder:
         _make_folder(self.path)
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(Struct, frozen=True):
     path: Path
     target: Path
 
@@ -68,8 +65,7 @@ class Link:
         self.path.symlink_to(self.target)
 
 
-@dataclass(frozen=True)
-class Remove:
+class Remove(Struct, frozen=True):
     path: Path
 
     def __str__(self) -> str:
@@ -79,8 +75,7 @@ class Remove:
         self.path.unlink()
 
 
-@dataclass(frozen=True)
-class Keep:
+class Keep(Struct, frozen=True):
     path: Path
 
     def __str__(self) -> str:
@@ -90,8 +85,7 @@ class Keep:
         pass
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     command: str
 
     def __str__(self) -> str:
