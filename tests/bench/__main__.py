@@ -8,12 +8,13 @@ from pathlib import Path
 
 import click
 
-from tests.bench import judge, live, long_runs, speech, theirs
+from tests.bench import felt, judge, live, long_runs, speech, theirs
 from tests.bench.figures import as_markdown
 
 MEASURES = {
     measure.__name__: measure
     for measure in (
+        *(felt.buttons, felt.calls),
         *(live.latency, live.start, live.idle, live.encoders),
         speech.speech,
         judge.judge,

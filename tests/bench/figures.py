@@ -18,6 +18,10 @@ def compare(measure, ours, other, form, most=None, other_is="MPF"):
     return row._replace(target=f"≤ {most}", met=ratio <= most) if most else row
 
 
+def at_most(measure, value, most, unit):
+    return Row(measure, f"{value:.1f} {unit}", target=f"≤ {most} {unit}", met=value <= most)
+
+
 def as_markdown(rows):
     heading = ("Measure", "tableref", "Beside", "Ratio", "Target", "Met")
     words = {True: "yes", False: "NO", None: ""}

@@ -4,12 +4,11 @@ import time
 from random import Random
 from statistics import median, quantiles
 
-from firmware_host.moves import Landed
 from firmware_host.sensing.lake import LakeJudge
 from firmware_host.table import load_table
 from firmware_host.workshop.lake.as_built import AsBuilt
 from firmware_host.workshop.lake.flicks import Surface, flick
-from tests.bench.figures import Row
+from tests.bench.figures import at_most
 from tests.support import ROOT
 
 
@@ -19,28 +18,19 @@ async def judge(quick):
         table = load_table(ROOT / "wiring" / f"{name}.toml")
         # Noise only ever adds time, and each run does exactly the same sums.
         runs = [list(play(table, 100 if quick else 500)) for _ in range(5)]
-        flicks = [
-            [min(times) for times in zip(*(steps for steps, _ in same), strict=True)]
-            for same in zip(*runs, strict=True)
-        ]
+        flicks = [list(map(min, *same)) for same in zip(*runs, strict=True)]
         costs, beams = [1000 * sum(steps) for steps in flicks], f"{len(table.lake.beams)} beams"
         longest = 1000 * max(step for steps in flicks for step in steps)
-        delay = median(delay for _, delay in runs[0] if delay is not None)
         rows += [
             at_most(f"Judging a flick, {beams}, median", median(costs), 10, "ms"),
             at_most(f"Judging a flick, {beams}, p99", quantiles(costs, n=100)[-1], 10, "ms"),
             at_most(f"Longest that the judge holds the loop, {beams}", longest, 10, "ms"),
-            at_most(f"From the stop to the call, {beams}, median", 1000 * delay, 200, "ms"),
         ]
     return rows
 
 
-def at_most(measure, value, most, unit):
-    return Row(measure, f"{value:.1f} {unit}", target=f"≤ {most} {unit}", met=value <= most)
-
-
 def play(table, flicks):
-    """For each flick, the time of each of the judge's steps, and how late the call was."""
+    """For each flick, the time of each of the judge's steps."""
     chance, lake = Random(1), LakeJudge(table)
     surface, built = Surface.random(table.lake, chance), AsBuilt(table.lake, 1, chance)
     lake.sync(0, dict.fromkeys(lake.pins, False))
@@ -49,16 +39,14 @@ def play(table, flicks):
         steps = list(timed(lake, start, built.flick(slide)))
         list(timed(lake, start + 10, built.fetch(slide.rest, chance)))
         lake.review(None)
-        calls = [t for t, _, signals in steps for each in signals if isinstance(each, Landed)]
-        delay = calls[0] - start - slide.path[-1].t if calls else None
-        yield [seconds for _, seconds, _ in steps] or [0], delay
+        yield steps or [0]
 
 
 def timed(lake, start, edges):
-    def step(method, t, *arguments):
+    def step(method, *arguments):
         began = time.perf_counter()
-        signals = method(t, *arguments)
-        return t, time.perf_counter() - began, signals
+        method(*arguments)
+        return time.perf_counter() - began
 
     for t, *edge in [*edges, (9,)]:
         while lake.deadline <= start + t:

@@ -3,11 +3,20 @@
 import asyncio
 import math
 import time
+from functools import partial
 from statistics import median, quantiles
 
 from tests.bench.figures import Row, compare
 from tests.bench.ours import browsing, start_tableref
-from tests.bench.probe import PRESS, RELEASE, RELEASE_IN_THREAD, REPORT, SPIN, megabytes
+from tests.bench.probe import (
+    PRESS,
+    RELEASE,
+    RELEASE_IN_THREAD,
+    REPORT,
+    SPIN,
+    SPIN_UNHEARD,
+    megabytes,
+)
 from tests.bench.process import cpu_seconds
 from tests.bench.theirs import start_mpf
 
@@ -15,7 +24,7 @@ LEDS = 48
 WARM_UP = 10
 
 
-async def press(process, release=RELEASE, hold=0.02, then=0.07):
+async def press(process, release=RELEASE, hold=0.02, then=0.17):
     """Milliseconds from letting a button go until the LED driver has 48 new colours.
 
     tableref gives a second figure: until the driver's own thread is about to write them.
@@ -34,29 +43,26 @@ async def press(process, release=RELEASE, hold=0.02, then=0.07):
 
 
 async def take_turns(ours, mpf, release, count):
-    """Slowly enough for the flash guard, which lets a pixel change six times a second."""
+    """Slowly enough for the flash guard: a pixel may wink and change three times a second."""
     rounds = [await press(ours, release) + await press(mpf) for _ in range(WARM_UP + count)]
     return zip(*rounds[WARM_UP:], strict=True)
 
 
 async def latency(quick):
-    count = 100 if quick else 500
+    count = 50 if quick else 300
     async with start_tableref(waits=False) as ours, start_mpf() as mpf, browsing(ours) as heard:
+        _, written, beside = await take_turns(ours, mpf, RELEASE_IN_THREAD, count)
         handed_over, _, theirs = await take_turns(ours, mpf, RELEASE, count)
-        _, written, beside = await take_turns(ours, mpf, RELEASE_IN_THREAD, count // 5)
         turns_shown = sum(str(text).count("turn_started") for text in heard)
         assert turns_shown > count, "the browser has not been following the game"
         memory = megabytes(ours.pid), megabytes(mpf.pid)
-    async with start_tableref() as ours, browsing(ours):
-        waited = [(await press(ours, RELEASE_IN_THREAD, 0.05, 0.15))[1] for _ in range(20)]
     p99 = [quantiles(each, n=100, method="inclusive")[-1] for each in (handed_over, theirs)]
     ms = "{:.2f} ms"
     return [
-        compare("Edge to LED driver, median", median(handed_over), median(theirs), ms, 0.5),
-        compare("Edge to LED driver, p99", *p99, ms, 0.5),
-        compare("Pin's thread to strip's thread, median", median(written), median(beside), ms),
-        Row("The same, with 40 ms of deliberate waits", ms.format(median(waited))),
-        compare("Resident memory, page served", *memory, "{:.1f} MB", 1.3),
+        compare("Pin's thread to strip's thread, median", median(written), median(beside), ms, 0.5),
+        compare("Within the loop, median", median(handed_over), median(theirs), ms, 0.5),
+        compare("Within the loop, p99", *p99, ms, 0.5),
+        compare("Resident memory, page served", *memory, "{:.1f} MB", 1.0),
     ]
 
 
@@ -71,8 +77,10 @@ async def time_starts(starters, quick):
 
 
 async def start(quick):
-    seconds = await time_starts([start_tableref, start_mpf], quick)
-    return [compare("Start to ready", *seconds, "{:.3f} s", 1.5)]
+    cardboard = partial(start_tableref, build="cardboard")
+    *ours, theirs = await time_starts([start_tableref, cardboard, start_mpf], quick)
+    names = "Start to ready", "Start to ready, cardboard"
+    return [compare(*each, theirs, "{:.3f} s", 1.0) for each in zip(names, ours, strict=True)]
 
 
 async def percent_of_a_core(processes, work):
@@ -85,22 +93,25 @@ async def percent_of_a_core(processes, work):
 async def idle(quick):
     async with (
         start_tableref() as alone,
+        start_tableref(build="cardboard") as cardboard,
         start_tableref() as watched,
         start_mpf() as mpf,
         browsing(watched),
     ):
-        rest = asyncio.sleep(12 if quick else 32)
-        (*ours, theirs), _ = await percent_of_a_core([alone, watched, mpf], rest)
-    names = "Idle, share of a core", "Idle with the page open"
-    return [
-        Row(name, f"{used:.3f}%", f"{theirs:.3f}% (MPF)", "", "< 0.1%", used < 0.1)
-        for name, used in zip(names, ours, strict=True)
-    ]
+        rest = asyncio.sleep(12 if quick else 60)
+        (*ours, theirs), _ = await percent_of_a_core([alone, cardboard, watched, mpf], rest)
+    names = "Idle, share of a core", "Idle, cardboard", "Idle with the page open"
+    rows = zip(names, ours, (1.5, 1.5, None), strict=True)
+    return [compare(name, used, theirs, "{:.3f}%", most) for name, used, most in rows]
 
 
 async def encoders(quick):
+    """The daemon's own share is what a spin costs, less what one costs that it does not hear."""
     async with start_tableref("--game", "snails", "--players", "4") as ours, browsing(ours):
-        (used,), (rate, lost) = await percent_of_a_core([ours], ours.ask(SPIN))
-    measure = f"Four encoders at {rate:,.0f} edges/s each"
-    result = f"{lost:.0f} lost, {used:.0f}% of a core"
-    return [Row(measure, result, target="0 lost at 5,000", met=not lost and rate >= 4950)]
+        (whole,), (rate, lost) = await percent_of_a_core([ours], ours.ask(SPIN))
+        await asyncio.sleep(1)
+        (making,), _ = await percent_of_a_core([ours], ours.ask(SPIN_UNHEARD))
+    measure, own = f"Four encoders at {rate:,.0f} edges/s each", whole - making
+    result, beside = f"{own:.0f}% of a core, {lost:.0f} lost", f"{making:.0f}% (making them)"
+    met = own <= 40 and not lost and rate >= 4950
+    return [Row(measure, result, beside, target="≤ 40%, 0 lost", met=met)]

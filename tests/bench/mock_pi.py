@@ -1,17 +1,15 @@
 """`tableref` itself, but on gpiozero's mock pins, and with a strip that only notes the time."""
 
 import asyncio
+import math
 import os
 import sys
+import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, nullcontext
+from queue import SimpleQueue
 
-from firmware_host.cli.main import main
-from firmware_host.daemon import daemon
-from firmware_host.devices import backends, strip_writer
-from firmware_host.devices.mock_pins import MockPins
-from firmware_host.lights.palette import DARK
+from firmware_host.cli import main
 from tests.bench import probe
 from tests.bench.probe import ORDERS, Stopwatch, count_changed, report
 
@@ -24,13 +22,23 @@ class MockPi:
 
     def __init__(self):
         self.stopwatch = Stopwatch()
-        self.thread = ThreadPoolExecutor(1)
+        self.called_at = math.nan
+        self.for_the_pins = SimpleQueue()
+        threading.Thread(target=self.play_lgpio, daemon=True).start()
+
+    def play_lgpio(self):
+        while True:
+            job, *arguments = self.for_the_pins.get()
+            job(*arguments)
 
     @contextmanager
     def open_inputs(self, table):
+        from firmware_host.devices.backends import header_pins
+        from firmware_host.devices.mock_pins import MockPins
+
         self.table = table
-        self.frame = self.before = (DARK,) * table.lights.pixels
-        self.pins = MockPins(backends.header_pins(table), table.pins.pull_down, time.monotonic)
+        self.frame = self.before = ((0, 0, 0),) * table.lights.pixels
+        self.pins = MockPins(header_pins(table), table.pins.pull_down, time.monotonic)
         asyncio.get_running_loop().add_reader(ORDERS, self.obey)
         with closing(self.pins):
             yield self.pins.inputs
@@ -40,30 +48,39 @@ class MockPi:
         self.frame = frame
 
     def obey(self):
-        match os.read(ORDERS, 1).decode():
+        match order := os.read(ORDERS, 1).decode("latin-1"):
             case probe.PRESS:
                 self.before = self.frame
                 self.pins.drive(self.table.panel["pass"], 0)
             case probe.RELEASE:
-                self.release()
+                self.timed_edge(self.table.panel["pass"], 1)
             case probe.RELEASE_IN_THREAD:
-                self.thread.submit(self.release)
+                self.for_the_pins.put((self.timed_edge, self.table.panel["pass"], 1))
             case probe.REPORT:
                 laps = map(self.stopwatch.milliseconds, ("handed over", "written"))
                 report(count_changed(self.before, self.frame), *laps)
-            case probe.SPIN:
-                self.thread.submit(self.spin)
+            case probe.ANSWER:
+                report(self.stopwatch.milliseconds("written"))
+            case probe.CALL:
+                report(self.called_at)
+                self.called_at = math.nan
+            case probe.SPIN | probe.SPIN_UNHEARD:
+                self.for_the_pins.put((self.spin, order == probe.SPIN))
+            case _ if edge := probe.edge_in(order):
+                self.for_the_pins.put((self.timed_edge, *edge))
             case _:
                 sys.exit("The benchmark has gone.")
 
-    def release(self):
-        pin = self.table.panel["pass"]
+    def timed_edge(self, pin, level):
         self.stopwatch.start()
-        self.pins.drive(pin, 1)
+        self.pins.drive(pin, level)
 
-    def spin(self):
+    def spin(self, heard):
         """Turn all four shells forwards, and see what the referee has made of it."""
         snails, steps = self.table.race.snails, EDGES_A_SECOND * SPIN_S
+        if not heard:  # gpiozero still makes each edge, and calls back with it.
+            for line in self.pins.inputs._lines:
+                line.device.pin.when_changed = self.ignore
         started = time.monotonic()
         for step in range(steps):
             if (early := started + step / EDGES_A_SECOND - time.monotonic()) > 0:
@@ -71,28 +88,48 @@ class MockPi:
             for snail in snails:  # Both pins idle high, and A leads.
                 self.pins.drive(snail.b if step % 2 else snail.a, step // 2 % 2)
         rate = steps / (time.monotonic() - started)
-        table = self.pins.inputs._lines[0].on_edge.__self__
-        ended = table.now()
-        while table.complete < ended:
+        ended = self.daemon.now()
+        while heard and self.daemon.complete < ended + 0.01:
             time.sleep(0.01)
-        report(
-            rate, sum(abs(steps - shell.net) for shell in table.snapshot().sensors.shells.values())
-        )
+        shells = self.daemon.snapshot().sensors.shells.values()
+        report(rate, sum(abs(steps - shell.net) for shell in shells))
+
+    def ignore(self, at, state):
+        pass
 
 
-if __name__ == "__main__":
-    pi = MockPi()
+def fit_probes(pi):
+    from firmware_host.daemon import daemon, interfaces
+    from firmware_host.devices import backends, strip_writer
 
     class TimedWriter(strip_writer.StripWriter):
         def __init__(self, lights, on_fault, open_strip):
             super().__init__(lights, on_fault, lambda lights: nullcontext(pi.show))
+            pi.daemon = on_fault.func.__self__
+            pi.daemon.attach(Calls())
 
         def show(self, frame):
             pi.stopwatch.lap("handed over")
             super().show(frame)
 
+    class Calls(interfaces.Output):
+        def on_events(self, news):  # The strip has had its frame by now.
+            if any(type(each.event).__name__ == "TurtleLanded" for each in news):
+                pi.called_at = time.monotonic()
+
     strip_writer.StripWriter = TimedWriter
     backends.open_inputs = pi.open_inputs
     if os.environ.get("BENCH_NO_WAITS"):
         daemon.KERNEL_LAG_S = 0.0
-    main()
+
+
+if __name__ == "__main__":
+    commands = main.tableref
+
+    def with_probes(**options):
+        """The daemon is imported from inside `main`, as it is for the real command."""
+        fit_probes(MockPi())
+        commands(**options)
+
+    main.tableref = with_probes
+    main.main()

@@ -1,4 +1,4 @@
-"""`tableref run` on the full table, with its journal, its page and a lake node on a serial port."""
+"""`tableref run` with its journal, its page and, for the full table, a node on a serial port."""
 
 import asyncio
 import os
@@ -13,9 +13,9 @@ from pathlib import Path
 import tomlkit
 
 from firmware_host.sim.node import VirtualNode
-from firmware_host.table.loading import default_table_path
+from firmware_host.table import load_table
 from tests.bench.process import BUILD, PATIENCE_S, launch
-from tests.support import free_port
+from tests.support import ROOT, free_port
 
 NO_WAITS = {"press_s": 1e-6, "release_s": 1e-6}
 
@@ -28,13 +28,15 @@ def scratch():
 
 
 @asynccontextmanager
-async def start_tableref(*options, waits=True, state=None, sound=None):
-    """It counts as ready when it is watching its own pins, and the node is watching the lake."""
-    with scratch() as folder, lake_node() as (serial_port, watching):
-        table = tomlkit.parse(default_table_path().read_text())
-        table["nodes"]["lake"]["port"] = serial_port
-        table["lights"]["segments"] = [{"name": "ring", "pixels": 48}]
-        table["timings"] = {"double_pass_s": 0.1} | ({} if waits else NO_WAITS)
+async def start_tableref(*options, build="table", waits=True, state=None, sound=None):
+    """It counts as ready when it is watching its own pins, and any node is watching the lake."""
+    with scratch() as folder, lake_node() as (node, serial_port, watching):
+        table = tomlkit.parse((ROOT / "wiring" / f"{build}.toml").read_text())
+        if "nodes" in table:
+            table["nodes"]["lake"]["port"] = serial_port
+        if not waits:  # This is the race against MPF, which has 48 LEDs to change.
+            table["lights"]["segments"] = [{"name": "ring", "pixels": 48}]
+            table["timings"] = {"double_pass_s": 0.1} | NO_WAITS
         table["sound"] = sound or {}
         (folder / "table.toml").write_text(tomlkit.dumps(table))
         port = free_port()
@@ -42,14 +44,16 @@ async def start_tableref(*options, waits=True, state=None, sound=None):
         command += ["--table", folder / "table.toml", "--state", state or folder / "state"]
         command += ["--port", str(port), *options]
         async with launch(command, BENCH_NO_WAITS="" if waits else "1") as process:
-            process.ready = max(process.ready, await asyncio.wait_for(watching, PATIENCE_S))
+            if "nodes" in table:
+                process.ready = max(process.ready, await asyncio.wait_for(watching, PATIENCE_S))
             process.page = f"http://127.0.0.1:{port}/"
+            process.table, process.node = load_table(folder / "table.toml"), node
             yield process
 
 
 @contextmanager
 def lake_node():
-    """Gives its port, and a future for the moment at which it is told what to watch."""
+    """Gives the node, its port, and a future for the moment at which it is told what to watch."""
     loop = asyncio.get_running_loop()
     watching = loop.create_future()
     board, host = os.openpty()
@@ -65,7 +69,7 @@ def lake_node():
 
     loop.add_reader(board, receive)
     try:
-        yield os.ttyname(host), watching
+        yield node, os.ttyname(host), watching
     finally:
         plugged_in = False
         loop.remove_reader(board)

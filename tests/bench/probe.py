@@ -7,7 +7,20 @@ from pathlib import Path
 
 ORDERS = 0
 """The standard input, on which the benchmark sends one letter at a time."""
-PRESS, RELEASE, RELEASE_IN_THREAD, REPORT, SPIN = "prt?s"
+PRESS, RELEASE, RELEASE_IN_THREAD, REPORT = "prt?"
+ANSWER, CALL, SPIN, SPIN_UNHEARD = "acsu"
+_EDGES = 128
+"""Orders from here up each set one pin's level."""
+
+
+def edge_order(number, level):
+    return chr(_EDGES + 2 * number + level)
+
+
+def edge_in(order):
+    """The pin and level that an order asks for, or None."""
+    number, level = divmod(ord(order or " ") - _EDGES, 2)
+    return (f"GPIO{number}", level) if number >= 0 else None
 
 
 def report(*figures):
@@ -30,7 +43,7 @@ class Stopwatch:
         self._started = time.perf_counter()
 
     def lap(self, name):
-        self._laps[name] = time.perf_counter()
+        self._laps.setdefault(name, time.perf_counter())
 
     def milliseconds(self, name):
         return (self._laps.get(name, math.nan) - self._started) * 1000

@@ -31,7 +31,7 @@ class Process:
         self._popen, self._reports = popen, reports
 
     def order(self, letter):
-        os.write(self._popen.stdin.fileno(), letter.encode())
+        os.write(self._popen.stdin.fileno(), letter.encode("latin-1"))
 
     async def ask(self, letter):
         self.order(letter)
