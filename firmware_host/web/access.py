@@ -7,17 +7,10 @@ from collections.abc import Callable
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
-from websockets.datastructures import Headers
-
 from firmware_host.table.services import Web, is_loopback
 from firmware_host.web.addresses import own_names
+from firmware_host.web.messages import Headers, Refused
 from firmware_host.web.tokens import Keyring, Role
-
-
-class Refused(Exception):
-    def __init__(self, status: HTTPStatus, message: str) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 class Allowance:
@@ -52,7 +45,7 @@ class AccessControl:
     def check_host(self, headers: Headers, reached: str) -> None:
         """`reached` is our end's address. Any other name may be a stranger's, pointed at us."""
         try:
-            name = urlsplit(f"//{_header(headers, 'Host')}").hostname or ""
+            name = urlsplit(f"//{headers.get('host', '')}").hostname or ""
         except ValueError:
             name = ""
         if not (is_loopback(name) or name in {reached.removeprefix("::ffff:"), *self._names}):
@@ -61,22 +54,24 @@ class AccessControl:
 
     def check_origin(self, headers: Headers) -> None:
         """Programs send neither header. A browser tells us which page is asking."""
-        host = _header(headers, "Host").lower()
+        host = headers.get("host", "").lower()
         ours = ("", f"http://{host}", f"https://{host}")
-        site = _header(headers, "Sec-Fetch-Site")
-        if _header(headers, "Origin").lower() not in ours or site in ("cross-site", "same-site"):
+        site = headers.get("sec-fetch-site", "")
+        if headers.get("origin", "").lower() not in ours or site in ("cross-site", "same-site"):
             raise Refused(HTTPStatus.FORBIDDEN, "Other sites' pages may not use the table.")
 
     def token_in(self, headers: Headers) -> str:
-        scheme, _, token = _header(headers, "Authorization").partition(" ")
+        scheme, _, token = headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return token.strip()
-        crumbs = (crumb.strip().partition("=") for crumb in _header(headers, "Cookie").split(";"))
+        crumbs = (crumb.strip().partition("=") for crumb in headers.get("cookie", "").split(";"))
         return next((value for name, _, value in crumbs if name == self._cookie), "")
 
     async def role_of(self, token: str) -> Role:
         if token:
-            tokens = await asyncio.to_thread(self._keyring.current)
+            if self._keyring.is_stale():
+                await asyncio.to_thread(self._keyring.refresh)
+            tokens = self._keyring.in_memory
             if hmac.compare_digest(token.encode(errors="replace"), tokens.watch.encode()):
                 return "watch"
             if hmac.compare_digest(token.encode(errors="replace"), tokens.play.encode()):
@@ -90,8 +85,3 @@ class AccessControl:
         """A cookie, because Safari clears what a script has stored after a week without a visit."""
         days = 400  # The most that browsers allow.
         return f"{self._cookie}={token}; Max-Age={days * 86_400}; Path=/; HttpOnly; SameSite=Strict"
-
-
-def _header(headers: Headers, name: str) -> str:
-    """Repeats are joined, and so match nothing that only one may say."""
-    return "; ".join(headers.get_all(name))

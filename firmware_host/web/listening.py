@@ -13,7 +13,6 @@ from firmware_host.daemon.daemon import Daemon
 from firmware_host.errors import UserError
 from firmware_host.table.services import Web
 from firmware_host.web.addresses import addresses
-from firmware_host.web.hub import Hub
 from firmware_host.web.tokens import Keyring
 
 if TYPE_CHECKING:
@@ -35,12 +34,13 @@ async def serve_page(
     """`port` None is the table file's, and 0 is any free one. `announce` is told the address."""
     web = daemon.table.web
     with ExitStack() as stack:
-        hub = Hub(daemon)
-        listener = None
+        hub = listener = None
         if world:
+            from firmware_host.web.hub import Hub
             from firmware_host.web.virtual import VirtualTable
 
             listener = stack.enter_context(_listen_for_sim(web, port))
+            hub = Hub(daemon)
             hub.virtual = VirtualTable(world, hub.changed)
             stack.callback(hub.virtual.close)
 
@@ -52,7 +52,7 @@ async def serve_page(
             await asyncio.to_thread(importlib.import_module, "firmware_host.web.server")
             from firmware_host.web.server import serve_until_cancelled
 
-            await serve_until_cancelled(sock, hub, keyring)
+            await serve_until_cancelled(sock, daemon, keyring, hub)
 
         task = asyncio.create_task(run())
         task.add_done_callback(lambda done: _report(daemon, done))

@@ -1,35 +1,36 @@
 """One browser's WebSocket: news out, and actions in."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing, suppress
 from typing import Any
 
 import msgspec
-from websockets.asyncio.server import ServerConnection
-from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
-from firmware_host.web.access import AccessControl, Allowance, Refused
+from firmware_host.web.access import Allowance
 from firmware_host.web.hub import Hub, NotAllowed, Viewer
-from firmware_host.web.phrases import language_for
-from firmware_host.web.view import View
+from firmware_host.web.messages import Refused
+from firmware_host.web.tokens import Role
+from firmware_host.web.websocket import WebSocket
 
-MESSAGE_BYTES = 4096
 _MESSAGES_A_SECOND = 100
 _GATHER_S = 0.025
 """The wait between a change and its push. The LEDs go first, and a burst becomes one message."""
 _HEARTBEAT_S = 2.0
-"""A browser cannot see pings, so silence is how it learns that its picture is stale."""
+"""A browser cannot see pings, so silence is how it learns that its picture is stale.
+
+It is the socket's only timer, so an idle page wakes the table no more often than this.
+"""
+
+Check = Callable[[], Awaitable[object]]
+"""Raises Refused once the device's token has been renewed."""
 
 
-async def converse(socket: ServerConnection, hub: Hub, access: AccessControl) -> None:
-    assert socket.request
-    token = access.token_in(socket.request.headers)
-    language = language_for(hub.daemon.table, socket.request.path.partition("?")[2])
+async def converse(socket: WebSocket, hub: Hub, role: Role, language: str, check: Check) -> None:
     try:
-        with hub.joined(await access.role_of(token), language) as viewer:
-            jobs = [_tell(socket, hub, viewer), _listen(socket, hub, viewer)]
-            jobs += [_stay_paired(access, token)] if token else []
+        with hub.joined(role, language) as viewer:
+            jobs = [_tell(socket, hub, viewer, check), _listen(socket, hub, viewer, check)]
             tasks = [asyncio.create_task(job) for job in jobs]
             try:
                 await next(asyncio.as_completed(tasks))
@@ -39,11 +40,9 @@ async def converse(socket: ServerConnection, hub: Hub, access: AccessControl) ->
                 await asyncio.gather(*tasks, return_exceptions=True)
     except (Refused, NotAllowed) as refusal:
         await socket.close(CloseCode.POLICY_VIOLATION, str(refusal))
-    except ConnectionClosed:
-        pass
 
 
-async def _tell(socket: ServerConnection, hub: Hub, viewer: Viewer) -> None:
+async def _tell(socket: WebSocket, hub: Hub, viewer: Viewer, check: Check) -> None:
     loop = asyncio.get_running_loop()
     beat_due = loop.time() + _HEARTBEAT_S
     while True:
@@ -51,29 +50,21 @@ async def _tell(socket: ServerConnection, hub: Hub, viewer: Viewer) -> None:
             async with asyncio.timeout_at(beat_due):
                 await viewer.behind.wait()
             await asyncio.sleep(_GATHER_S)
+        await check()
         if (news := hub.news(viewer)) or loop.time() >= beat_due:
-            await _send(socket, news)
+            await socket.send(msgspec.json.encode(news))
             beat_due = loop.time() + _HEARTBEAT_S
 
 
-async def _listen(socket: ServerConnection, hub: Hub, viewer: Viewer) -> None:
+async def _listen(socket: WebSocket, hub: Hub, viewer: Viewer, check: Check) -> None:
     allowance = Allowance(_MESSAGES_A_SECOND, burst=2 * _MESSAGES_A_SECOND)
-    async for text in socket:
-        if not allowance.take():
-            raise NotAllowed("Too many messages.")
-        try:
-            hub.hear(viewer, msgspec.json.decode(text, type=dict[str, Any]))
-        except (msgspec.DecodeError, UnicodeError, RecursionError, NotAllowed) as error:
-            await _send(socket, {"error": str(error)})
-        await asyncio.sleep(0)  # Messages that are already queued would not yield to the pins.
-
-
-async def _stay_paired(access: AccessControl, token: str) -> None:
-    """Raises Refused once the tokens have been renewed."""
-    while True:
-        await asyncio.sleep(_HEARTBEAT_S)
-        await access.role_of(token)
-
-
-async def _send(socket: ServerConnection, message: View) -> None:
-    await socket.send(msgspec.json.encode(message), text=True)
+    async with aclosing(socket.messages()) as messages:
+        async for text in messages:
+            if not allowance.take():
+                raise NotAllowed("Too many messages.")
+            await check()
+            try:
+                hub.hear(viewer, msgspec.json.decode(text, type=dict[str, Any]))
+            except (msgspec.DecodeError, UnicodeError, RecursionError, NotAllowed) as error:
+                await socket.send(msgspec.json.encode({"error": str(error)}))
+            await asyncio.sleep(0)  # Messages that are already queued would not yield to the pins.

@@ -1,68 +1,56 @@
-"""The server. It checks each request's Host, Origin and token, and then routes it."""
+"""The server. It checks each request's Host, Origin and token, and then routes it.
+
+It is built on h11 and on the layer of `websockets` that does no I/O, because a whole web server
+does not fit the memory target. This is the resident memory that each adds to the daemon's own
+modules, after 60 requests and with one WebSocket open, on Python 3.11 and x86-64:
+
+    aiohttp 3.14, its low-level server    13.7 MB
+    Hypercorn 0.18                         5.7 MB
+    Tornado 6.6                            5.2 MB
+    Uvicorn 0.58, with h11                 3.0 MB
+    h11 0.16 with wsproto 1.3              1.2 MB
+    h11 0.16 with websockets 17            1.0 MB
+
+The server in `websockets` adds 0.9 MB, but HTTP is out of its scope: it sends a body for HEAD,
+drops a request that has a body, and cuts a slow download short.
+"""
 
 import asyncio
-import logging
 import socket
 from functools import lru_cache, partial
 from http import HTTPStatus
 
-from websockets.asyncio.server import ServerConnection, serve
-from websockets.http11 import Request, Response
-
-from firmware_host.web.access import AccessControl, Allowance, Refused
+from firmware_host.daemon.daemon import Daemon
+from firmware_host.web.access import AccessControl, Allowance
+from firmware_host.web.connections import Upgrade, serve_http
+from firmware_host.web.edition import edition_of
 from firmware_host.web.files import every_file
 from firmware_host.web.hub import Hub
-from firmware_host.web.live import MESSAGE_BYTES, converse
-from firmware_host.web.routes import Routes, as_json
+from firmware_host.web.live import converse
+from firmware_host.web.messages import Refused, Request, Response, as_json
+from firmware_host.web.phrases import language_for
+from firmware_host.web.routes import Routes
 from firmware_host.web.tokens import Keyring
 from firmware_host.web.view import fixed_view
+from firmware_host.web.websocket import upgrade
 
 MOST_VIEWERS = 32
-_MOST_CONNECTIONS = 128
-
-# The library's debug lines quote headers, and so tokens. Its errors about rude clients are noise.
-_log = logging.getLogger(__name__)
-_log.setLevel(logging.ERROR)
-_log.addFilter(lambda record: record.msg != "opening handshake failed")
 
 
-async def serve_until_cancelled(sock: socket.socket, hub: Hub, keyring: Keyring) -> None:
-    daemon = hub.daemon
-    games = await asyncio.to_thread(daemon.games)
-    hub.table = await asyncio.to_thread(fixed_view, daemon.table, games)
-    files = await asyncio.to_thread(every_file, games.values())
+async def serve_until_cancelled(
+    sock: socket.socket, daemon: Daemon, keyring: Keyring, sims_hub: Hub | None
+) -> None:
+    """A simulator's hub is there from the start. A real table's is made here."""
+    hub = sims_hub or Hub(daemon)
+
+    def read_the_disk() -> Routes:
+        games = daemon.games()
+        hub.table = fixed_view(daemon.table, games)
+        return Routes(hub, every_file(games.values()), edition_of(games.values()))
+
+    routes = await asyncio.to_thread(read_the_disk)
     access = AccessControl(daemon.table.web, sock.getsockname()[1], keyring)
-    requests = _Requests(hub, access, Routes(hub, files))
-    transports: set[asyncio.Transport] = set()
-
-    class Counted(ServerConnection):
-        def connection_made(self, transport: asyncio.BaseTransport) -> None:
-            super().connection_made(transport)
-            transports.add(self.transport)
-            if len(transports) > _MOST_CONNECTIONS:
-                self.transport.abort()
-
-        def connection_lost(self, exc: Exception | None) -> None:
-            transports.discard(self.transport)
-            super().connection_lost(exc)
-
-    async with serve(
-        partial(converse, hub=hub, access=access),
-        sock=sock,
-        process_request=requests.answer,
-        create_connection=Counted,
-        compression=None,
-        max_size=MESSAGE_BYTES,
-        open_timeout=30,
-        close_timeout=1,
-        server_header=None,
-        logger=_log,
-    ):
-        try:
-            await asyncio.Future()
-        finally:
-            for transport in list(transports):  # No browser may hold up the table's exit.
-                transport.abort()
+    await serve_http(sock, _Requests(hub, access, routes).answer)
 
 
 class _Requests:
@@ -70,35 +58,26 @@ class _Requests:
         self._hub, self._access, self._routes = hub, access, routes
         self._allowance_of = lru_cache(256)(lambda peer: Allowance(50, burst=500))
 
-    async def answer(self, connection: ServerConnection, request: Request) -> Response | None:
-        """None lets the request become a WebSocket."""
-        try:
-            return await self._answer(connection, request)
-        except Refused as refusal:
-            response = as_json({"error": str(refusal)}, refusal.status)
-            if refusal.status == HTTPStatus.UNAUTHORIZED:
-                response.headers["WWW-Authenticate"] = "Bearer"
-            return response
-
-    async def _answer(self, connection: ServerConnection, request: Request) -> Response | None:
-        access, headers = self._access, request.headers
-        path, _, query = request.path.partition("?")
-        if not self._allowance_of(connection.remote_address[0]).take():
+    async def answer(self, request: Request) -> Response | Upgrade:
+        hub, access, path, query = self._hub, self._access, request.path, request.query
+        if not self._allowance_of(request.peer).take():
             raise Refused(HTTPStatus.TOO_MANY_REQUESTS, "Too many requests.")
-        access.check_host(headers, connection.local_address[0])
-        if request.method != "GET":
+        access.check_host(request.headers, request.reached)
+        if request.method not in ("GET", "HEAD"):
             raise Refused(HTTPStatus.NOT_IMPLEMENTED, "Use GET, and send actions to /api/live.")
         if not path.startswith("/api/"):
             return await self._routes.file(path, query)
-        access.check_origin(headers)
-        token = access.token_in(headers)
+        access.check_origin(request.headers)
+        token = access.token_in(request.headers)
         role = await access.role_of(token)
         if path == "/api/live":
-            if len(self._hub.viewers) >= MOST_VIEWERS:
+            if len(hub.viewers) >= MOST_VIEWERS:
                 raise Refused(HTTPStatus.SERVICE_UNAVAILABLE, "Too many devices are connected.")
-            return None
+            language, check = language_for(hub.daemon.table, query), partial(access.role_of, token)
+            return upgrade(request, lambda socket: converse(socket, hub, role, language, check))
         if path == "/api/pair":
             response = as_json({"role": role})
+            response.headers["Page-Edition"] = self._routes.edition
             if token.isascii() and token.isalnum():
                 response.headers["Set-Cookie"] = access.cookie_for(token)
             return response

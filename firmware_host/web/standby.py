@@ -9,22 +9,17 @@ from http import HTTPStatus
 from pathlib import Path
 from string import Template
 
-from websockets.asyncio.server import ServerConnection, serve
-from websockets.http11 import Request, Response
-
 from firmware_host.errors import UserError
 from firmware_host.language import PHRASES, preferred, worded
 from firmware_host.table.services import Web
-from firmware_host.web.access import AccessControl, Refused
+from firmware_host.web.access import AccessControl
 from firmware_host.web.addresses import addresses
+from firmware_host.web.connections import serve_http
 from firmware_host.web.listening import listen
-from firmware_host.web.routes import as_json, respond
+from firmware_host.web.messages import Refused, Request, Response, respond
 from firmware_host.web.tokens import Keyring
 
 _log = logging.getLogger(__name__)
-# The library's debug lines quote headers, and so tokens. Its errors about rude clients are noise.
-_library_log = logging.getLogger(f"{__name__}.library")
-_library_log.disabled = True
 
 _STATIC = Path(__file__).with_name("static")
 _FILES = {"/standby.js": "text/javascript", "/icon.svg": "image/svg+xml"}
@@ -47,17 +42,14 @@ async def serve_standby_page(
     template = Template(Path(__file__).with_name("standby.html").read_text())
     files = {path: (_STATIC / path[1:]).read_bytes() for path in _FILES}
 
-    async def answer(connection: ServerConnection, request: Request) -> Response:
-        path = request.path.partition("?")[0]
-        try:
-            access.check_host(request.headers, connection.local_address[0])
-        except Refused as refusal:
-            return as_json({"error": str(refusal)}, refusal.status)
+    async def answer(request: Request) -> Response:
+        path = request.path
+        access.check_host(request.headers, request.reached)
         if path in files:
             return respond(files[path], _FILES[path])
         if path != "/":
-            return as_json({"error": "The table cannot start."}, HTTPStatus.SERVICE_UNAVAILABLE)
-        spoken = language or preferred(",".join(request.headers.get_all("Accept-Language")))
+            raise Refused(HTTPStatus.SERVICE_UNAVAILABLE, "The table cannot start.")
+        spoken = language or preferred(request.headers.get("accept-language", ""))
         try:
             await access.role_of(access.token_in(request.headers))
             reasons = "".join(map(_reason, errors))
@@ -67,21 +59,8 @@ async def serve_standby_page(
         page = template.substitute(words, language=spoken, reasons=reasons)
         return respond(page.encode(errors="replace"), "text/html")
 
-    # No request becomes a WebSocket. The time-out is how long a silent client can delay a stop.
-    async with serve(
-        _never,
-        sock=sock,
-        process_request=answer,
-        open_timeout=3,
-        server_header=None,
-        logger=_library_log,
-    ):
-        _log.info("The table's page is at %s", addresses(web, port)[0])
-        await asyncio.Future()
-
-
-async def _never(connection: ServerConnection) -> None:
-    """The library wants a handler, though every request has been answered before it."""
+    _log.info("The table's page is at %s", addresses(web, port)[0])
+    await serve_http(sock, answer)
 
 
 async def _listen_patiently(host: str, port: int) -> socket.socket:

@@ -1,6 +1,7 @@
 """This table's two secrets, which are kept beside its journal."""
 
 import os
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
@@ -48,11 +49,13 @@ def write_tokens(folder: Path, tokens: Tokens) -> None:
 
 
 class Keyring:
-    """A running table's tokens. Its methods touch the disk, so call them off the loop."""
+    """A running table's tokens. Call `prepare` and `refresh` off the loop: they use the disk."""
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self.in_memory = fresh_tokens()
+        self._read: object = None
+        self._reading = threading.Lock()
 
     def prepare(self) -> bool:
         """Make the file if need be, and say whether there now is one."""
@@ -65,9 +68,23 @@ class Keyring:
             return False
         return True
 
-    def current(self) -> Tokens:
-        """Read afresh, because `tableref pair --renew` is another process."""
+    def is_stale(self) -> bool:
+        """Whether the file has changed since it was read: `tableref pair --renew` changes it.
+
+        The kernel answers this from its cache, which spares an open page a thread's wake-up.
+        """
+        return self._stamp() != self._read
+
+    def refresh(self) -> None:
+        with self._reading, suppress(OSError):
+            stamp = self._stamp()
+            if self._folder:
+                self.in_memory = read_tokens(self._folder) or self.in_memory
+            self._read = stamp
+
+    def _stamp(self) -> object:
         if self._folder:
             with suppress(OSError):
-                self.in_memory = read_tokens(self._folder) or self.in_memory
-        return self.in_memory
+                found = (self._folder / FILE).stat()
+                return found.st_ino, found.st_ctime_ns, found.st_size
+        return None

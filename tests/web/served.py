@@ -106,8 +106,9 @@ class Served:
     def json(self, path, **headers):
         return json.loads(self.get(path, **headers).body)
 
-    def socket(self, token=None, **options):
+    def socket(self, token=None, cookies=None, **options):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
+        headers |= {"Cookie": cookies} if cookies else {}
         address = f"ws://127.0.0.1:{self.port}/api/live"
         return connect(address, additional_headers=headers, proxy=None, **options)
 

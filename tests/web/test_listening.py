@@ -69,5 +69,6 @@ def test_the_simulator_steps_aside_from_a_busy_default_port(busy, sim, tmp_path)
 
 
 def test_the_server_is_not_loaded_at_start():
-    code = "import sys, firmware_host.web; sys.exit('websockets' in sys.modules)"
+    later = {"h11", "websockets", "firmware_host.web.hub"}
+    code = f"import sys, firmware_host.web; sys.exit(sorted({later} & set(sys.modules)) or 0)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,5 +1,6 @@
 // The connection to the table. It pairs, reconnects by itself, and knows when it is stale.
 
+import { reloadIfOld } from "./edition.js";
 import { languageQuery } from "./phrases.js";
 
 const SILENCE_MS = 5000; // The table says something every two seconds.
@@ -39,17 +40,18 @@ export function connect({ onStatus, onView, onError }) {
   async function knock() {
     const headers = token ? { Authorization: `Bearer ${token}` } : {};
     try {
-      return (await fetch("api/pair", { headers, signal: AbortSignal.timeout(SILENCE_MS) })).status;
+      return await fetch("api/pair", { headers, signal: AbortSignal.timeout(SILENCE_MS) });
     } catch {
-      return 0;
+      return Response.error();
     }
   }
 
   async function open() {
-    const status = await knock();
+    const { status, headers } = await knock();
     if (status === 200 || status === 401) token = null;
     if (socket) return;
     if (status !== 200) return drop(status === 401 ? "unpaired" : "lost");
+    if (reloadIfOld(headers.get("Page-Edition"))) return after(SILENCE_MS, open);
     let view = {};
     socket = new WebSocket(
       new URL(`api/live?${languageQuery}`, location.href).href.replace(/^http/, "ws"),
