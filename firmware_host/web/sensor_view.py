@@ -1,4 +1,7 @@
-"""What the builder's view is told of the table's sensors. docs/api.md describes it."""
+"""The API's `inputs` part, which the builder's view shows. Its keys are public.
+
+Places are `[x, y]` in the table file's millimetres, with y running up. A chance is from 0 to 1.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +17,17 @@ View = dict[str, Any]
 
 
 def inputs_view(table: Table, senses: Readings, edges: Mapping[str, int]) -> View:
-    """`edges` counts each pin's changes, so that one too brief to be drawn still shows."""
+    """What the table's sensors say now.
+
+    - `levels` has each pin's electrical level, and `active` the pins that are pressed or blocked.
+    - `edges` counts each pin's changes while any WebSocket is open, so a brief one still shows.
+    - `ignored` lists the lake's beams that are left out for a fault.
+    - `turtle` is what the blocked beams alone say: the likeliest `zone`, its `chance`, and the
+      `places` where the turtle's middle can be, as strokes `[y, left x, right x]`. It and `slide`
+      are null if there is nothing to say, and always where the sensors stand for zones.
+    - `shells` has each colour's `angle` in turns, its net `counts`, and those known to be `lost`.
+    - `nodes` says whether each node is connected.
+    """
     lake, lake_map = senses.lake, map_of(table.lake)
     turtle = None
     seen = table.lake.beams and lake.blocked & ~lake.ignored
@@ -38,6 +51,11 @@ def inputs_view(table: Table, senses: Readings, edges: Mapping[str, int]) -> Vie
 
 
 def _slide(call: Call | None) -> View | None:
+    """The last flick: the `zone` that was called, its `chance`, and the turtle's `path`.
+
+    The path ends at the resting place, of which `spread_mm` is one standard deviation. It may run
+    far beyond the beams, and is empty if the call came from the blocked beams alone.
+    """
     if call is None:
         return None
     return {
@@ -49,6 +67,11 @@ def _slide(call: Call | None) -> View | None:
 
 
 def _learnt(layout: Layout) -> View:
+    """How many `flicks` were called, how many people `corrected`, and the `friction` in mm/s².
+
+    Each of `beams` has the line on which it really runs, and `off_mm`, its distance over the lake
+    from the table file's line. `out_of_place` is the pin of a beam that seems to have moved.
+    """
     learnt, beams = layout.learnt, layout.lake.beams
     call = learnt.last
     being_corrected = bool(call and call.open and call.standing != call.zone)
