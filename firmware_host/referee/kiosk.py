@@ -1,10 +1,12 @@
 """What a kiosk lets its visitors do. Only a kiosk loads this."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from copy import deepcopy
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from firmware_host.games import GameType, NewGame, Setup
+from firmware_host.games import GameType, NewGame, Refusal, Setup
 from firmware_host.games.corrections import Correction
 from firmware_host.games.table_actions import (
     TABLE_ACTIONS,
@@ -15,14 +17,16 @@ from firmware_host.games.table_actions import (
     entrants,
 )
 from firmware_host.moves import Action, Pressed
-from firmware_host.referee.guard import stored_state
+from firmware_host.plugins import PLUGIN_ERRORS
+from firmware_host.referee.guard import make_game, stored_state
 from firmware_host.referee.memory import SavedGame, Step
+from firmware_host.referee.snapshot import Snapshot
 from firmware_host.table import Table
 from firmware_host.table.kiosk import why_nobody_wins
 from firmware_host.table.schema import Level
 
 
-def why_refused(table: Table, game: GameType, setup: Setup, action: Action) -> str | None:
+def why_refused(table: Table, now: Snapshot, action: Action) -> str | None:
     """Why a visitor may not send this from the page, or None if they may.
 
     They may press buttons, start a game that is on offer, and make the game's own moves. Anything
@@ -31,9 +35,10 @@ def why_refused(table: Table, game: GameType, setup: Setup, action: Action) -> s
     if isinstance(action, Pressed):
         return None
     if isinstance(action, NewGame):
-        return _why_not_on_offer(table, action, setup.names)
-    if isinstance(action, game.actions) and not isinstance(action, (Correction, *TABLE_ACTIONS)):
-        return "That animal is not on the boards." if _flips_no_animal(setup, action) else None
+        return _why_not_on_offer(table, action, now.setup.names)
+    own = now.game.kind.actions
+    if isinstance(action, own) and not isinstance(action, (Correction, *TABLE_ACTIONS)):
+        return "A kiosk takes no words of your own." if _would_be_quoted(now, action) else None
     match action:
         case Correction() | ForgetLake():
             return "A kiosk takes no corrections."
@@ -91,8 +96,11 @@ def _why_not_on_offer(table: Table, ask: NewGame, seated: Iterable[str | None]) 
     return None
 
 
-def _flips_no_animal(setup: Setup, action: Action) -> bool:
-    """Turtle Splash!'s refusal quotes the animal, which would put a visitor's words on record."""
-    animals = {each for player in setup.players for row in player.board or () for each in row}
-    is_flip = setup.game == "turtle" and action.__struct_config__.tag == "flip"
-    return is_flip and bool(animals) and getattr(action, "animal", None) not in animals
+def _would_be_quoted(now: Snapshot, action: Action) -> bool:
+    """Whether the game's refusal would repeat a visitor's own words, and so put them on record."""
+    on_boards = [each for player in now.setup.players for row in player.board or () for each in row]
+    with suppress(*PLUGIN_ERRORS):  # The referee names a game that fails.
+        answer = make_game(now.game.kind, now.setup).play(deepcopy(now.state), action)
+        about = answer.about if isinstance(answer, Refusal) else ()
+        return any(word in astuple(action) and word not in on_boards for word in about)
+    return False

@@ -123,8 +123,7 @@ class Hub(Output):
         if self.daemon.table.kiosk.enabled:
             from firmware_host.referee.kiosk import why_refused
 
-            game = self.daemon.snapshot().shown.game
-            if why := why_refused(self.daemon.table, game.kind, game.setup, action):
+            if why := why_refused(self.daemon.table, self.daemon.snapshot().shown, action):
                 raise NotAllowed(why)
         if self.virtual and action == Pressed("undo"):
             self.virtual.undo()

@@ -34,10 +34,22 @@ def test_every_action_but_play_is_refused_and_changes_nothing(serve, game):
     with table.socket() as socket:
         for name in names:
             socket.send(json.dumps({"action": name} | EVERY_ACTION[name]))
-            assert hear(socket, "error").startswith(("A kiosk", "That animal")), name
+            assert hear(socket, "error").startswith("A kiosk"), name
         socket.send(json.dumps({"action": "press", "button": "one"}))
         wait_until(lambda: len(table.events) > 2)
     assert table.events[2]["event"] in ("turtle_landed", "dice_counted")
+
+
+def test_a_games_own_move_gets_the_games_own_answer(serve):
+    table = serve({"kiosk": Kiosk(enabled=True)}, virtual=1)
+    animal = table.json("/api/state")["game"]["setup"]["players"][0]["board"][0][0]
+    with table.socket() as socket:
+        socket.send(json.dumps({"action": "press", "button": "three"}))
+        for _ in range(2):
+            socket.send(json.dumps({"action": "flip", "animal": animal}))
+            wait_until(lambda: table.heard("tile_flipped"))
+        wait_until(lambda: table.heard("move_refused"))
+    assert table.heard("move_refused")[0]["about"] == [animal]
 
 
 def test_a_new_game_must_be_one_on_offer_with_the_owners_names(serve):
