@@ -120,7 +120,7 @@ def _relaxed_timers() -> Iterator[None]:
     """Let the kernel put off the time-outs of any thread that starts in here.
 
     Opening a chip starts lgpio's C thread, which otherwise wakes every half millisecond for as long
-    as the table is on. An edge still wakes it at once, and has the kernel's timestamp.
+    as the table is on. An edge keeps the kernel's timestamp, even if it waits for a time-out.
     """
     slack = Path("/proc/self/timerslack_ns")
     with suppress(OSError):

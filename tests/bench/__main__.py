@@ -1,4 +1,4 @@
-"""`make bench`. docs/performance.md gives the method."""
+"""`make bench`. docs/performance.md has the figures, and each measure's docstring its method."""
 
 import asyncio
 import os

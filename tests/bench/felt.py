@@ -17,6 +17,11 @@ BUILDS = {"cardboard": "cardboard", "table": "full table"}
 
 
 async def buttons(quick):
+    """Press every button five times, a second apart, with the page open.
+
+    Each edge is made on a thread of its own, as lgpio's are, and the clock stops when the strip's
+    thread is about to write a frame. The contacts are clean, and the first edge is the one timed.
+    """
     rows = []
     for build, name in BUILDS.items():
         async with start_tableref(build=build) as ours, browsing(ours):
@@ -43,6 +48,11 @@ async def press(process, button):
 
 
 async def calls(quick):
+    """Play 30 of the lake model's flicks, gentle and hard by turns, to a table that knows nothing.
+
+    The full table's go through its node. The clock stops at the event, which follows the lights.
+    A flick that gets no call is left out, and the row says how many are left.
+    """
     rows = []
     for build, name in BUILDS.items():
         async with start_tableref(build=build) as ours, browsing(ours):

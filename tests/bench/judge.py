@@ -13,6 +13,7 @@ from tests.support import ROOT
 
 
 async def judge(quick):
+    """A flick costs the sum of the judge's steps, and each step is the fastest of five runs."""
     rows = []
     for name in ("cardboard", "table"):
         table = load_table(ROOT / "wiring" / f"{name}.toml")

@@ -49,6 +49,13 @@ async def take_turns(ours, mpf, release, count):
 
 
 async def latency(quick):
+    """Time 300 releases of `pass` in each of two ways, turn about with MPF, with the page open.
+
+    MPF's virtual platform does not debounce, so our deliberate waits are off. It has no threads
+    either, so its edge is always made on its loop, and timed until `set_fade` on its last light.
+    Ours is timed first from a pin's thread to the strip's, and then within the loop, as MPF's is.
+    Both sides are slow enough for their caches to go cold, as they do in play. Memory is `VmRSS`.
+    """
     count = 50 if quick else 300
     async with start_tableref(waits=False) as ours, start_mpf() as mpf, browsing(ours) as heard:
         _, written, beside = await take_turns(ours, mpf, RELEASE_IN_THREAD, count)
@@ -77,6 +84,10 @@ async def time_starts(starters, quick):
 
 
 async def start(quick):
+    """From starting the process until it is ready, which for MPF is `reset_complete`.
+
+    The page's port opens straight afterwards, but its server loads only at the first visit.
+    """
     cardboard = partial(start_tableref, build="cardboard")
     *ours, theirs = await time_starts([start_tableref, cardboard, start_mpf], quick)
     names = "Start to ready", "Start to ready, cardboard"
@@ -91,6 +102,7 @@ async def percent_of_a_core(processes, work):
 
 
 async def idle(quick):
+    """The processor time of all threads, while a game waits and any node sends its heartbeats."""
     async with (
         start_tableref() as alone,
         start_tableref(build="cardboard") as cardboard,
@@ -106,7 +118,11 @@ async def idle(quick):
 
 
 async def encoders(quick):
-    """The daemon's own share is what a spin costs, less what one costs that it does not hear."""
+    """The daemon's own share is what a spin costs, less what one costs that it does not hear.
+
+    A daemon that falls 4,096 edges behind on one pin drops the rest as a flood, so on a busy
+    machine some may be lost.
+    """
     async with start_tableref("--game", "snails", "--players", "4") as ours, browsing(ours):
         (whole,), (rate, lost) = await percent_of_a_core([ours], ours.ask(SPIN))
         await asyncio.sleep(1)

@@ -43,6 +43,8 @@ def autoplay(games, *options):
 
 
 async def replay(quick):
+    """Replay 10 and 100 games, five times each. Time is per megabyte, beyond that of one game."""
+
     async def cost(games):
         with scratch() as folder:
             path = folder / "games.vcd"
@@ -62,6 +64,7 @@ async def replay(quick):
 
 
 async def soak(quick):
+    """Autoplay with a journal, in one process for each game, and compare `VmRSS` over time."""
     games = 100 if quick else 1000
 
     async def play(game):
@@ -82,6 +85,7 @@ async def soak(quick):
 
 
 async def journal(quick):
+    """Start with ten autoplayed games copied to make 10,000, and with an empty state folder."""
     with scratch() as full:
         await finish(await spawn(*autoplay(10, "--state", full)))
         path = journal_path(full, sim=True).rename(journal_path(full, sim=False))

@@ -15,6 +15,10 @@ MOST_MS = 50
 
 
 async def speech(quick):
+    """Pass 200 turns, with the deliberate waits off and the clips already made.
+
+    The time includes starting `aplay`, but not what a real speaker takes to open and to sound.
+    """
     with scratch() as folder:
         os.mkfifo(pipe := folder / "speaker")
         sound = {"enabled": True, "device": f"file:FILE={pipe},FORMAT=raw"}
