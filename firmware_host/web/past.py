@@ -11,6 +11,7 @@ from firmware_host.daemon.summary import summaries
 from firmware_host.games import Setup
 
 _Seq = Annotated[int, Meta(ge=0, le=2**62)]
+_MOST_DAYS = 31
 
 
 class Query(Struct, frozen=True, forbid_unknown_fields=True):
@@ -50,4 +51,16 @@ def _events(journal: Journal, asked: Query, playing: Setup | None) -> list[Any]:
     return [record for _, record in found]
 
 
-ANSWERS: Mapping[str, Answer] = {"/api/games": _games, "/api/events": _events}
+def _totals(journal: Journal, asked: Query, playing: Setup | None) -> list[Any]:
+    from firmware_host.daemon.totals import latest_days  # The table starts sooner without it.
+
+    journal.flush()
+    days = latest_days(journal.path, min(asked.limit, _MOST_DAYS), journal.suspect)
+    return [{"day": day} | totals.figures() for day, totals in days.items()]
+
+
+ANSWERS: Mapping[str, Answer] = {
+    "/api/games": _games,
+    "/api/events": _events,
+    "/api/totals": _totals,
+}

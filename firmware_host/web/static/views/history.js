@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { language, nameOf, t, titleOf } from "../phrases.js";
 import { playedGames } from "./played.js";
+import { latestDays, totals } from "./totals.js";
 
 const PAGE = 20;
 const CHANGES = ["game_started", "game_over", "game_resumed", "game_abandoned", "move_undone"];
@@ -13,6 +14,7 @@ const WHEN = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "
 
 export function pastGames({ redraw }) {
   let games = [];
+  let days = [];
   let status = "loading";
   let [wanted, stale] = [PAGE, false];
 
@@ -29,21 +31,30 @@ export function pastGames({ redraw }) {
     if (stale) load();
   }
 
+  const loadDays = latestDays((found) => {
+    days = found;
+    redraw();
+  });
+
   function hear(events = []) {
     stale ||= events.some(({ event }) => CHANGES.includes(event) || !games[0]?.playing);
     if (stale && status !== "loading") load();
+    if (events.length) loadDays();
   }
 
   function loadMore() {
     if (status === "more") wanted += PAGE;
     if (status !== "loading") load();
+    loadDays();
   }
 
   load();
+  loadDays();
   const more = (words) =>
     h("button", { class: "choice", onclick: loadMore }, words);
   const draw = ({ table }) => [
     h("h2", {}, t("page.history")),
+    totals(days),
     h(
       "ol",
       { class: "past" },
