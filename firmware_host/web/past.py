@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from firmware_host.daemon import store
 from firmware_host.daemon.journal import Journal
 from firmware_host.daemon.summary import summaries
+from firmware_host.daemon.totals import latest_days
 from firmware_host.games import Setup
 
 _Seq = Annotated[int, Meta(ge=0, le=2**62)]
@@ -25,7 +26,6 @@ Answer = Callable[[Journal, Query, Setup | None], list[Any]]
 
 
 def _games(journal: Journal, asked: Query, playing: Setup | None) -> list[Any]:
-    journal.flush()  # A page asks as soon as it has an event, which is before its commit.
     games = []
     for summary in summaries(journal.path, asked.before, asked.limit, journal.suspect):
         past = summary.game
@@ -52,9 +52,6 @@ def _events(journal: Journal, asked: Query, playing: Setup | None) -> list[Any]:
 
 
 def _totals(journal: Journal, asked: Query, playing: Setup | None) -> list[Any]:
-    from firmware_host.daemon.totals import latest_days  # The table starts sooner without it.
-
-    journal.flush()
     days = latest_days(journal.path, min(asked.limit, _MOST_DAYS), journal.suspect)
     return [{"day": day} | totals.figures() for day, totals in days.items()]
 

@@ -1,6 +1,7 @@
 """`make bench`. docs/performance.md has the figures, and each measure's docstring its method."""
 
 import asyncio
+import compileall
 import os
 import platform
 import sys
@@ -10,6 +11,7 @@ import click
 
 from tests.bench import felt, judge, live, long_runs, speech, theirs
 from tests.bench.figures import as_markdown
+from tests.support import ROOT
 
 MEASURES = {
     measure.__name__: measure
@@ -28,6 +30,7 @@ MEASURES = {
 @click.option("--quick", is_flag=True, help="Fewer samples and games, for use while tuning.")
 def main(names, quick):
     """Measure tableref beside the Mission Pinball Framework. Exits with 1 if a target is missed."""
+    compileall.compile_dir(ROOT / "firmware_host", quiet=1)  # As pip has done for MPF.
     conditions = describe_machine()
     rows = []
     for name in names or MEASURES:
