@@ -41,6 +41,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
+        if cmd_name == "run":
+            _import_asyncio_without_tls()
         command: click.Command = importlib.import_module(f"{__package__}.{cmd_name}").command
         return command
 
@@ -52,6 +54,16 @@ class _Commands(click.Group):
             if message == printable_lines(message):
                 raise
             raise click.UsageError(printable_lines(message), error.ctx) from None
+
+
+def _import_asyncio_without_tls() -> None:
+    """Spare the daemon a megabyte. Only MQTT uses TLS, and it imports `ssl` for itself."""
+    if "ssl" not in sys.modules:
+        sys.modules["ssl"] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("asyncio")
+        finally:
+            del sys.modules["ssl"]
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -22,7 +22,6 @@ from firmware_host.devices.backends import open_inputs
 from firmware_host.games import find_game
 from firmware_host.table.loading import default_table_path, load_table
 from firmware_host.table.schema import Level, Table
-from firmware_host.workshop.install.plan import installed_table
 
 _log = logging.getLogger(__name__)
 
@@ -47,7 +46,10 @@ def command(
     Without --table, it reads /etc/tableref/table.toml if `tableref install` has made one.
     It never falls back to mock pins: those are `tableref sim`.
     """
-    table_path = table_path or installed_table()
+    if not table_path:
+        from firmware_host.workshop.install.plan import installed_table
+
+        table_path = installed_table()
     journal = journal_path(state, sim=False)
     options = RunOptions(game, players, level, new, journal, record, forget_lake=forget_lake)
 

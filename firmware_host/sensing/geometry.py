@@ -9,7 +9,7 @@ A pattern is an integer too: bit `i` is set when the table file's beam `i` is bl
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from msgspec import Struct
 
@@ -26,6 +26,9 @@ _FAR_WEIGHT = 0.02
 """The odds of resting beyond the apron (one turtle past the shore), against a place within it."""
 _GONE_WEIGHT = 0.02
 """The odds of leaving the frame altogether, against resting within the apron."""
+
+_Shadow = tuple[int, int]
+"""Where a turtle must block a beam, and where it may."""
 
 
 class Verdict(Struct, frozen=True):
@@ -62,8 +65,8 @@ class LakeMap:
         self._reach = max([self._apron, *ends])
         self._grid = Grid(self._reach)
         self._discs = self._draw_discs()
-        self._exact = self._draw_exact()
-        self._slack = self._draw_slack()
+        self._exact = [self._shadow(beam, 0) for beam in lake.beams]
+        self._slack = [self._shadow(beam, SLACK_MM) for beam in lake.beams]
         self._river_sides = self._draw_river_sides()
 
     def judge(self, blocked: int, ignored: int = 0) -> Verdict | None:
@@ -107,12 +110,16 @@ class LakeMap:
         best = max(weights)
         return Verdict(ZONES[weights.index(best)], best / sum(weights)) if best else None
 
-    def _fit(self, blocked: int, ignored: int, beams: list[tuple[int, int]]) -> int:
-        places = self._discs[0]
-        for index, (when_clear, when_blocked) in enumerate(beams):
-            if not ignored >> index & 1:
-                places &= when_blocked if blocked >> index & 1 else when_clear
-        return places
+    def _fit(self, blocked: int, ignored: int, shadows: list[_Shadow]) -> int:
+        places, ruled_out = self._discs[0], 0
+        for index, (least, most) in enumerate(shadows):
+            if ignored >> index & 1:
+                continue
+            if blocked >> index & 1:
+                places &= most
+            else:
+                ruled_out |= least
+        return places & ~ruled_out
 
     def _draw_discs(self) -> list[int]:
         """Everywhere, the apron, touching the lake, and touching its centre."""
@@ -133,28 +140,20 @@ class LakeMap:
             places |= self._grid.capsule(*ends, self._turtle)
         return places
 
-    def _draw_exact(self) -> list[tuple[int, int]]:
-        shadows = (self._shadow(beam, 0) for beam in self._lake.beams)
-        return [(self._discs[0] & ~shadow, shadow) for shadow in shadows]
-
-    def _draw_slack(self) -> list[tuple[int, int]]:
-        return [
-            (self._discs[0] & ~self._shadow(beam, -SLACK_MM), self._shadow(beam, SLACK_MM))
-            for beam in self._lake.beams
-        ]
-
     def _draw_river_sides(self) -> list[int]:
         """For each beam, where a turtle can get to without breaking it."""
         sides = []
-        for beam, (clear, _) in zip(self._lake.beams, self._slack, strict=True):
+        for beam, (least, _) in zip(self._lake.beams, self._slack, strict=True):
+            clear = self._discs[0] & ~least
             spans_lake = min(math.hypot(*beam.from_mm), math.hypot(*beam.to_mm)) > self._apron
             river_side = self._grid.side(beam.from_mm, beam.to_mm, (-self._reach, 0))
             sides.append(clear & river_side if spans_lake else clear)
         return sides
 
-    def _shadow(self, beam: Beam, slack: float) -> int:
-        """Where a turtle would block a beam, if it were this much wider all round."""
-        return self._grid.capsule(beam.from_mm, beam.to_mm, max(0, self._turtle + slack))
+    def _shadow(self, beam: Beam, slack: float) -> _Shadow:
+        draw = partial(self._grid.capsule, beam.from_mm, beam.to_mm)
+        most = draw(self._turtle + slack)
+        return draw(max(0, self._turtle - slack)) if slack else most, most
 
 
 @lru_cache(maxsize=4)

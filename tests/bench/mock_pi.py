@@ -1,6 +1,5 @@
 """`tableref` itself, but on gpiozero's mock pins, and with a strip that only notes the time."""
 
-import asyncio
 import math
 import os
 import sys
@@ -33,6 +32,8 @@ class MockPi:
 
     @contextmanager
     def open_inputs(self, table):
+        import asyncio
+
         from firmware_host.devices.backends import header_pins
         from firmware_host.devices.mock_pins import MockPins
 
