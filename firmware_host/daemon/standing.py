@@ -12,7 +12,7 @@ from firmware_host.moves import Landed
 from firmware_host.referee.memory import MOST_STEPS
 
 Kind = Literal["game", "restart", "turn", "move", "call", "call_undone", "own_call", "end"]
-"""A `call` is the table's word on where the turtle landed, and an `own_call` is a person's."""
+"""A `call` is the table's word on a landing, and an `own_call` is a person's."""
 
 _KINDS: dict[str, Kind] = {
     "game_started": "game",

@@ -22,8 +22,8 @@ def inputs_view(table: Table, senses: Readings, edges: Mapping[str, int]) -> Vie
     - `levels` has each pin's electrical level, and `active` the pins that are pressed or blocked.
     - `edges` counts each pin's changes while any WebSocket is open, so a brief one still shows.
     - `ignored` lists the lake's beams that are left out for a fault.
-    - `turtle` is what the blocked beams alone say: the likeliest `zone`, its `chance`, and the
-      `places` where the turtle's middle can be, as strokes `[y, left x, right x]`. It and `slide`
+    - The turtle is given as the blocked beams alone place it: the likeliest `zone`, its `chance`,
+      and the `places` where its middle can be, as strokes `[y, left x, right x]`. It and `slide`
       are null if there is nothing to say, and always where the sensors stand for zones.
     - `shells` has each colour's `angle` in turns, its net `counts`, and those known to be `lost`.
     - `nodes` says whether each node is connected.

@@ -14,7 +14,8 @@ GAME_WORDS = re.compile(r"turtle|snail|vroom|splash!|trinket|swim.?ring|\btiles?
 # what carries the other a snail, so the page's pictures of these sensors may say so.
 SENSOR_PICTURES = """
     art.js art/lake.js art/race.js shore.js views/builder.js views/lake.js views/learnt.js
-    views/slide.js views/notices.js views/zones.js virtual/aiming.js virtual/lake.js
+    views/slide.js views/notices.js views/totals.js views/zones.js virtual/aiming.js
+    virtual/lake.js
 """
 
 

@@ -65,11 +65,11 @@ function sums(days) {
   return h(
     "ul",
     { class: "sums" },
-    games > 0 && tile(icon("cup"), games, "totals.games"),
-    visits > 0 && tile(icon("child"), visits, "totals.visits"),
-    tile(stopwatch(each / 3600), length(each), "totals.length"),
-    tile(icon("pass"), sum("turns"), "totals.turns"),
-    calls > 0 && tile(corrections(share), SHARE.format(share), "totals.corrected"),
+    games > 0 && card(icon("cup"), games, "totals.games"),
+    visits > 0 && card(icon("child"), visits, "totals.visits"),
+    card(stopwatch(each / 3600), length(each), "totals.length"),
+    card(icon("pass"), sum("turns"), "totals.turns"),
+    calls > 0 && card(corrections(share), SHARE.format(share), "totals.corrected"),
   );
 }
 
@@ -78,7 +78,7 @@ function sums(days) {
  * @param {string | number} figure
  * @param {string} key
  */
-const tile = (drawing, figure, key) =>
+const card = (drawing, figure, key) =>
   h("li", { class: "box" }, picture(drawing), h("b", {}, figure), h("span", {}, t(key)));
 
 /** @param {number} seconds */
