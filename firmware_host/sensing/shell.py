@@ -95,7 +95,7 @@ class Encoder(Sensor):
         self._shell = shell
         self._channels = channels
         self._decoder = Quadrature()
-        self._gathered = 0
+        self._gathered = self._last_counts = 0
         self._next_report = -NEVER
 
     def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
@@ -107,9 +107,10 @@ class Encoder(Sensor):
         self._shell.lost += lost
         if not counts:
             return ()
-        moves = self.expire(t) if counts * self._gathered < 0 else []
+        turned, self._last_counts = counts * self._last_counts < 0, counts
+        moves = self.expire(t) if turned and self._gathered else []
         self._gathered += counts
-        if t < self._next_report:
+        if t < self._next_report and not turned:
             self.deadline = self._next_report
         else:
             moves += self.expire(t)

@@ -69,7 +69,7 @@ def test_fast_edges_are_gathered_and_reach_the_same_line_ups(per_turn, runs):
     moved = [move for move in moves if isinstance(move, ShellMoved)]
     assert sum(move.lines for move in moved) == sum(slow.move(0, step)[0].lines for step in steps)
     assert (fast.net, fast.angle) == (slow.net, slow.angle)
-    assert len(moved) <= len(runs) + 1 + len(steps) / 9
+    assert len(moved) <= 2 * len(runs) + len(steps) / 9
 
 
 def test_a_reversed_encoder_counts_forward(play):
