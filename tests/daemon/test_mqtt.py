@@ -10,32 +10,11 @@ import pytest
 from jinja2 import Environment, StrictUndefined
 
 from firmware_host.daemon.mqtt.topics import Topics
-from tests.daemon.mosquitto import PASSWORD, USER, Listener, Mosquitto
+from tests.daemon.mosquitto import PASSWORD, USER
 from tests.support import TABLEREF, eventually, free_port, tableref
 
 ONE_GAME = "--autoplay", "--fast", "--seed", "1", "--json"
 POND = "tableref/sim/pond"
-
-
-@pytest.fixture
-def broker(tmp_path):
-    broker = Mosquitto(tmp_path / "broker")
-    broker.start()
-    yield broker
-    broker.stop()
-
-
-@pytest.fixture
-def listen(broker):
-    listeners = []
-
-    def listen():
-        listeners.append(Listener(broker.port, f"listener{len(listeners)}"))
-        return listeners[-1]
-
-    yield listen
-    for listener in listeners:
-        listener.close()
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from firmware_host.moves import Pressed
 from firmware_host.sim.world import open_world
 from firmware_host.table import load_table
 from firmware_host.table.services import Mqtt
-from tests.daemon.mosquitto import PASSWORD, SILENCE, Listener, Mosquitto, doorman
+from tests.daemon.mosquitto import PASSWORD, SILENCE, doorman
 from tests.support import ROOT, TABLE, eventually, require
 
 EVENT, STATE = "tableref/pond/event", "tableref/pond/state"
@@ -32,27 +32,6 @@ def hurry(monkeypatch, caplog):
         monkeypatch.setattr(module, "FIRST_RETRY_S", 0.02)
         monkeypatch.setattr(module, "LONGEST_RETRY_S", 0.2)
     monkeypatch.setattr(home_assistant, "_RECONNECT_S", 0.1)
-
-
-@pytest.fixture
-def broker(tmp_path):
-    broker = Mosquitto(tmp_path / "broker")
-    broker.start()
-    yield broker
-    broker.stop()
-
-
-@pytest.fixture
-def listen(broker):
-    listeners = []
-
-    def listen(**options):
-        listeners.append(Listener(broker.port, f"listener{len(listeners)}", **options))
-        return listeners[-1]
-
-    yield listen
-    for listener in listeners:
-        listener.close()
 
 
 @pytest.fixture
