@@ -10,7 +10,7 @@ from firmware_host.table.schema import Lights
 _WINK_S = 0.17
 """Long enough to see, and just longer than a held `pass` takes to count."""
 _CHANGES = 3
-"""On, off and the real answer. Without room for them under the flash limit, there is no wink."""
+"""On, off and the real answer. A lamp winks only if the flash limit has room for them."""
 _RING_PIXELS_EACH = 16
 """One pixel winks for every so many on the ring, so that a wink looks alike on any size."""
 
@@ -21,7 +21,8 @@ class Wink:
     def __init__(self, lights: Lights, brightness: float, guard: FlashGuard) -> None:
         self.deadline = math.inf
         """When the wink will end, if there is one."""
-        self._pixels = _lamp(lights)
+        self._lamps = _lamps(lights)
+        self._pixels = range(0)
         self._white = (int(255 * brightness),) * 3
         self._guard = guard
         self._touched_at = -math.inf
@@ -31,8 +32,9 @@ class Wink:
         """The frame, with any wink. `touched_at` is when a button last made contact."""
         if touched_at > self._touched_at:
             self._touched_at = touched_at
-            if self.deadline == math.inf and self._guard.has_room(self._pixels, _CHANGES, now):
-                self.deadline = touched_at + _WINK_S
+            free = (lamp for lamp in self._lamps if self._guard.has_room(lamp, _CHANGES, now))
+            if self.deadline == math.inf and (lamp := next(free, None)):
+                self._pixels, self.deadline = lamp, touched_at + _WINK_S
         scene_before, frame_before = self._before
         winking = now < self.deadline < math.inf
         if not winking or (frame != frame_before and scene != scene_before):
@@ -44,8 +46,11 @@ class Wink:
         return tuple(pixels)
 
 
-def _lamp(lights: Lights) -> range:
-    """The pixels that wink: the `pass` lamp, or the top of the ring, or else the first lamp."""
+def _lamps(lights: Lights) -> list[range]:
+    """The pixels that wink, and those that stand in when the first are at the flash limit.
+
+    They are the `pass` lamp, the ring's top and its bottom, or else a table's first two lamps.
+    """
     places: dict[str, range] = {}
     first = 0
     for segment in lights.segments:
@@ -53,8 +58,9 @@ def _lamp(lights: Lights) -> range:
         places.setdefault(segment.name, pixels[::-1] if segment.reverse else pixels)
         first += segment.pixels
     places.pop("gap", None)
-    if "pass" in places:
-        return places["pass"]
+    lamps = [places.pop("pass")] if "pass" in places else []
     if ring := places.get("ring"):
-        return ring[: max(1, len(ring) // _RING_PIXELS_EACH)]
-    return next(iter(places.values()), range(0))[:1]
+        width = max(1, len(ring) // _RING_PIXELS_EACH)
+        return [*lamps, ring[:width], ring[len(ring) // 2 :][:width]]
+    others = [range(index, index + 1) for pixels in places.values() for index in pixels]
+    return lamps + others[:2]

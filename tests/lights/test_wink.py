@@ -31,6 +31,20 @@ def test_every_button_of_every_build_is_answered_at_once(play, build, game):
         touch(table, button, down=False)
 
 
+@pytest.mark.parametrize("build", BUILDS)
+def test_presses_a_second_apart_are_all_answered_while_the_lights_pulse(play, build):
+    table = play(level="lights", file=ROOT / "wiring" / f"{build}.toml")
+    table.tap("press", button="one")
+    table.advance(4)  # By now `pass` is pulsing, on a table that has its lamp.
+    for button in [*table.table.panel] * 5:
+        before = table.leds()
+        touch(table, button)
+        assert table.leds() != before, button
+        table.advance(0.002)
+        touch(table, button, down=False)
+        table.advance(0.93)
+
+
 def test_the_wink_lasts_until_the_turn_passes_and_no_longer(cardboard):
     table = cardboard()
     touch(table, "pass")
