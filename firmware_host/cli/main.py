@@ -80,7 +80,7 @@ def tableref() -> None:
 
 
 def main() -> None:
-    gc.disable()  # Until the command has been imported, which makes many objects and no garbage.
+    gc.disable()  # Until the command has been imported, which makes little garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal may lack a name's letters.
     log = logging.StreamHandler()

@@ -116,11 +116,9 @@ class Flight(Sighting):
         """Beams that never changed, though the others put the turtle on them or beyond them."""
         if self.disturbed(ignored):
             return 0
-        still, silent = self._map.every_beam & ~(self._moved | self.before | ignored), 0
-        for pattern in {*self._trail, self._blocked}:
-            if witnesses := pattern & ~(self.before | ignored):
-                silent |= self._map.crossed(witnesses, among=still & ~silent)
-        return silent
+        unknown = self.before | ignored
+        witnesses = {pattern & ~unknown for pattern in (*self._trail, self._blocked)} - {0}
+        return self._map.crossed(witnesses, among=self._map.every_beam & ~(self._moved | unknown))
 
     def _follow(self, t: float, beam: int, blocked: bool, ignored: int) -> None:
         if old := self._slide:

@@ -8,7 +8,7 @@ A pattern is an integer too: bit `i` is set when the table file's beam `i` is bl
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 
 from msgspec import Struct
@@ -67,7 +67,6 @@ class LakeMap:
         self._discs = self._draw_discs()
         self._exact = [self._shadow(beam, 0) for beam in lake.beams]
         self._slack = [self._shadow(beam, SLACK_MM) for beam in lake.beams]
-        self._river_sides = self._draw_river_sides()
 
     def judge(self, blocked: int, ignored: int = 0) -> Verdict | None:
         """The likeliest zone, or None if no single turtle could block exactly these beams."""
@@ -77,7 +76,7 @@ class LakeMap:
         """The likeliest zone of a turtle that went through `crossed`, and now blocks no beam."""
         places = self.places(0, ignored)
         for index in beams_in(self.every_beam & ~ignored):
-            side = self._river_sides[index]
+            side = self._river_side(index)
             places &= ~side if crossed >> index & 1 else side
         return self._weigh(places, may_be_gone=False)
 
@@ -91,11 +90,11 @@ class LakeMap:
     def could_touch_the_lake(self, blocked: int, ignored: int) -> bool:
         return bool(self.places(blocked, ignored) & self._discs[2])
 
-    def crossed(self, blocked: int, among: int) -> int:
-        """Which of `among` a turtle from the river must have broken, to be blocking these beams."""
-        places = self._fit(blocked, ~blocked, self._slack)
-        cut_off = (n for n in beams_in(among) if not places & self._river_sides[n])
-        return sum(1 << index for index in cut_off) if places else 0
+    def crossed(self, patterns: Iterable[int], among: int) -> int:
+        """Which of `among` a turtle from the river must have broken, to make these patterns."""
+        seen = [places for each in patterns if (places := self._fit(each, ~each, self._slack))]
+        sides = ((index, self._river_side(index)) for index in beams_in(among) if seen)
+        return sum(1 << index for index, side in sides if not all(it & side for it in seen))
 
     def outline(self, places: int) -> list[tuple[float, float, float]]:
         """A set of places as level strokes `(y, left x, right x)`, for drawing."""
@@ -140,15 +139,13 @@ class LakeMap:
             places |= self._grid.capsule(*ends, self._turtle)
         return places
 
-    def _draw_river_sides(self) -> list[int]:
-        """For each beam, where a turtle can get to without breaking it."""
-        sides = []
-        for beam, (least, _) in zip(self._lake.beams, self._slack, strict=True):
-            clear = self._discs[0] & ~least
-            spans_lake = min(math.hypot(*beam.from_mm), math.hypot(*beam.to_mm)) > self._apron
-            river_side = self._grid.side(beam.from_mm, beam.to_mm, (-self._reach, 0))
-            sides.append(clear & river_side if spans_lake else clear)
-        return sides
+    def _river_side(self, index: int) -> int:
+        """Where a turtle can get to without breaking a beam. Few flicks ask, so it is not kept."""
+        beam, (least, _) = self._lake.beams[index], self._slack[index]
+        clear = self._discs[0] & ~least
+        if min(math.hypot(*beam.from_mm), math.hypot(*beam.to_mm)) <= self._apron:
+            return clear  # The beam does not span the lake, so a turtle can go round it.
+        return clear & self._grid.side(beam.from_mm, beam.to_mm, (-self._reach, 0))
 
     def _shadow(self, beam: Beam, slack: float) -> _Shadow:
         draw = partial(self._grid.capsule, beam.from_mm, beam.to_mm)

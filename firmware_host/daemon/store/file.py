@@ -95,7 +95,7 @@ def open_to_write(path: Path) -> sqlite3.Connection:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = FULL")  # NORMAL can lose commits in a power cut.
         db.execute("PRAGMA secure_delete = ON")  # Or salvage would find deleted rows.
-        db.execute("PRAGMA cache_size = -512")
+        db.execute("PRAGMA cache_size = -128")  # In KiB. A commit touches only a few pages.
     except sqlite3.Error:
         db.close()
         raise
