@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from firmware_host.cli.options import state_option, together
+from firmware_host.cli.options import state_option, table_file_option, together
 from firmware_host.cli.printing import say
 from firmware_host.daemon import store
 from firmware_host.daemon.places import journal_path
@@ -17,13 +17,7 @@ from firmware_host.workshop.install.plan import installed_table
 shared_options = together(
     click.argument("file", type=click.Path(path_type=Path, readable=False)),
     state_option,
-    click.option(
-        "--table",
-        "table_path",
-        type=click.Path(path_type=Path, readable=False),
-        metavar="FILE",
-        help="The table file. By default, the installed one.",
-    ),
+    table_file_option("The table file. By default, the installed one."),
     click.option("--sim", is_flag=True, help="The simulator's folder, and not the real table's."),
 )
 

@@ -17,13 +17,13 @@ from firmware_host.table import Table
 Players = int | tuple[str, ...]
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-table_option = click.option(
-    "--table",
-    "table_path",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="FILE",
-    help="The table file. By default, the built-in full table.",
-)
+
+def table_file_option(help_text: str) -> Decorator:
+    kind = click.Path(path_type=Path, readable=False)
+    return click.option("--table", "table_path", type=kind, metavar="FILE", help=help_text)
+
+
+table_option = table_file_option("The table file. By default, the built-in full table.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 state_option = click.option(
     "--state",

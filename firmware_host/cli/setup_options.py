@@ -5,7 +5,13 @@ from pathlib import Path
 
 import click
 
-from firmware_host.cli.options import Players, game_options, language_option, together
+from firmware_host.cli.options import (
+    Players,
+    game_options,
+    language_option,
+    table_file_option,
+    together,
+)
 from firmware_host.errors import UserError
 from firmware_host.table.pins import parse_pin
 from firmware_host.table.schema import Level, Table
@@ -58,13 +64,7 @@ def _one_of(choices: dict[str, str]) -> click.Choice[str]:
 
 answer_options = together(
     click.option("--build", type=_one_of(BUILDS), help="The shipped build to start from."),
-    click.option(
-        "--table",
-        "table_path",
-        type=click.Path(path_type=Path, readable=False),
-        metavar="FILE",
-        help="Or a table file of your own.",
-    ),
+    table_file_option("Or a table file of your own."),
     language_option,
     click.option("--lake", type=Millimetres(), help="Across the whole blue lake."),
     click.option("--centre", type=Millimetres(), help="Across its dark centre."),
