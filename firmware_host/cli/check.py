@@ -110,8 +110,8 @@ def _unlit(file: TableFile) -> Iterator[str]:
 
 
 def _missing_programs(file: TableFile) -> Iterator[str]:
+    folder = Path(file.source).absolute().parent
     for index, (program, *_) in enumerate(hook.run for hook in file.table.hooks):
-        folder = Path(file.source).absolute().parent
         if not shutil.which(folder / program if "/" in program else program):
             cause = f"this machine has no program {shorten(program)} that it may run"
             cure = 'Install it or give its path, with each argument apart: ["./cheer.sh", "loud"].'

@@ -83,7 +83,7 @@ class Phrasebook:
         return PLACEHOLDER.sub(value, self._form(language, key, values.get("count")))
 
     def _form(self, language: str, key: str, count: object) -> str:
-        forms, plural = _entries(self.folder, language)[key]
+        forms, plural = self.entries(language)[key]
         return forms[min(plural(count), len(forms) - 1) if isinstance(count, int) else 0]
 
 

@@ -84,9 +84,8 @@ def open_to_write(path: Path) -> sqlite3.Connection:
     if size(path) is None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(blank()) as empty:
-            draft_of(empty, path).replace(
-                path
-            )  # So an empty file is never one that was just begun.
+            # So an empty file is never one that was just begun.
+            draft_of(empty, path).replace(path)
     # SQLite would open a read-only file, and leave a read-only log that outlasts the cure.
     path.open("r+b").close()
     db = sqlite3.connect(path)
