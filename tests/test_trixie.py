@@ -52,7 +52,9 @@ class Trixie:
         (self._root / "proc/device-tree/compatible").write_text(f"raspberrypi,pi\0brcm,{chip}\0")
 
     def python(self, *arguments):
-        program = ["-L", self._root, self._root / "usr/bin/python3", *arguments]
+        # A Zero 2 W's core. The default one signs its pointers, which is very slow to emulate.
+        board = ["-cpu", "cortex-a53", "-L", self._root]
+        program = [*board, self._root / "usr/bin/python3", *arguments]
         # Nothing of this machine's environment, and a folder where the checkout cannot be imported.
         options = {"env": {"PYTHONPATH": str(self.site)}, "cwd": self._folder, "timeout": 600}
         return sh("qemu-aarch64-static", *program, **options)

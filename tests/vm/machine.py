@@ -25,7 +25,7 @@ class Machine:
         options = {
             "-accel": "tcg",
             "-machine": "i8042=off",  # A Pi has no keyboard of its own.
-            "-cpu": "max",
+            "-cpu": "Nehalem",  # Quicker to emulate than "max", and has the CRC that ext4 wants.
             "-m": "512",  # As much as a Pi Zero 2 W has.
             "-nic": "none",
             "-display": "none",
