@@ -36,8 +36,8 @@ trials: .venv/.dev ## The long seeded trials, whole games in a browser, and the 
 test-vm: .venv/.dev ## The service, in a virtual machine with kernel GPIO and systemd
 	$(BIN)/pytest -m vm tests/vm
 
-test-slow: .venv/.dev ## The trials and the virtual machine, side by side
-	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder -m "trial or vm"
+test-slow: .venv/.dev ## The virtual machine, beside the trials without their further cases
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder -m "(trial or vm) and not further"
 
 bench: .venv/.dev ## Speed and memory, beside the Mission Pinball Framework
 	$(BIN)/python -m tests.bench

@@ -31,6 +31,11 @@ def missing(reason):
     pytest.skip(reason)
 
 
+def further(*values, **options):
+    """A case of a trial that takes too long for CI, which runs the trial's other cases."""
+    return pytest.param(*values, marks=[pytest.mark.trial, pytest.mark.further], **options)
+
+
 def require(program):
     """The path of a program that the test cannot do without."""
     places = [os.environ["PATH"], "/usr/sbin", "/sbin", str(Path(sys.executable).parent)]

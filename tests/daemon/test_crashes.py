@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from firmware_host.daemon import store
-from tests.support import TABLE, TABLEREF, tableref
+from tests.support import TABLE, TABLEREF, further, tableref
 
 TURN_SETTERS = ("game_resumed", "turn_started", "move_undone", "game_over")
 
@@ -51,7 +51,7 @@ def shell_turns(events):
     raise AssertionError("no turn has started")
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(200, marks=pytest.mark.trial)])
+@pytest.mark.parametrize("kills", [3, pytest.param(30, marks=pytest.mark.trial), further(200)])
 def test_kill_9_loses_nothing_that_was_printed(play, tmp_path, kills):
     chance = random.Random(kills)
     for _ in range(kills):

@@ -24,7 +24,7 @@ from firmware_host.errors import UserError
 from firmware_host.table import load_table
 from firmware_host.testing.table import SimTable
 from tests.daemon.damage import WIN
-from tests.support import TABLE, checkpoint, without_wall
+from tests.support import TABLE, checkpoint, further, without_wall
 
 NAME = "sim.sqlite"
 ENDINGS = "stopped", "killed", "killed while read", "killed in a commit"
@@ -208,7 +208,8 @@ def judge(table_file, folder, sample, tally):
 
 
 @pytest.mark.parametrize(
-    ("count", "races"), [(24, [2]), pytest.param(1000, [0, 2, 5], marks=pytest.mark.trial)]
+    ("count", "races"),
+    [(24, [2]), pytest.param(150, [0, 2, 5], marks=pytest.mark.trial), further(1000, [0, 2, 5])],
 )
 def test_no_damage_crashes_anything_or_loses_anything_in_silence(tmp_path, count, races):
     table_file, chance, tally = load_table(TABLE), random.Random(count), Counter()

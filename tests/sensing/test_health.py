@@ -8,7 +8,7 @@ from firmware_host.sensing.geometry import distance_to_beam
 from firmware_host.sensing.zones import zone_at
 from firmware_host.table import load_table
 from tests.sensing.test_lake import LAKE, anywhere, pattern
-from tests.support import CARDBOARD, TABLE
+from tests.support import CARDBOARD, TABLE, further
 
 MIDDLE = "lake:GP2"
 
@@ -185,7 +185,7 @@ def test_a_healthy_lake_raises_no_fault(play):
 
 @pytest.mark.trial
 @pytest.mark.parametrize("blocked", [False, True])
-@pytest.mark.parametrize("beam", range(24))
+@pytest.mark.parametrize("beam", [n if n % 8 == 2 else further(n) for n in range(24)])
 def test_with_any_one_beam_dead_92_calls_in_100_are_right(play, beam, blocked):
     table, chance, pin = play(level="lights"), random.Random(beam), LAKE.beams[beam].pin
     table.world.wiring.jam(pin, blocked)

@@ -4,7 +4,7 @@ from firmware_host.games.snails.virtual.players import RacePlayers
 from firmware_host.games.snails.virtual.track import LAP, Token, Track
 from firmware_host.sim.autoplay import autoplay
 from firmware_host.table.schema import Snail
-from tests.support import ROOT, unplug_strip
+from tests.support import ROOT, further, unplug_strip
 
 
 def same_turtle_table(players, state):
@@ -64,6 +64,8 @@ def test_a_last_trinket_just_past_the_line_finishes_for_the_players_too(play):
 
 @pytest.mark.trial
 @pytest.mark.parametrize("game", ["turtle", "snails"])
-@pytest.mark.parametrize(("players", "games"), [(2, 80), (3, 60), (4, 60)])
-def test_200_games_end_with_the_daemon_and_the_players_agreed(sim_table, game, players, games):
+@pytest.mark.parametrize(
+    ("players", "games"), [(2, 8), (3, 6), (4, 6), further(2, 80), further(3, 60), further(4, 60)]
+)
+def test_many_games_end_with_the_daemon_and_the_players_agreed(sim_table, game, players, games):
     play_out(sim_table(game, players, "referee", seed=players), games)

@@ -9,6 +9,7 @@ from firmware_host.workshop.lake.chords import Chord, Chords
 from firmware_host.workshop.lake.forecast import Forecast
 from firmware_host.workshop.lake.survey import layout_warnings
 from firmware_host.workshop.lake.trial import Score, trial
+from tests.support import further
 
 OBLONG = ((-90, -60), (90, -60), (90, 60), (-90, 60))
 
@@ -61,10 +62,10 @@ def test_a_seed_repeats_and_another_differs(chords, monkeypatch, rounds):
 @pytest.mark.parametrize(
     ("lake", "beams", "right"),
     [
-        (Lake(), 4, 0.8),
-        (Lake(220, 80, 38), 6, 0.88),
+        further(Lake(), 4, 0.8),
+        further(Lake(220, 80, 38), 6, 0.88),
         (Lake(centre_at_mm=(20, 10), outline_mm=OBLONG), 6, 0.88),
-        (Lake(river="GPIO4"), 24, 0.95),
+        further(Lake(river="GPIO4"), 24, 0.95),
     ],
     ids=["4", "bigger lake", "oblong lake", "24"],
 )

@@ -13,7 +13,7 @@ from firmware_host.errors import UserError
 from firmware_host.table.loading import load_table
 from firmware_host.workshop.parts import frame, openscad
 from firmware_host.workshop.parts.measures import Measures
-from tests.support import ROOT, require, tableref
+from tests.support import ROOT, further, require, tableref
 
 pytestmark = pytest.mark.trial
 
@@ -79,7 +79,7 @@ def assert_shut_in(thing, walls):
         assert shared((thing + away).hull(), walls) > 1
 
 
-@pytest.fixture(scope="module", params=["table", "starter"])
+@pytest.fixture(scope="module", params=[further("table"), "starter"])
 def build(request, tmp_path_factory):
     path = ROOT / "wiring" / f"{request.param}.toml"
     return load_table(path), make(tmp_path_factory.mktemp(request.param), path)
@@ -178,7 +178,7 @@ def test_the_rivers_posts_stand_beside_a_raised_slide_and_see_just_over_it(tmp_p
     assert_beam_works(gate, -lens, lens, surface + 3)
 
 
-@pytest.fixture(scope="module", params=[(40, 0.5), (50, 0.3), (70, 0.1)], ids=str)
+@pytest.fixture(scope="module", params=[(40, 0.5), further((50, 0.3)), further((70, 0.1))], ids=str)
 def snails(request, tmp_path_factory):
     folder, (shell, play) = tmp_path_factory.mktemp("snails"), request.param
     (folder / "table.toml").write_text(CORDLESS)
