@@ -32,7 +32,7 @@ def missing(reason):
 
 
 def further(*values, **options):
-    """A case of a trial that takes too long for CI, which runs the trial's other cases."""
+    """A case that only `make trials` has time for. CI runs the test's other cases."""
     return pytest.param(*values, marks=[pytest.mark.trial, pytest.mark.further], **options)
 
 

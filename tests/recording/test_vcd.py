@@ -12,7 +12,7 @@ from firmware_host.errors import UserError
 from firmware_host.inputs import Edge
 from firmware_host.recording import vcd_header, vcd_words
 from firmware_host.recording.vcd import read_vcd
-from tests.support import require
+from tests.support import further, require
 
 SAMPLES = Path(__file__).parent / "samples"
 HEADER = """$timescale 1 us $end
@@ -229,7 +229,7 @@ def test_edges_come_before_the_file_has_been_read(path):
     assert progress[-1] == path.stat().st_size
 
 
-@pytest.mark.parametrize("rounds", [1500, pytest.param(40_000, marks=pytest.mark.trial)])
+@pytest.mark.parametrize("rounds", [1500, further(40_000)])
 def test_damaged_files_play_in_order_or_are_refused(play, rounds):
     chance = random.Random(1)
     samples = [sample.read_bytes() for sample in sorted(SAMPLES.glob("*.vcd"))]

@@ -7,7 +7,7 @@ import pytest
 
 from firmware_host.table.loading import parse_table
 from tests.nodes.tables import KEY
-from tests.support import TABLE, tableref
+from tests.support import TABLE, further, tableref
 
 RACE = f"""
     [panel]
@@ -125,7 +125,7 @@ def test_spoilt_lines_lose_no_press(race):
     assert len(race.events("trinket_collected") + race.events("move_refused")) == 100
 
 
-@pytest.mark.parametrize("turns", [20, pytest.param(300, marks=pytest.mark.trial)])
+@pytest.mark.parametrize("turns", [20, further(300)])
 def test_every_shell_count_is_exact_through_damage_and_cuts(race, turns):
     rng, rolled = Random(3), []
     for seed, colour in enumerate(("red", "blue")):

@@ -10,7 +10,7 @@ from firmware_host.table import TableFile, load_table, parse_table
 from firmware_host.table.explain import every_key
 from firmware_host.table.lines import KeyLines
 from firmware_host.table.loading import MAX_BYTES
-from tests.support import TABLE
+from tests.support import TABLE, further
 
 PANEL = '[panel]\npass = "GPIO17"\n'
 AWKWARD = '''\
@@ -180,7 +180,7 @@ def test_any_value_for_any_key_loads_or_is_refused_tidily():
     assert outcomes == {True, False}
 
 
-@pytest.mark.parametrize("rounds", [1000, pytest.param(30_000, marks=pytest.mark.trial)])
+@pytest.mark.parametrize("rounds", [1000, further(30_000)])
 def test_damaged_files_load_or_are_refused_tidily(rounds):
     chance = random.Random(1)
     samples = [TABLE.read_text(), PANEL + AWKWARD]

@@ -9,7 +9,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.webkitgtk.service import Service as WebKitService
 
-from tests.support import eventually, missing, require
+from tests.support import eventually, further, missing, require
 from tests.web.virtual_player import Finger
 
 pytestmark = [
@@ -60,7 +60,7 @@ def webkit(stack):
     return webdriver.WebKitGTK(options, WebKitService(driver, env=os.environ | display))
 
 
-@pytest.fixture(scope="module", params=[firefox, webkit])
+@pytest.fixture
 def driver(request):
     with ExitStack() as stack:
         driver = stack.enter_context(request.param(stack))
@@ -107,7 +107,16 @@ def play(driver):
     pytest.fail(f"the game is stuck at {now}")
 
 
-@pytest.mark.parametrize(("title", "winners"), [("Turtle Splash!", 1), ("Vroom Vroom", 2)])
+@pytest.mark.parametrize(
+    ("driver", "title", "winners"),
+    [
+        (firefox, "Turtle Splash!", 1),
+        (webkit, "Vroom Vroom", 2),
+        further(firefox, "Vroom Vroom", 2),
+        further(webkit, "Turtle Splash!", 1),
+    ],
+    indirect=["driver"],
+)
 def test_a_whole_game_from_its_form_to_past_games(serve, driver, title, winners):
     table = serve(seed=3, virtual=8)
     driver.get(f"{table.url}#new")

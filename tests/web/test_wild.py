@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from firmware_host.web.hub import Hub
+from tests.support import further
 from tests.web.served import wait_until
 from tests.web.virtual_table import disagreements
 
@@ -70,7 +71,7 @@ def scoring(events):
     return [each for each in events if each["event"] in kinds]
 
 
-@pytest.mark.parametrize(("game", "seed"), [("turtle", 1), ("snails", 2)])
+@pytest.mark.parametrize(("game", "seed"), [("turtle", 1), further("snails", 2)])
 def test_nothing_is_scored_without_play_and_nothing_is_lost(serve, visit, sent, game, seed):
     random, options = Random(seed), {"players": None, "virtual": 4}
     table = serve(game=game, seed=seed, **options)
