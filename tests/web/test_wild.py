@@ -66,9 +66,9 @@ def at_rest(table):
     return table.call(table.daemon.snapshot), table.json("/api/state")["virtual"]
 
 
-def scoring(events):
-    kinds = ("ball_advanced", "trinket_collected", "snail_finished", "state_corrected")
-    return [each for each in events if each["event"] in kinds]
+def played(events):
+    """Scoring would be too much to ask: the child may choose `lights` level, which has none."""
+    return any(each["event"] in ("turtle_landed", "shell_turned") for each in events)
 
 
 @pytest.mark.parametrize(("game", "seed"), [("turtle", 1), further("snails", 2)])
@@ -98,7 +98,7 @@ def test_nothing_is_scored_without_play_and_nothing_is_lost(serve, visit, sent, 
     # Only pieces were moved, so whatever scored was played.
     actions = {(it.get("action"), it.get("button")) for it, _ in sent if "action" in it}
     assert actions <= {("press", "undo"), ("new_game", None), ("forget_lake", None)}
-    assert scoring(events)
+    assert played(events)
     assert "state_corrected" not in {each["event"] for each in events}
     assert {each.get("verdict") for each in events} <= {"exact", None}
     last_start = 0
