@@ -11,6 +11,10 @@ from firmware_host.web import files
 from firmware_host.web.edition import edition_of
 
 COUNT_LOADS = "sessionStorage.loads = Number(sessionStorage.loads ?? 0) + 1;"
+NOTE_WHEN_LIVE = """new MutationObserver(() => {
+    if (document.body.dataset.link === "live")
+        window.names ??= document.querySelectorAll("#scores .name").length;
+}).observe(document, { attributeFilter: ["data-link"], subtree: true });"""
 
 
 @pytest.fixture
@@ -54,6 +58,11 @@ def test_the_edition_follows_what_the_files_hold(installed):
     (installed / "game/new.svg").touch()
     seen += [edition_of(games), edition_of([])]
     assert len(set(seen)) == len(seen)
+
+
+@pytest.mark.trial
+def test_a_page_is_live_only_once_it_has_drawn_the_game(serve, visit):
+    assert visit(serve().url, script=NOTE_WHEN_LIVE).evaluate("window.names") == 2
 
 
 @pytest.mark.trial

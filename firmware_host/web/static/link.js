@@ -57,15 +57,15 @@ export function connect({ onStatus, onView, onError }) {
       new URL(`api/live?${languageQuery}`, location.href).href.replace(/^http/, "ws"),
     );
     socket.onclose = () => drop();
-    socket.onmessage = ({ data }) => {
+    socket.onmessage = async ({ data, target }) => {
       const { events = [], phrases = [], speech = [], error, ...parts } = JSON.parse(data);
       heard = Date.now();
       after(SILENCE_MS, drop);
       if (error) return onError(error);
       if (parts.table) speech.unshift({ cuts: true, phrases: [{ words: parts.scene.reminder }] });
       view = { ...view, ...parts };
-      onView(view, events, phrases, speech);
-      onStatus("live");
+      await onView(view, events, phrases, speech);
+      if (target === socket) onStatus("live");
     };
     after(SILENCE_MS, drop);
   }
