@@ -13,7 +13,7 @@ from tests.web.virtual_table import disagreements
 pytestmark = pytest.mark.trial
 
 WIDTH, HEIGHT = 360, 640
-RESTARTS, TOUCHES = 4, 80
+RESTARTS, MOST_RESTARTS, TOUCHES = 4, 16, 80
 BECKONING = "[data-deed][aria-disabled=false]"
 RISKY = "[data-button=undo], .again, .start, .sure > .choice, nav [href='#'], nav [href='#new']"
 MIDDLES = """controls => controls
@@ -66,9 +66,9 @@ def at_rest(table):
     return table.call(table.daemon.snapshot), table.json("/api/state")["virtual"]
 
 
-def played(events):
-    """Scoring would be too much to ask: the child may choose `lights` level, which has none."""
-    return any(each["event"] in ("turtle_landed", "shell_turned") for each in events)
+def scored(events):
+    kinds = ("ball_advanced", "trinket_collected", "snail_finished")
+    return any(each["event"] in kinds for each in events)
 
 
 @pytest.mark.parametrize(("game", "seed"), [("turtle", 1), further("snails", 2)])
@@ -79,7 +79,7 @@ def test_nothing_is_scored_without_play_and_nothing_is_lost(serve, visit, sent, 
     page = visit(table.url, (WIDTH, HEIGHT), has_touch=True, reduced_motion="reduce")
     page.expose_function("wasAsked", lambda: questions.append(len(sent)))
     page.evaluate(WATCH_FOR_THE_QUESTION)
-    for _ in range(RESTARTS):
+    for restarts in range(1, MOST_RESTARTS + 1):
         for _ in range(TOUCHES):
             touch_wildly(page, random)
         now, before = at_rest(table)
@@ -94,11 +94,15 @@ def test_nothing_is_scored_without_play_and_nothing_is_lost(serve, visit, sent, 
             for virtual in (before, after):  # A resumed turtle does not slide again.
                 (virtual["pieces"].get("lake", {}).get("glide") or {}).pop("seconds", None)
             assert (later.setup, after) == (now.setup, before)
+        if restarts >= RESTARTS and scored(events):
+            break
+        if later.setup.level == "lights":  # The child chose a level with no score.
+            table.tap("new_game", game=game, level="referee", players=[{}, {}])
 
     # Only pieces were moved, so whatever scored was played.
     actions = {(it.get("action"), it.get("button")) for it, _ in sent if "action" in it}
     assert actions <= {("press", "undo"), ("new_game", None), ("forget_lake", None)}
-    assert played(events)
+    assert scored(events)
     assert "state_corrected" not in {each["event"] for each in events}
     assert {each.get("verdict") for each in events} <= {"exact", None}
     last_start = 0
