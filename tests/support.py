@@ -31,9 +31,9 @@ def missing(reason):
     pytest.skip(reason)
 
 
-def further(*values, **options):
+def further(*values):
     """A case that only `make trials` has time for. CI runs the test's other cases."""
-    return pytest.param(*values, marks=[pytest.mark.trial, pytest.mark.further], **options)
+    return pytest.param(*values, marks=[pytest.mark.trial, pytest.mark.further])
 
 
 def require(program):
