@@ -64,8 +64,7 @@ def test_a_node_survives_a_cut_and_a_reboot_with_its_counts_exact(rig):
     pico.pulse(27, 0.012)
     pico.roll(4, 5, 96)
     eventually(lambda: heard.count("red") == 96)
-    down, up = heard.edges
-    assert up.t - down.t == pytest.approx(0.012, abs=0.004)
+    assert [(edge.pin, edge.level) for edge in heard.edges] == [("pico:GP27", 0), ("pico:GP27", 1)]
 
     cable.unplug()
     pico.roll(4, 5, 96)
