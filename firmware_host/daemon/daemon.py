@@ -157,7 +157,7 @@ class Daemon:
             self._show(self.painter.paint(*self._referee.lights(), now, self._referee.touched_at))
         self._publish()
         self._tell("on_wake")
-        sensed = min(self._referee.deadline, self._intake.deadline) + self._lag
+        sensed = self._intake.deadline(self._referee.deadline) + self._lag
         self._sleep_until(min(sensed, self.painter.deadline if painting else math.inf))
 
     def _list_calls(self) -> None:
@@ -176,7 +176,6 @@ class Daemon:
         # Whole microseconds that always rise: a recording holds exactly that, so replay is exact.
         t = max(self._referee.now + _TICK, min(given.t, now + self._lag))
         given = replace(given, t=round(t * 1e6) / 1e6)
-        self._referee.advance(given.t)
         self.black_box.write(given)
         self._tell("on_input", given)
         self._referee.take(given)

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from operator import attrgetter
@@ -34,10 +35,14 @@ class Intake:
         self._released = -math.inf
         self._woken = False
 
-    @property
-    def deadline(self) -> float:
-        """The time that input must be complete to, before it is worth calling `take` again."""
-        return max(self._held[0].t, self._released + _BATCH_S) if self._held else math.inf
+    def deadline(self, timer: float) -> float:
+        """The time that input must be complete to, before it is worth waking again.
+
+        `timer` is the referee's next. A rolling shell always has one, so it waits for the batch.
+        """
+        if not self._held:
+            return timer
+        return max(min(timer, self._held[0].t), self._released + _BATCH_S)
 
     def put(self, given: Input) -> None:
         with self._lock:
@@ -66,9 +71,10 @@ class Intake:
             self._counts.clear()
             self._overflow.clear()
             arrived.sort(key=_time)
-            ready: list[Input] = []
+            settled = bisect_right(arrived, complete, key=_time)
+            ready = arrived[:settled]
             self._held, self._released = [], complete
-            for it in arrived:
-                early = it.t > complete and isinstance(it, Edge) and it.pin in self._held_pins
+            for it in arrived[settled:]:
+                early = isinstance(it, Edge) and it.pin in self._held_pins
                 (self._held if early else ready).append(it)
             return ready

@@ -28,11 +28,13 @@ class BlackBox:
         self._last_activity = start.t
 
     def write(self, given: Input) -> None:
-        """Call this when the referee's clock has reached an input, before it takes it."""
+        """Call this just before the referee takes an input."""
         start, inputs = self._reels[-1]
-        if len(inputs) >= _REEL_INPUTS or given.t - start.t >= _REEL_S:
-            quiet = given.t - self._last_activity >= _QUIET_S and not self._referee.busy
-            if quiet or len(inputs) >= 2 * _REEL_INPUTS:
+        due = len(inputs) >= _REEL_INPUTS or given.t - start.t >= _REEL_S
+        overdue = len(inputs) >= 2 * _REEL_INPUTS
+        if overdue or (due and given.t - self._last_activity >= _QUIET_S):
+            self._referee.advance(given.t)
+            if overdue or not self._referee.busy:
                 inputs = []
                 self._reels.append((self._referee.checkpoint(), inputs))
         inputs.append(given)

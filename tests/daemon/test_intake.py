@@ -33,15 +33,31 @@ def test_encoder_edges_that_arrive_out_of_order_are_still_counted_exactly(daemon
     assert daemon.snapshot().sensors.shells["red"].net == 96
 
 
-def test_a_fast_shell_wakes_the_loop_for_batches_of_edges_and_loses_none(daemon):
-    wakes = []
+@pytest.mark.parametrize("shells", [1, 4])
+def test_fast_shells_wake_the_loop_for_batches_of_edges_and_lose_none(daemon, shells):
+    wakes, snails = [], daemon.table.race.snails[:shells]
     listen(daemon, on_wake=lambda: wakes.append(True))
     for step in range(5000):
-        daemon.edge(B if step % 2 else A, 1 - step // 2 % 2, daemon.clock.time())
-        daemon.clock.advance(1 / 5000)
+        for snail in snails:
+            daemon.edge(snail.b if step % 2 else snail.a, 1 - step // 2 % 2, daemon.clock.time())
+            daemon.clock.advance(1 / 5000 / shells)
     daemon.clock.advance(0.03)
-    assert daemon.snapshot().sensors.shells["red"].net == 5000
-    assert len(wakes) < 200
+    readings = daemon.snapshot().sensors.shells
+    assert [readings[snail.colour].net for snail in snails] == [5000] * shells
+    assert len(wakes) < 110
+
+
+def test_a_rolling_shell_holds_a_press_up_by_one_batch_at_most(daemon):
+    clock, snail = daemon.clock, daemon.table.race.snails[-1]
+    due = clock.time() + 0.1 + daemon.table.timings.release_s + KERNEL_LAG_S
+    for step in range(300):
+        if step in (0, 100):
+            daemon.edge(PASS, int(step == 100), clock.time())
+        daemon.edge(snail.b if step % 2 else snail.a, 1 - step // 2 % 2, clock.time())
+        clock.advance(0.001)
+        if daemon.snapshot().state.player == 2:
+            break
+    assert clock.time() <= due + 0.011
 
 
 def test_a_spike_whose_end_is_delivered_late_is_no_press(daemon):
