@@ -11,7 +11,7 @@ from firmware_host.inputs import Edge, Input
 
 _MOST_EDGES = 4096
 """From one pin, between two turns of the loop. Of any more, only the last is kept."""
-_BATCH_S = 0.01
+_BATCH_S = 0.02
 """A rolling shell's edges are let go this often, as painting a frame for each would cost more."""
 
 _time = attrgetter("t")

@@ -41,10 +41,10 @@ def test_fast_shells_wake_the_loop_for_batches_of_edges_and_lose_none(daemon, sh
         for snail in snails:
             daemon.edge(snail.b if step % 2 else snail.a, 1 - step // 2 % 2, daemon.clock.time())
             daemon.clock.advance(1 / 5000 / shells)
-    daemon.clock.advance(0.03)
+    daemon.clock.advance(0.05)
     readings = daemon.snapshot().sensors.shells
     assert [readings[snail.colour].net for snail in snails] == [5000] * shells
-    assert len(wakes) < 110
+    assert len(wakes) < 60
 
 
 def test_a_rolling_shell_holds_a_press_up_by_one_batch_at_most(daemon):
@@ -57,7 +57,7 @@ def test_a_rolling_shell_holds_a_press_up_by_one_batch_at_most(daemon):
         clock.advance(0.001)
         if daemon.snapshot().state.player == 2:
             break
-    assert clock.time() <= due + 0.011
+    assert clock.time() <= due + 0.021
 
 
 def test_a_spike_whose_end_is_delivered_late_is_no_press(daemon):
