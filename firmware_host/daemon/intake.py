@@ -2,7 +2,6 @@
 
 import math
 import threading
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from operator import attrgetter
@@ -71,10 +70,9 @@ class Intake:
             self._counts.clear()
             self._overflow.clear()
             arrived.sort(key=_time)
-            settled = bisect_right(arrived, complete, key=_time)
-            ready = arrived[:settled]
+            ready: list[Input] = []
             self._held, self._released = [], complete
-            for it in arrived[settled:]:
-                early = isinstance(it, Edge) and it.pin in self._held_pins
+            for it in arrived:
+                early = it.t > complete and isinstance(it, Edge) and it.pin in self._held_pins
                 (self._held if early else ready).append(it)
             return ready
