@@ -41,7 +41,7 @@ def test_fast_shells_wake_the_loop_for_batches_of_edges_and_lose_none(daemon, sh
         for snail in snails:
             daemon.edge(snail.b if step % 2 else snail.a, 1 - step // 2 % 2, daemon.clock.time())
             daemon.clock.advance(1 / 5000 / shells)
-    daemon.clock.advance(0.05)
+    daemon.clock.advance(0.03)
     readings = daemon.snapshot().sensors.shells
     assert [readings[snail.colour].net for snail in snails] == [5000] * shells
     assert len(wakes) < 60
