@@ -1,5 +1,6 @@
 """Runs other programs, always from a list of arguments and never through a shell."""
 
+import os
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,13 +9,15 @@ from firmware_host.errors import UserError
 
 _PATIENCE_S = 600
 _LONGEST_CAUSE = 200
+_NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1"}
+"""Piper's onnxruntime reports to Microsoft, unless this is set before it loads."""
 
 
 def start(command: Sequence[str], install: str) -> subprocess.Popen[bytes]:
-    """`install` is the command that installs the program."""
-    pipe = subprocess.PIPE
+    """Start a program, with its telemetry off. `install` is the command that installs it."""
+    pipe, environment = subprocess.PIPE, os.environ | _NO_TELEMETRY
     try:
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
     except OSError as error:
         missing = isinstance(error, FileNotFoundError)
         cause = "it is not installed" if missing else f"it cannot be started ({error.strerror})"

@@ -144,6 +144,18 @@ def test_espeak_stands_in_until_piper_has_made_its_clips(tmp_path, monkeypatch):
     assert (hello(), faults["piper"]) == (voices.decoded(tone), None)
 
 
+@pytest.mark.parametrize("inherited", [None, "0"])
+def test_piper_starts_with_its_telemetry_off(tmp_path, monkeypatch, inherited):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    if inherited:
+        monkeypatch.setenv("ORT_DISABLE_TELEMETRY", inherited)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
+    program(tmp_path, "piper", f'#!/bin/sh\necho "$ORT_DISABLE_TELEMETRY" > {tmp_path}/told\n')
+    clips, _ = clips_of(tmp_path, piper="/voices/cori.onnx")
+    clips.prepare(["Hello"])
+    assert (tmp_path / "told").read_text() == "1\n"
+
+
 def test_the_doctor_says_hello(speaker):
     heard, device = speaker
     say_hello(replace(load_table(TABLE), sound=Sound(enabled=True, device=device), language="de"))
