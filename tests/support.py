@@ -19,6 +19,7 @@ ROOT = Path(__file__).parent.parent
 TABLE = ROOT / "tests" / "table.toml"
 CARDBOARD = ROOT / "wiring" / "cardboard.toml"
 DRAWER = ROOT / "wiring" / "drawer.toml"
+ZONED = ROOT / "tests" / "zones.toml"
 JUST_IN_THE_LAKE = (-78, 0)
 """On the cardboard table, a turtle that rests here has broken two beams and cleared none."""
 TABLEREF = str(Path(sys.executable).with_name("tableref"))

@@ -14,12 +14,13 @@ from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
 from firmware_host.table import Table, load_table
 from firmware_host.table.lake import Lake
-from firmware_host.workshop.lake import report, section
+from firmware_host.workshop.lake import report, section, zone_plan
 from firmware_host.workshop.lake.chart import chart
 from firmware_host.workshop.lake.pins import choose_pins
 from firmware_host.workshop.lake.survey import building_faults, card_faults, layout_warnings
 from firmware_host.workshop.lake.trial import trial
 from firmware_host.workshop.output import need, write_files
+from firmware_host.workshop.setup.placed import places_of
 
 _USUAL_BEAMS = 24
 _BEAMS = click.IntRange(4, 32)
@@ -121,12 +122,15 @@ def plan(
 def draw(table_path: Path | None, folder: Path, paper: str) -> None:
     """Make the template and the map for the beams that a table file already has.
 
-    For zone sensors, it draws where they go (zones.svg), with a template if they are beams.
+    For zone sensors and the drawer table's beams, it also draws where they go (zones.svg). Zone
+    sensors get no map, and a template only if they are beams.
     """
     need("lake draw", "fpdf")
     lake = load_table(table_path).lake
     if lake.zones.sensors:
         _draw_zones(lake, folder, paper)
+    elif places_of(lake):
+        _draw(lake, folder, paper, {"zones.svg": zone_plan.zone_plan(lake)})
     elif lake.beams:
         _draw(lake, folder, paper, {})
     else:
@@ -134,7 +138,6 @@ def draw(table_path: Path | None, folder: Path, paper: str) -> None:
 
 
 def _draw_zones(lake: Lake, folder: Path, paper: str) -> None:
-    from firmware_host.workshop.lake import zone_plan
     from firmware_host.workshop.lake.template import template
 
     files: dict[str, str | bytes] = {"zones.svg": zone_plan.zone_plan(lake)}

@@ -20,9 +20,11 @@ from firmware_host.table import Table, TableFile, parse_table, read_table_text
 from firmware_host.table.pins import node_of
 from firmware_host.workshop.install import plan
 from firmware_host.workshop.install.steps import Run, carry_out
+from firmware_host.workshop.lake.zone_plan import places
 from firmware_host.workshop.setup import header
-from firmware_host.workshop.setup.builds import BUILDS, build_text, rebuilt, with_beams_placed
+from firmware_host.workshop.setup.builds import BUILDS, build_text, rebuilt
 from firmware_host.workshop.setup.parts import GROUPS, Part, part_named
+from firmware_host.workshop.setup.placed import places_of
 from firmware_host.workshop.setup.rewrite import rewritten
 from firmware_host.workshop.setup.search import Search
 from firmware_host.workshop.setup.wires import Wires, rewired, wires_of
@@ -63,6 +65,8 @@ def command(root: Path, yes: bool, reboot: bool | None, **given: Any) -> None:
             if start.installed and text != start.text:
                 say("The table file changes like this:")
                 show_changes(start.text, text)
+            if not start.installed or table.lake.beams != start.table.lake.beams:
+                _say_where_the_beams_go(table)
             finish(file, text, root, yes, reboot)
             on_failure.pop_all()
     except click.Abort:
@@ -99,8 +103,7 @@ def _interview(
         search.run(header.free_pins(table), partial(header.listen, table, talk), "all" in find)
     if "network" in topics:
         answers = questions.asked_network(answers, table, first)
-    table = questions.with_network(rewired(table, wires), answers.network)
-    return start, with_beams_placed(table) if answers.sensors == "placed" else table
+    return start, questions.with_network(rewired(table, wires), answers.network)
 
 
 def _start(answers: Answers, path: Path) -> _Start:
@@ -147,6 +150,14 @@ def _borrow_the_pins(root: Path, on_failure: ExitStack) -> None:
         say("The table is stopped while its pins are found.")
         carry_out(Run("systemctl stop tableref.service"))
         on_failure.callback(carry_out, Run("systemctl start --no-block tableref.service"))
+
+
+def _say_where_the_beams_go(table: Table) -> None:
+    if places_of(table.lake):
+        say()
+        say("Check that the beams lie here, measuring from the middle of the dark centre:")
+        for place in places(table.lake):
+            say(f"  {place}")
 
 
 def _checked(text: str, path: Path) -> TableFile:

@@ -70,7 +70,7 @@ answer_options = together(
     click.option("--centre", type=Millimetres(), help="Across its dark centre."),
     click.option("--turtle", type=Millimetres(), help="Across the turtle."),
     click.option("--lights", type=_one_of(LIGHTS), help="What the lights are."),
-    click.option("--sensors", type=_one_of(SENSORS), help="What watches each zone of the lake."),
+    click.option("--sensors", type=_one_of(SENSORS), help="What watches the lake."),
     click.option("--encoder", type=_one_of(ENCODERS), help="What counts the shell's turns."),
     click.option(
         "--pin",

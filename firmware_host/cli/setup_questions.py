@@ -13,6 +13,7 @@ from firmware_host.games import all_games, find_game
 from firmware_host.language import LANGUAGES
 from firmware_host.table import Table
 from firmware_host.workshop.setup import builds
+from firmware_host.workshop.setup.placed import resized
 
 TOPICS = {
     "pins": "find the buttons, sensors, shells and LEDs again",
@@ -89,7 +90,7 @@ def _parts(given: Answers, table: Table, talk: Conversation) -> Answers:
 
 def _with_sizes(table: Table, answers: Answers) -> Table:
     sizes = {f"{name}_diameter_mm": size for name in _SIZES if (size := getattr(answers, name))}
-    lake = replace(table.lake, **sizes)
+    lake = resized(table.lake, **sizes)
     smallest = min(lake.centre_diameter_mm, lake.turtle_diameter_mm)
     largest = max(lake.centre_diameter_mm, lake.turtle_diameter_mm)
     if sizes and largest >= 2 * lake.radius_mm:

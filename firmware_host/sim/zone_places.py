@@ -35,7 +35,8 @@ def zone_beams(lake: Lake) -> list[Beam]:
         inner, outer = _edge_span(lake, side)
         pitch = min(turtle, (outer - inner) / max(1, len(pins) - 1))
         xs |= {pin: middle + side * (inner + n * pitch) for n, pin in enumerate(pins)}
-    end = abs(y) + lake.radius_mm + 1.5 * turtle + _TUBE_MM
+    xs = {pin: round(x, 2) for pin, x in xs.items()}  # They may be written to a table file.
+    end = round(abs(y) + lake.radius_mm + 1.5 * turtle + _TUBE_MM, 2)
     ends = {pin: end * (-1) ** n for n, pin in enumerate(sorted(xs, key=xs.__getitem__))}
     return [Beam(pin, (xs[pin], y - ends[pin]), (xs[pin], y + ends[pin])) for pin in zones.sensors]
 

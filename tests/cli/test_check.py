@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from firmware_host.table import parse_table
-from tests.support import ROOT, TABLE, tableref
+from tests.support import ROOT, TABLE, ZONED, tableref
 
 PANEL = '[panel]\npass = "GPIO17"\n'
 
@@ -158,7 +158,7 @@ def test_a_table_that_shows_nothing_is_warned_of(check):
 
 
 def test_a_zone_table_is_told_what_it_cannot_tell_apart(check):
-    text = (ROOT / "wiring" / "drawer.toml").read_text().replace('"GPIO17"', '"key space"')
+    text = ZONED.read_text().replace('"GPIO17"', '"key space"')
     said = check(text).stdout
     for words in (
         "Buttons  pass (KEY_SPACE on USB), undo",

@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 from firmware_host.table import load_table, parse_table
-from tests.support import ROOT, TABLE, TABLEREF, tableref
+from tests.support import ROOT, TABLE, TABLEREF, ZONED, tableref
 
 
 @pytest.mark.trial
@@ -50,7 +50,7 @@ def test_drawing_a_crowded_lake_warns_of_it(tmp_path):
 
 
 def test_zone_sensors_are_not_planned_away(tmp_path):
-    path = shutil.copy(ROOT / "wiring/drawer.toml", tmp_path / "ours.toml")
+    path = shutil.copy(ZONED, tmp_path / "ours.toml")
     done = tableref("lake", "plan", "--into", path, cwd=tmp_path)
     assert done.returncode == 2
     assert "tableref lake draw" in done.stderr

@@ -14,11 +14,12 @@ from firmware_host.errors import UserError
 from firmware_host.table import load_table
 from firmware_host.web.tokens import read_tokens
 from firmware_host.workshop.doctor.boot_config import read_settings
+from firmware_host.workshop.lake.survey import Survey
 from firmware_host.workshop.setup import builds
 from firmware_host.workshop.setup.boot import BOARDS
 from firmware_host.workshop.setup.header import free_pins
 from tests.devices import fake_pi
-from tests.support import DRAWER, ROOT
+from tests.support import CARDBOARD, DRAWER, ROOT, ZONED
 
 pi = fake_pi.pi
 BEAM = "{ pin = 6, from_mm = [0, 120], to_mm = [0, -120] }"
@@ -49,10 +50,14 @@ def card(tmp_path):
     return Card(tmp_path / "card")
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def unsurveyed(monkeypatch):
     """Modelling a lake of beams takes a second or two each time."""
-    monkeypatch.setattr("firmware_host.cli.setup_finish.report_on", lambda file: None)
+    monkeypatch.setattr("firmware_host.cli.check.survey", lambda lake: Survey(0, 0, 0, ()))
+
+
+def beams(table):
+    return {beam.pin: beam.from_mm[0] for beam in table.lake.beams}
 
 
 def test_a_first_run_asks_its_questions_and_ends_with_the_code(card):
@@ -78,13 +83,13 @@ def test_options_give_the_same_table_as_answers(card, tmp_path):
 
 
 @pytest.mark.parametrize("build", builds.BUILDS)
-def test_every_build_is_installed_as_shipped(card, build, unsurveyed):
+def test_every_build_is_installed_as_shipped(card, build):
     card.setup(f"--yes --build {build}")
     assert card.file.read_text() == (ROOT / f"wiring/{build}.toml").read_text()
     assert not (card.root / "var").exists()
 
 
-def test_every_kind_of_part_can_follow_every_other(card, unsurveyed):
+def test_every_kind_of_part_can_follow_every_other(card):
     card.setup("--yes --pin undo=KEY_U")
     kinds = [
         ("--lights", builds.LIGHTS, lambda table: builds.kind_of_lights(table.lights)),
@@ -96,10 +101,38 @@ def test_every_kind_of_part_can_follow_every_other(card, unsurveyed):
             assert kind_of(card.setup(f"--yes {flag} {kind}")) == kind
 
 
-def test_placed_beams_keep_their_pins_and_follow_the_measurements(card, unsurveyed):
-    lake = card.setup("--yes --sensors placed --centre 50 --pin edge-1=7").lake
-    places = {beam.pin: beam.from_mm[0] for beam in lake.beams}
-    assert (places, lake.zones.sensors) == ({"GPIO5": 0, "GPIO7": -55, "GPIO13": 55}, {})
+@pytest.mark.parametrize("start", ["", "--sensors placed", f"--table {ZONED} --sensors placed"])
+def test_placed_beams_keep_their_pins_and_follow_the_measurements(card, start):
+    table = card.setup(f"--yes {start} --centre 50 --pin edge-1=7 --pin beam-3=8")
+    assert (beams(table), table.lake.zones.sensors) == ({"GPIO5": 0, "GPIO7": -55, "GPIO8": 55}, {})
+    assert "2. lake beam (GPIO7): 55 mm towards the river" in card.said
+    assert beams(card.setup("--turtle 25.2")) == {"GPIO5": 0, "GPIO7": -50.2, "GPIO8": 50.2}
+    assert card.setup("--sensors beam").lake.zones.edge == ("GPIO7", "GPIO8")
+
+
+def test_placed_beams_can_be_left_out_and_added_without_moving_the_others(card):
+    card.setup("--yes --pin edge-1=none")
+    assert beams(card.setup("--centre 50")) == {"GPIO5": 0, "GPIO13": 55}
+    table = card.setup("--pin edge-1=7 --pin edge-4=8")
+    assert beams(table) == {"GPIO5": 0, "GPIO7": -55, "GPIO13": 55, "GPIO8": 85}
+
+
+def test_the_drawers_beams_suit_the_sizes_of_the_build_before(card):
+    planned = card.setup("--yes --build cardboard --centre 50").lake.beams
+    assert planned == load_table(CARDBOARD).lake.beams
+    assert beams(card.setup("--yes --build drawer")) == {"GPIO5": 0, "GPIO6": -55, "GPIO13": 55}
+
+
+def test_beams_that_were_measured_by_hand_stay_where_they_are(card):
+    card.setup("--yes")
+    card.file.write_text(card.file.read_text().replace("[-60,", "[-62,"))
+    assert beams(card.setup("--centre 50")) == {"GPIO5": 0, "GPIO6": -62, "GPIO13": 60}
+
+
+def test_a_drawer_table_with_zones_keeps_them(card):
+    card.setup(f"--yes --table {ZONED}")
+    lake = card.setup("--yes --build drawer --centre 50 --pin edge-1=7").lake
+    assert (lake.beams, lake.zones.edge) == ((), ("GPIO7", "GPIO13"))
 
 
 def test_pins_can_be_given_moved_added_and_left_out(card):
@@ -109,7 +142,7 @@ def test_pins_can_be_given_moved_added_and_left_out(card):
     assert table.panel == {"pass": "KEY_SPACE", "undo": "GPIO3", "one": "GPIO2"}
     red, blue = table.race.snails
     assert (red.a, blue.b, blue.counts_per_turn, blue.reverse) == ("GPIO24", "GPIO8", 120, True)
-    assert (table.lake.zones.edge, table.lights.leds["zone"][1]) == (("GPIO13",), "GPIO9")
+    assert (beams(table), table.lights.leds["zone"][1]) == ({"GPIO5": 0, "GPIO13": 60}, "GPIO9")
     assert card.setup("--pin centre-1=GPIO6").pins.active_high == ("GPIO6",)
 
 
@@ -122,17 +155,15 @@ def test_a_second_run_changes_one_thing_and_keeps_the_rest(card):
     card.setup("--yes --build drawer")
     assert card.files() == before
 
-    card.setup("--turtle 25")
-    assert card.file.read_text() == mine.replace(
-        "turtle_diameter_mm = 30", "turtle_diameter_mm = 25"
-    )
+    card.setup("--centre 50")
+    assert card.file.read_text() == mine.replace("60", "55").replace("mm = 55", "mm = 50")
     assert card.file.with_suffix(".toml.bak").read_text() == mine
     table = card.setup(keys="game\nsnails\nreferee\n3\n")
     assert (table.play.game, table.play.level, table.play.players) == ("snails", "referee", 3)
     assert not card.setup(keys="network\nn\n").web.needs_pairing
 
 
-def test_another_build_keeps_all_but_the_hardware(card, unsurveyed):
+def test_another_build_keeps_all_but_the_hardware(card):
     card.setup("--yes --language ja --lake 190 --network --players Ada,Ben")
     text = card.file.read_text().replace("[[race", '[race]\ndice_faces = ["rainbow"]\n[[race')
     card.file.write_text(text + '\n[mqtt]\nhost = "hub.test" # Ours.\n')
@@ -167,7 +198,7 @@ def test_a_file_of_ones_own_keeps_its_spellings(card, tmp_path):
         (f"lake.river = 4\nname = 'mine'\nlake.beams = [{BEAM}]\nlake.ramp_width_mm = 50", "beam"),
     ],
 )
-def test_inline_and_dotted_sections_take_new_keys(card, tmp_path, unsurveyed, lake, kind):
+def test_inline_and_dotted_sections_take_new_keys(card, tmp_path, lake, kind):
     (tmp_path / "own.toml").write_text(f"panel.pass = 17\n{lake}\n")
     table = card.setup(f"--yes --table {tmp_path}/own.toml --sensors {kind}")
     assert (builds.kind_of_sensors(table), table.lake.river) == (kind, "GPIO4")

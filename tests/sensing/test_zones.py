@@ -6,7 +6,7 @@ import pytest
 
 from firmware_host.table.lake import Zones
 from tests.sensing.test_health import faults
-from tests.support import ROOT
+from tests.support import ZONED
 
 RIVER, CENTRE, NEAR, FAR = "GPIO4", "GPIO5", "GPIO6", "GPIO13"
 BETWEEN_THE_BEAMS = (30, 0)
@@ -14,7 +14,7 @@ BETWEEN_THE_BEAMS = (30, 0)
 
 @pytest.fixture
 def drawer(play):
-    return partial(play, file=ROOT / "wiring" / "drawer.toml", level="lights")
+    return partial(play, file=ZONED, level="lights")
 
 
 def calls(table):

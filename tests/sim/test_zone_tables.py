@@ -14,9 +14,8 @@ from firmware_host.workshop.lake.survey import layout_warnings
 from firmware_host.workshop.lake.trial import Score
 from tests.sim.test_autoplay import play_out
 from tests.sim.zone_figures import outcomes, table_with
-from tests.support import ROOT
+from tests.support import DRAWER, ZONED
 
-DRAWER = ROOT / "wiring" / "drawer.toml"
 KINDS = pytest.mark.parametrize("kind", ["beam", "reflective"])
 OBLONG = Lake(centre_at_mm=(20, 5), outline_mm=((-90, -75), (100, -75), (100, 75), (-90, 75)))
 
@@ -31,14 +30,15 @@ def test_each_sensor_has_a_place_of_its_own_in_its_zone(kind, lake, count):
     assert len({each.middle for each in sensors}) == 2 * count
 
 
-def test_the_drawers_three_beams_can_be_built_where_they_are_assumed():
+def test_the_drawers_three_beams_lie_where_zone_beams_are_assumed_and_can_be_built():
     lake = load_table(DRAWER).lake
-    assert layout_warnings(replace(lake, beams=tuple(zone_beams(lake)))) == ()
+    assert list(lake.beams) == zone_beams(load_table(ZONED).lake)
+    assert layout_warnings(lake) == ()
 
 
 @pytest.mark.parametrize(("kind", "zone"), [("beam", "centre"), ("reflective", "miss")])
 def test_a_beam_sees_all_along_its_line_and_a_reflective_sensor_only_its_spot(play, kind, zone):
-    table = play(file=DRAWER, lake={"zone_sensors": kind})
+    table = play(file=ZONED, lake={"zone_sensors": kind})
     table.flick((0, 14))
     assert table.pick("turtle_landed", "zone") == [zone]
 
@@ -46,7 +46,7 @@ def test_a_beam_sees_all_along_its_line_and_a_reflective_sensor_only_its_spot(pl
 @KINDS
 @pytest.mark.parametrize("river", ["GPIO4", None])
 def test_the_keyboard_flicks_into_each_zone(play, kind, river):
-    table = play(file=DRAWER, lake={"zone_sensors": kind, "river": river})
+    table = play(file=ZONED, lake={"zone_sensors": kind, "river": river})
     keyboard = Keyboard(table.world)
     for key in "c x z":
         keyboard.key(key)
@@ -58,12 +58,17 @@ def test_the_keyboard_flicks_into_each_zone(play, kind, river):
 @KINDS
 @pytest.mark.parametrize("game", ["turtle", "snails"])
 def test_simulated_players_finish_a_game(play, kind, game):
-    play_out(play(game, file=DRAWER, lake={"zone_sensors": kind}), 1)
+    play_out(play(game, file=ZONED, lake={"zone_sensors": kind}), 1)
+
+
+@pytest.mark.trial
+def test_simulated_players_finish_a_game_on_the_drawer_table(play):
+    play_out(play(file=DRAWER), 1)
 
 
 @KINDS
 def test_the_virtual_table_waits_for_the_sensors_call(play, kind):
-    table = play(file=DRAWER, lake={"zone_sensors": kind})
+    table = play(file=ZONED, lake={"zone_sensors": kind})
     tabletop = Tabletop(table.world)
     table.world.lake.river.course = lambda angle, power: [table.world.lake.start, (60, 0)]
     tabletop.do(tabletop.parse({"do": "flick", "angle": 0, "power": 0.6}))

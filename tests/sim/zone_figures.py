@@ -26,7 +26,7 @@ PINS = [f"GPIO{number}" for number in (5, 6, 13, 7, 8, 9, 10, 11, 12, 16, 19, 20
 def table_with(kind, centre, edge):
     table = load_table(ROOT / "wiring" / "drawer.toml")
     zones = Zones(tuple(PINS[:centre]), tuple(PINS[centre : centre + edge]))
-    lake = replace(table.lake, zones=zones, zone_sensors=kind)
+    lake = replace(table.lake, beams=(), zones=zones, zone_sensors=kind)
     return replace(table, lake=lake, lights=Lights(driver="none"))
 
 

@@ -13,9 +13,9 @@ class Drawer:
         ("the pass button", "KEY_SPACE"),
         ("the undo button", "GPIO26"),
         ("the river beam", "GPIO19"),
-        ("centre sensor 1", "GPIO21"),
-        ("edge sensor 1", "GPIO12"),
-        ("edge sensor 2", "GPIO16"),
+        ("lake beam 1", "GPIO21"),
+        ("lake beam 2", "GPIO12"),
+        ("lake beam 3", "GPIO16"),
         ("the red snail", "GPIO6", "GPIO5"),
         ("zone LED 1", "GPIO27"),
         ("zone LED 2", "GPIO4"),
@@ -66,7 +66,7 @@ class Drawer:
         return [name for name, value in zip(self._leds, values, strict=True) if value == "1"]
 
     def press_pass(self):
-        self._machine.drive([(self._pins["centre sensor 1"], 1, 0.5)])
+        self._machine.drive([(self._pins["lake beam 1"], 1, 0.5)])
         self._work("KEY_SPACE")
 
     def hold_undo_and_pass(self):
@@ -77,7 +77,7 @@ class Drawer:
 
     def flick_is_called(self):
         """The timings are a real table's, so an emulator that stalls makes a flick a hand."""
-        river, centre = self._pins["the river beam"], self._pins["centre sensor 1"]
+        river, centre = self._pins["the river beam"], self._pins["lake beam 1"]
         self._machine.drive([(centre, 1, 2), (river, 0, 0.02), (river, 1, 0.1), (centre, 0, 4)])
         return any(each["event"] == "turtle_landed" for each in self._machine.events())
 

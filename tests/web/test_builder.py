@@ -9,7 +9,7 @@ from firmware_host.table.services import Web
 from firmware_host.web import hub
 from firmware_host.web.sensor_view import inputs_view
 from firmware_host.web.tokens import read_tokens
-from tests.support import ROOT
+from tests.support import ROOT, ZONED
 
 pytestmark = pytest.mark.trial
 
@@ -113,8 +113,8 @@ def test_a_flick_is_drawn_its_correction_is_counted_and_both_can_be_forgotten(se
 
 
 def test_a_zone_table_lights_the_zone_that_it_would_call(serve, visit):
-    drawer = load_table(ROOT / "wiring" / "drawer.toml")
-    table = serve({name: getattr(drawer, name) for name in CARDBOARD})
+    zoned = load_table(ZONED)
+    table = serve({name: getattr(zoned, name) for name in CARDBOARD})
     page = builder(visit, table)
     expect(page.locator("#verdict")).to_contain_text("see nothing")
     for pin, zone, shape in (("GPIO6", "edge", "polygon"), ("GPIO5", "centre", "circle")):

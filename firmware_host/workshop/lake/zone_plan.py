@@ -1,4 +1,4 @@
-"""A picture of where a lake's zone sensors go, with the distances to measure."""
+"""A picture of where a lake's zone sensors or placed beams go, with the distances to measure."""
 
 from collections.abc import Iterator
 
@@ -15,33 +15,35 @@ _TURTLE = "#2e8b47"
 
 def with_beams(lake: Lake) -> Lake:
     """The lake with its zone beams as placed beams, for the template. They keep their order."""
-    return replace(lake, beams=tuple(zone_beams(lake)), zones=Zones())
+    return replace(lake, beams=lake.beams or tuple(zone_beams(lake)), zones=Zones())
 
 
 def places(lake: Lake) -> list[str]:
     """Where each sensor goes, in words."""
     spots = {pin: complex(*at) for pin, at in zone_spots(lake).items()}
-    spots |= {beam.pin: complex(beam.from_mm[0], lake.centre_at_mm[1]) for beam in zone_beams(lake)}
     middle = complex(*lake.centre_at_mm)
+    spots |= {beam.pin: complex(beam.from_mm[0], middle.imag) for beam in with_beams(lake).beams}
+    names = lake.zones.sensors or dict.fromkeys(spots, "lake beam")
     return [
         f"{number}. {name} ({pin}): {_in_words(spots[pin] - middle)}"
-        for number, (pin, name) in enumerate(lake.zones.sensors.items(), 1)
+        for number, (pin, name) in enumerate(names.items(), 1)
     ]
 
 
 def zone_plan(lake: Lake) -> str:
-    beams = zone_beams(lake)
+    beams = with_beams(lake).beams
     reach = max([1.8 * lake.radius_mm, *(abs(complex(*beam.from_mm)) for beam in beams)])
     plan = _Plan(lake, _HALF / reach)
     how = "Each beam runs square across the turtle's way, just above the board."
     if not beams:
         how = "Each sensor looks up through a hole in the board."
+    care = "Get each right to the millimetre." if lake.beams else "A few mm do not matter."
     marks = [
-        text(30, 44, "Where the zone sensors go", size=28, bold=True),
-        text(30, 76, f"Seen from above. {how}", size=17),
         text(
-            30, 100, "Measure from the middle of the dark centre. A few mm do not matter.", size=17
+            30, 44, f"Where the {'beams' if lake.beams else 'zone sensors'} go", size=28, bold=True
         ),
+        text(30, 76, f"Seen from above. {how}", size=17),
+        text(30, 100, f"Measure from the middle of the dark centre. {care}", size=17),
         *plan.water(),
         *(plan.beams() if beams else plan.spots()),
         *(_beam_key(abs(beams[0].to_mm[1] - beams[0].from_mm[1])) if beams else _side_view()),
@@ -82,7 +84,7 @@ class _Plan:
             yield text(30, (gate - bank).imag - 24, "below the start line.")
 
     def beams(self) -> Iterator[str]:
-        for number, beam in enumerate(zone_beams(self._lake), 1):
+        for number, beam in enumerate(with_beams(self._lake).beams, 1):
             emitter, receiver = (self._at(complex(*end)) for end in (beam.from_mm, beam.to_mm))
             yield line(emitter, receiver, _LIGHT, 3)
             yield from _tag(emitter, f"E{number}", _EMITTER)

@@ -4,15 +4,15 @@ import tomlkit
 from msgspec.structs import replace
 
 from firmware_host.bundled import bundled
-from firmware_host.sim.zone_places import zone_beams
 from firmware_host.table import Table, load_table, parse_table, read_table_text
 from firmware_host.table.lake import Zones
 from firmware_host.table.pins import I2C_PINS
 from firmware_host.table.schema import Lights, Segment, Snail
+from firmware_host.workshop.setup.placed import placed_beams, places_of, resized
 from firmware_host.workshop.setup.rewrite import rewritten
 
 BUILDS = {
-    "drawer": "two buttons, zone sensors, one shell and plain LEDs, on a breadboard",
+    "drawer": "two buttons, four beams, one shell and plain LEDs, on a breadboard",
     "cardboard": "six buttons, six beams across the lake, and a ring of lights",
     "panel": "ten buttons and a chain of lights, with no sensors",
     "starter": "two buttons, sixteen beams, one shell and a chain of lights",
@@ -26,8 +26,8 @@ LIGHTS = {
     "none": "no lights, so players watch the page",
 }
 SENSORS = {
-    "beam": "break-beams across the lake, placed by eye",
-    "placed": "the same beams, measured out as in the drawing, which get more calls right",
+    "placed": "break-beams across the lake, laid out on the template",
+    "beam": "the same beams placed by eye, which get more calls wrong",
     "reflective": "TCRT5000 modules under the board",
 }
 ENCODERS = {
@@ -62,7 +62,7 @@ def rebuilt(name: str, old_text: str, old: Table) -> str:
         if key.lower() not in _HARDWARE:
             document[key.lower()] = item
     new = parse_table(text := tomlkit.dumps(document), f"the {name} build")
-    lake = replace(new.lake, **{key: getattr(old.lake, key) for key in _MEASUREMENTS})
+    lake = resized(new.lake, **{key: getattr(old.lake, key) for key in _MEASUREMENTS})
     race = replace(old.race, finish=new.race.finish, snails=new.race.snails)  # And its house rules.
     return rewritten(text, new, replace(new, lake=lake, race=race))
 
@@ -90,18 +90,21 @@ def kind_of_sensors(table: Table) -> str:
 
 
 def with_sensors(table: Table, kind: str) -> Table:
-    """Beams that are to be `placed` stay as zones until their pins are known."""
+    """Change what watches the lake. The new sensors take the pins of the old."""
     if kind == kind_of_sensors(table):
         return table
-    zones = table.lake.zones if table.lake.zones.sensors else _drawer().lake.zones
-    sensors = "beam" if kind == "placed" else kind
-    return replace(table, lake=replace(table.lake, beams=(), zones=zones, zone_sensors=sensors))
-
-
-def with_beams_placed(table: Table) -> Table:
-    """Tell the table that its zones' beams run where the drawing puts them."""
-    beams = tuple(zone_beams(table.lake)) or table.lake.beams
-    return replace(table, lake=replace(table.lake, beams=beams, zones=Zones()))
+    lake = table.lake
+    zones = {"centre": lake.zones.centre, "edge": lake.zones.edge}
+    pins = {(zone, n): pin for zone in zones for n, pin in enumerate(zones[zone], 1)}
+    pins = pins or places_of(lake)
+    if not pins:
+        usual = places_of(_drawer().lake)
+        pins = dict(zip(usual, lake.sensor_pins or usual.values(), strict=False))
+    if kind == "placed":
+        lake = replace(lake, beams=placed_beams(lake, pins), zones=Zones(), zone_sensors="beam")
+        return replace(table, lake=lake)
+    zones = {zone: tuple(pins[at] for at in sorted(pins) if at[0] == zone) for zone in zones}
+    return replace(table, lake=replace(lake, beams=(), zones=Zones(**zones), zone_sensors=kind))
 
 
 def kind_of_encoder(table: Table) -> str:

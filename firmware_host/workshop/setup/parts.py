@@ -7,6 +7,7 @@ from typing import Literal
 from firmware_host.errors import UserError
 from firmware_host.moves import BUTTONS
 from firmware_host.table.schema import SEGMENTS, Table
+from firmware_host.workshop.setup.placed import places_of
 
 Kind = Literal["button", "gate", "beam", "zone", "snail", "led"]
 
@@ -43,18 +44,25 @@ class Part:
 
 
 def part_named(name: str, table: Table) -> Part:
-    """A part that the table has, or could be given. Case, spaces and hyphens do not matter."""
+    """A part that the table has, or could be given. Case, spaces and hyphens do not matter.
+
+    A beam that lies as drawn also answers to the name of the zone sensor whose place it has.
+    """
     possible = _possible(table)
+    beams = {
+        Part("zone", *place): Part("beam", number=number)
+        for number, place in enumerate(places_of(table.lake), 1)
+    }
     for part in possible:
         if _letters(part.name) == _letters(name):
-            return part
+            return beams.get(part, part)
     firsts = ", ".join(part.name for part in possible if part.number <= 1)
     raise UserError(repr(name), "this table can have no such part", f"Parts go by: {firsts}.")
 
 
 def _possible(table: Table) -> list[Part]:
     lake, numbers = table.lake, range(1, 27)
-    zones = () if lake.beams else ("centre", "edge")
+    zones = () if lake.beams and not places_of(lake) else ("centre", "edge")
     rows = dict.fromkeys((*table.lights.leds, *SEGMENTS)) if table.lights.led_pins else {}
     return [
         *(Part("button", button) for button in BUTTONS),

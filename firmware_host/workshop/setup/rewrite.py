@@ -40,6 +40,10 @@ def _write(section: Any, old: object, new: object) -> None:
 
 
 def _write_items(items: list[Any], key: str, old: tuple[Any, ...], new: tuple[Any, ...]) -> None:
+    if len(old) == len(new):
+        for written, item, successor in zip(items, old, new, strict=True):
+            _write(written, item, successor)
+        return
     wanted = {getattr(item, key): item for item in new}
     for index, item in reversed(list(enumerate(old))):
         if successor := wanted.pop(getattr(item, key), None):

@@ -13,6 +13,7 @@ from firmware_host.workshop.doctor.leds import legend, which_is_lit
 from firmware_host.workshop.doctor.probe import Seen
 from firmware_host.workshop.doctor.shells import TURNS, count_edges, counts_per_turn
 from firmware_host.workshop.setup.parts import Part, part_named
+from firmware_host.workshop.setup.placed import places_of
 from firmware_host.workshop.setup.wires import Wire, Wires
 
 _REST_S = 1.0
@@ -22,7 +23,7 @@ _AFTER_S = 0.3
 """How long to go on listening after a pulse, in case a second pin moves too."""
 _TRIES_FOR_PASS = 3
 _PASS = Part("button", "pass")
-_WHERE = {"edge-1": ", on the river's side,", "edge-2": ", on the far side,"}
+_WHERE = {("edge", 1): ", on the river's side,", ("edge", 2): ", on the far side,"}
 _TO_GROUND = "Check that one of its wires goes to a GPIO pin, and the other to ground."
 
 
@@ -154,7 +155,9 @@ class Search:
         elif part.kind == "zone" and self._table.lake.zone_sensors == "reflective":
             task = f"Put the turtle on {part}, then take it off."
         else:
-            task = f"Cover the receiver of {part}{_WHERE.get(part.name, '')} for a moment."
+            places = list(places_of(self._table.lake)) if part.kind == "beam" else []
+            place = places[part.number - 1] if places else (part.key, part.number)
+            task = f"Cover the receiver of {part}{_WHERE.get(place, '')} for a moment."
         if not self._guide.until(task, returned):
             return None
         bench.wait(_AFTER_S)

@@ -6,10 +6,11 @@ from typing import cast
 from msgspec.structs import replace
 
 from firmware_host.moves import Button
-from firmware_host.table.lake import Zones
+from firmware_host.table.lake import Beam, Lake, Zones
 from firmware_host.table.pins import Pin
 from firmware_host.table.schema import Lights, Snail, Table
 from firmware_host.workshop.setup.parts import Kind, Part
+from firmware_host.workshop.setup.placed import placed_beams, places_of
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ def rewired(table: Table, wires: Wires) -> Table:
         beams=tuple(replace(beam, pin=pin) for beam, pin in beams if pin),
         zones=Zones(**lists("zone")),
     )
+    if table.lake.beams and lake.zones.sensors:
+        lake = replace(lake, beams=_with_more_beams(table.lake, wires), zones=Zones())
     lights = table.lights
     if lights.led_pins and (leds := lists("led")) != lights.leds:
         lights = Lights("gpio", leds=leds) if leds else Lights("none")
@@ -87,6 +90,14 @@ def rewired(table: Table, wires: Wires) -> Table:
         ),
         lights=lights,
     )
+
+
+def _with_more_beams(lake: Lake, wires: Wires) -> tuple[Beam, ...]:
+    """Lay out again a lake of placed beams, to which `wires` add some by their zones' names."""
+    parts = {place: Part("beam", number=n) for n, place in enumerate(places_of(lake), 1)}
+    parts |= {(part.key, part.number): part for part in wires if part.kind == "zone"}
+    pins = {place: wires[part].pins[0] for place, part in sorted(parts.items()) if part in wires}
+    return placed_beams(lake, pins)
 
 
 def _with_levels(table: Table, wires: Wires) -> Table:

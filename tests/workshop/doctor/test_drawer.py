@@ -1,7 +1,7 @@
 """The guided test of the parts that a starter kit has."""
 
 from firmware_host.table import parse_table
-from tests.support import DRAWER
+from tests.support import DRAWER, ZONED
 from tests.workshop.doctor.workbench import Workbench
 
 TEXT = DRAWER.read_text()
@@ -15,7 +15,9 @@ def test_the_drawer_table_passes_as_drawn():
 
 
 def test_swapped_zone_sensors_and_leds_are_corrected():
-    bench = Workbench(TEXT.replace('zone_sensors = "beam"', 'zone_sensors = "reflective"'))
+    bench = Workbench(
+        ZONED.read_text().replace('zone_sensors = "beam"', 'zone_sensors = "reflective"')
+    )
     bench.wires |= {"centre sensor 1": ["GPIO13"], "edge sensor 2": ["GPIO5"]}
     bench.leds |= {"GPIO16": 9, "GPIO26": 1}
     assert len(bench.test()) == 4

@@ -17,7 +17,7 @@ from firmware_host.workshop.setup.parts import part_named
 from firmware_host.workshop.setup.rewrite import rewritten
 from firmware_host.workshop.setup.search import Search
 from firmware_host.workshop.setup.wires import rewired, wires_of
-from tests.support import CARDBOARD, DRAWER
+from tests.support import CARDBOARD, DRAWER, ZONED
 
 FREE = [f"GPIO{number}" for number in range(2, 28)]
 
@@ -107,7 +107,7 @@ def wiring(table):
     return {str(part): list(wire.pins) for part, wire in wires_of(table).items()}
 
 
-@pytest.mark.parametrize("file", [DRAWER, CARDBOARD], ids=["drawer", "cardboard"])
+@pytest.mark.parametrize("file", [DRAWER, ZONED, CARDBOARD], ids=["drawer", "zones", "cardboard"])
 @pytest.mark.parametrize("seed", range(3))
 def test_any_wiring_is_found(file, seed, monkeypatch):
     if file == CARDBOARD:
@@ -129,14 +129,17 @@ def test_a_table_that_is_wired_as_drawn_is_unchanged_and_lights_only_its_leds():
 
 def test_parts_that_are_not_there_are_left_out_and_others_are_added():
     builder = Builder()
-    for name in ("the undo button", "edge sensor 1", "the red snail", "count LED 4"):
+    for name in ("the undo button", "lake beam 2", "the red snail", "count LED 4"):
         del builder.real[name]
     builder.others = ["Blue", "unicorn", "one", "players-led-3"]
     added = {"the blue snail": ["GPIO8", "GPIO7"], "the one button": ["KEY_1"]}
     builder.real |= added | {"players LED 3": ["GPIO9"]}
     table = builder.find()
     assert table.panel == {"pass": "GPIO17", "one": "KEY_1"}
-    assert table.lake.zones.edge == ("GPIO13",)
+    assert [(beam.pin, beam.from_mm[0]) for beam in table.lake.beams] == [
+        ("GPIO5", 0),
+        ("GPIO13", 60),
+    ]
     snails = [(it.colour, it.pins, it.counts_per_turn) for it in table.race.snails if it.pins]
     assert (table.colours[:2], snails) == (("red", "blue"), [("blue", ("GPIO8", "GPIO7"), 80)])
     assert [len(pins) for pins in table.lights.leds.values()] == [3, 3, 3]
