@@ -55,7 +55,8 @@ def command(table_path: Path | None, replace: bool, root: Path, dry_run: bool, u
     source = table_path or default_table_path()
     load_table(source)
     kept = table_file.exists()
-    perform(list(plan.install(root, this_program(), source.read_bytes(), replace)), dry_run)
+    record = plan.forget_given(root) if replace or not kept else []
+    perform(list(plan.install(root, this_program(), source.read_bytes(), replace, record)), dry_run)
     if kept and table_path and not replace:
         say(f"{table_path} is not used, because {table_file} is there. To swap, add --replace.")
     if not dry_run:

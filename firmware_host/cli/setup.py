@@ -1,7 +1,7 @@
 """`tableref setup`"""
 
-from collections.abc import Collection
-from contextlib import ExitStack
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,10 +19,11 @@ from firmware_host.errors import UserError
 from firmware_host.table import Table, TableFile, parse_table, read_table_text
 from firmware_host.table.pins import node_of
 from firmware_host.workshop.install import plan
-from firmware_host.workshop.install.steps import Run, carry_out
+from firmware_host.workshop.install.steps import Run, Step, Write, carry_out
 from firmware_host.workshop.lake.zone_plan import places
 from firmware_host.workshop.setup import header
-from firmware_host.workshop.setup.builds import BUILDS, build_text, rebuilt
+from firmware_host.workshop.setup.builds import BUILDS
+from firmware_host.workshop.setup.merge import with_build, with_file
 from firmware_host.workshop.setup.parts import GROUPS, Part, part_named
 from firmware_host.workshop.setup.placed import places_of
 from firmware_host.workshop.setup.rewrite import rewritten
@@ -39,6 +40,8 @@ class _Start:
     text: str
     table: Table
     installed: bool = False
+    record: Sequence[Step] = ()
+    """The steps that note which file the table came from."""
 
 
 @click.command("setup")
@@ -67,7 +70,7 @@ def command(root: Path, yes: bool, reboot: bool | None, **given: Any) -> None:
                 show_changes(start.text, text)
             if not start.installed or table.lake.beams != start.table.lake.beams:
                 _say_where_the_beams_go(table)
-            finish(file, text, root, yes, reboot)
+            finish(file, text, start.record, root, yes, reboot)
             on_failure.pop_all()
     except click.Abort:
         say(err=True)
@@ -78,15 +81,14 @@ def command(root: Path, yes: bool, reboot: bool | None, **given: Any) -> None:
 def _interview(
     answers: Answers, root: Path, yes: bool, talk: Conversation, on_failure: ExitStack
 ) -> tuple[_Start, Table]:
-    path = root / plan.TABLE_FILE
-    first = not path.exists()
+    first = not (root / plan.TABLE_FILE).exists()
     topics: set[str] = set(_FIRST_TOPICS) if first and not yes else set()
     if not first and not yes and answers == Answers():
         topics = {talk.pick("What would you like to change?", questions.TOPICS, "nothing")}
     if ("build" in topics or first) and not (answers.build or answers.table_path):
         build = "drawer" if yes else talk.pick("Which table have you built?", BUILDS, "drawer")
         answers = replace(answers, build=build)
-    start = _start(answers, path)
+    start = _start(answers, root)
     if not start.installed and not yes:
         topics |= {"pins", "parts"} if answers.build == "drawer" else {"pins"}
 
@@ -106,22 +108,50 @@ def _interview(
     return start, questions.with_network(rewired(table, wires), answers.network)
 
 
-def _start(answers: Answers, path: Path) -> _Start:
-    if answers.table_path:
-        text = read_table_text(answers.table_path)
-        return _Start(text, parse_table(text, str(answers.table_path)))
+def _start(answers: Answers, root: Path) -> _Start:
+    path, source = root / plan.TABLE_FILE, answers.table_path
+    if source:
+        given = read_table_text(source)
+        parse_table(given, str(source))
+    text = ""
     try:
         text = read_table_text(path)
         old = parse_table(text, str(path))
-    except UserError:
-        if not answers.build:  # Only a build may take the place of a file that is broken.
+    except UserError as error:
+        if not (answers.build or source):  # Only these may take the place of a broken file.
             raise
-        text = build_text(answers.build)
+        if path.exists():
+            _warn(f"{error.place}: {error.cause}. Only what can be read of this file is kept.")
     else:
-        if not answers.build or answers.build == old.name:
+        if not source and answers.build in (None, old.name):
             return _Start(text, old, installed=True)
-        text = rebuilt(answers.build, text, old)
-    return _Start(text, parse_table(text, f"the {answers.build} build"))
+    if source:
+        merged = with_file(given, text, _last_given(source, root))
+        record: list[Step] = [
+            Write(root / plan.GIVEN_FILE, (_from(source) + given).encode(), 0o600)
+        ]
+    else:
+        merged, record = with_build(str(answers.build), text), plan.forget_given(root)
+    if merged.kept:
+        say(f"These stay as they are in {path}: {', '.join(merged.kept)}.")
+    if merged.lost:
+        _warn(f"these do not suit the new table, and are left out: {', '.join(merged.lost)}.")
+    return _Start(merged.text, parse_table(merged.text), record=record)
+
+
+def _last_given(source: Path, root: Path) -> str:
+    """The text that this file had when the table was set up from it, or nothing if it was not."""
+    with suppress(UserError):
+        return read_table_text(root / plan.GIVEN_FILE).partition(_from(source))[2]
+    return ""
+
+
+def _from(source: Path) -> str:
+    return f"# What `tableref setup` last read from {source.resolve().as_uri()}\n"
+
+
+def _warn(text: str) -> None:
+    say(text, label="warning: ", colour="yellow")
 
 
 def _new_parts(old: Table, new: Table) -> tuple[str, ...]:

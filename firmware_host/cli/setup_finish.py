@@ -1,5 +1,6 @@
 """The end of `tableref setup`: the boot settings, the service, and the code for a phone."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,7 +23,9 @@ from firmware_host.workshop.install.steps import Folder, Replace, Run, Step, car
 from firmware_host.workshop.setup.boot import block_for, with_block
 
 
-def finish(file: TableFile, text: str, root: Path, yes: bool, reboot: bool | None) -> None:
+def finish(
+    file: TableFile, text: str, record: Sequence[Step], root: Path, yes: bool, reboot: bool | None
+) -> None:
     """Nothing is written until the last question has been answered."""
     table, here = file.table, root == plan.SYSTEM
     say()
@@ -37,7 +40,9 @@ def finish(file: TableFile, text: str, root: Path, yes: bool, reboot: bool | Non
         # Before the service starts, or it would be making its own at the same moment.
         carry_out(Folder(root / plan.STATE_FOLDER))
         tokens = tokens_in(root / plan.STATE_FOLDER)
-    perform([*boot, *plan.install(root, this_program(), text.encode(), replace=True)])
+    perform(
+        [*boot, *plan.install(root, this_program(), text.encode(), replace=True, record=record)]
+    )
     conclude(root)
     if boot and here:
         say("The Pi will now restart." if reboot else "To finish, run `sudo reboot`.")

@@ -43,8 +43,7 @@ def asked(given: Answers, topics: Collection[str], table: Table, talk: Conversat
         game = talk.choose("Which game comes first?", tuple(all_games()), play.game)
         level = talk.pick("How much should the table do?", _LEVELS, play.level or "lights")
         count = click.prompt("\nHow many play?", play.player_count, type=click.IntRange(1, 4))
-        players = None if count == play.player_count else count  # Their names stay.
-        given = with_answers(given, game=game, level=level, players=players)  # type: ignore[arg-type]
+        given = with_answers(given, game=game, level=level, players=count)  # type: ignore[arg-type]
     return given
 
 
@@ -108,11 +107,12 @@ def with_choices(table: Table, answers: Answers) -> Table:
         table = builds.with_sensors(table, answers.sensors)
     if answers.encoder:
         table = builds.with_encoder(table, answers.encoder)
+    players = answers.players or table.play.players
     play = replace(
         table.play,
         game=find_game(answers.game).name if answers.game else table.play.game,
         level=answers.level or table.play.level,
-        players=answers.players or table.play.players,
+        players=table.play.players if players == table.play.player_count else players,
     )
     return replace(table, language=answers.language or table.language, play=play)
 

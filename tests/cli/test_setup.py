@@ -174,6 +174,108 @@ def test_another_build_keeps_all_but_the_hardware(card):
     assert (new.race.dice_faces, new.race.snails, new.race.finish) == (("rainbow",), (), None)
 
 
+EDITS = """
+[Sound]
+enabled = true # Loud enough.
+
+[mqtt]
+host = "hub.test"
+username = "table"
+password = "secret"
+
+[[hooks]]
+on = "game_over"
+run = ["true"]
+"""
+ANSWERS = "--language fr --players Ada,Ben --level referee --game snails --network"
+
+
+def edit(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
+def settings(table):
+    return table.language, table.play, table.web, table.sound, table.mqtt, table.hooks
+
+
+@pytest.fixture
+def mine(card, tmp_path):
+    """A copy of the cardboard table, which has been set up with answers, and then edited."""
+    file = tmp_path / "mine.toml"
+    file.write_text(CARDBOARD.read_text())
+    card.setup(f"--yes --table {file} {ANSWERS} --pin pass=26 --pin four=none --lake 190")
+    edit(card.file, "brightness = 0.3", "brightness = 0.2")
+    card.file.write_text(card.file.read_text() + EDITS)
+    return file
+
+
+def test_the_same_file_again_changes_nothing(card, mine):
+    before = card.files()
+    card.setup(f"--yes --table {mine}")
+    assert card.files() == before
+
+
+def test_what_has_changed_in_the_file_replaces_only_itself(card, mine):
+    old = load_table(card.file)
+    edit(mine, "[play]", 'language = "de"\nkiosk.enabled = true\n[play]')
+    edit(mine, 'three = "GPIO24"', "three = 27")
+    new = card.setup(f"--yes --table {mine}")
+    assert (new.language, new.kiosk.enabled) == ("de", True)
+    assert new.panel == old.panel | {"three": "GPIO27"}
+    assert (settings(new)[1:], new.lake, new.lights) == (settings(old)[1:], old.lake, old.lights)
+    edit(mine, "kiosk.enabled = true", "web.host = '127.0.0.1'")
+    new = card.setup(f"--yes --table {mine}")
+    assert (new.kiosk.enabled, new.web.needs_pairing) == (False, False)
+
+
+@pytest.mark.parametrize("again", [f"--table {CARDBOARD}", f"--table {ZONED}", "--build panel"])
+def test_another_file_or_build_brings_its_hardware_and_keeps_the_rest(card, mine, again):
+    old, new = load_table(card.file), card.setup(f"--yes {again}")
+    assert (settings(new), new.panel["pass"]) == (settings(old), "GPIO17")
+    assert "# Loud enough." in card.file.read_text()
+    assert "secret" not in card.said
+    assert card.setup(f"--yes --table {mine}").lake == load_table(mine).lake
+
+
+def test_what_another_file_says_replaces_an_answer(card, mine, tmp_path):
+    other = tmp_path / "other.toml"
+    said = "language = 'de'\nplay.players = 3\nsound.enabled = false\nmqtt.host = 'other.test'"
+    other.write_text(f"panel.pass = 17\n{said}")
+    new = card.setup(f"--yes --table {other}")
+    assert (new.language, new.play.players, new.sound.enabled) == ("de", 3, False)
+    assert (new.mqtt.host, new.mqtt.password, new.play.game) == ("other.test", None, "snails")
+
+
+def test_an_answer_that_clashes_with_the_new_file_is_named_and_gives_way(card, mine):
+    edit(mine, 'three = "GPIO24"', "three = 26")
+    old, new = load_table(card.file), card.setup(f"--yes --table {mine}")
+    assert (settings(new), new.panel) == (settings(old), load_table(mine).panel)
+    assert "are left out: panel.pass." in card.said
+
+
+@pytest.mark.parametrize("mistake", ["brightnes = 0.2", "brightness = = 0.2"])
+@pytest.mark.parametrize("again", [f"--table {CARDBOARD}", "--build cardboard"])
+def test_a_mistake_in_the_installed_file_costs_no_other_setting(card, mine, mistake, again):
+    old = load_table(card.file)
+    edit(card.file, "brightness = 0.2", mistake)
+    assert settings(card.setup(f"--yes {again}")) == settings(old)
+    assert re.search(r"warning: .*table\.toml, line \d+", card.said)
+
+
+def test_the_same_file_mends_a_mistake_and_keeps_the_pins(card, mine):
+    old = load_table(card.file)
+    edit(card.file, "brightness = 0.2", "brightness = = 0.2")
+    new = card.setup(f"--yes --table {mine}")
+    assert (new.panel["pass"], settings(new)) == ("GPIO26", settings(old))
+    assert new.lights == load_table(mine).lights
+
+
+def test_an_answer_that_is_given_again_keeps_what_goes_with_it(card, mine):
+    table = card.setup("--yes --players 2 --lights ring16")
+    assert (table.play.players, table.lights.brightness) == (("Ada", "Ben"), 0.2)
+
+
 def test_a_broken_file_is_named_and_only_a_build_replaces_it(card):
     card.setup("--yes")
     card.file.write_text("[panel]\npas = 17\n")

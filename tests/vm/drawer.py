@@ -77,8 +77,9 @@ class Drawer:
 
     def flick_is_called(self):
         """The timings are a real table's, so an emulator that stalls makes a flick a hand."""
-        river, centre = self._pins["the river beam"], self._pins["lake beam 1"]
-        self._machine.drive([(centre, 1, 2), (river, 0, 0.02), (river, 1, 0.1), (centre, 0, 4)])
+        river, centre, near = map(self._pins.get, ("the river beam", "lake beam 1", "lake beam 2"))
+        slide = [(river, 0, 0.02), (river, 1, 0.1), (near, 0, 0.06), (near, 1, 0.09)]
+        self._machine.drive([(centre, 1, 2), *slide, (centre, 0, 4)])
         return any(each["event"] == "turtle_landed" for each in self._machine.events())
 
     def roll(self, turns):

@@ -1,6 +1,6 @@
 """What must be done to reach the installed state, or to leave it, from wherever things stand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from firmware_host.bundled import bundled
@@ -8,6 +8,8 @@ from firmware_host.workshop.install.steps import Keep, Link, Remove, Replace, Ru
 
 SYSTEM = Path("/")
 TABLE_FILE = "etc/tableref/table.toml"
+GIVEN_FILE = "etc/tableref/.last-given.toml"
+"""The file of `setup --table` as it then was, by which setup tells what has changed in it."""
 STATE_FOLDER = "var/lib/tableref"
 SERVICE_USER = "tableref"
 
@@ -32,8 +34,13 @@ def installed_table() -> Path | None:
     return path if path.exists() else None
 
 
-def install(root: Path, program: Path, table: bytes, replace: bool = False) -> Iterator[Step]:
-    """Without `replace`, a table file that is already installed stays as it is."""
+def install(
+    root: Path, program: Path, table: bytes, replace: bool = False, record: Iterable[Step] = ()
+) -> Iterator[Step]:
+    """Without `replace`, a table file that is already installed stays as it is.
+
+    The steps in `record` are taken as soon as the table file is in place.
+    """
     for name, place in _PLACES.items():
         text = bundled(f"systemd/{name}").read_text().replace(_USUAL_PROGRAM, _quoted(program))
         path = root / place
@@ -44,6 +51,7 @@ def install(root: Path, program: Path, table: bytes, replace: bool = False) -> I
         yield Replace(table_file, table)
     else:
         yield Keep(table_file) if _present(table_file) else Write(table_file, table, 0o640)
+    yield from record
     links = {root / _WANTS / unit: SYSTEM / _UNITS / unit for unit in _ENABLED}
     for path, target in (links | {root / _SHORTCUT: program}).items():
         yield Keep(path) if _present(path) else Link(path, target)
@@ -56,6 +64,11 @@ def install(root: Path, program: Path, table: bytes, replace: bool = False) -> I
         yield Run("sync")
         for unit in _ENABLED:  # Restart, not start: the package may have been upgraded.
             yield Run(f"systemctl restart {unit}")
+
+
+def forget_given(root: Path) -> list[Step]:
+    """The steps for a table file that does not come from the file that setup was last given."""
+    return [Remove(root / GIVEN_FILE)] if (root / GIVEN_FILE).exists() else []
 
 
 def uninstall(root: Path, program: Path) -> Iterator[Step]:

@@ -1,15 +1,13 @@
 """The shipped builds, and the other lights, sensors and encoders that a builder may have."""
 
-import tomlkit
 from msgspec.structs import replace
 
 from firmware_host.bundled import bundled
-from firmware_host.table import Table, load_table, parse_table, read_table_text
+from firmware_host.table import Table, load_table, read_table_text
 from firmware_host.table.lake import Zones
 from firmware_host.table.pins import I2C_PINS
 from firmware_host.table.schema import Lights, Segment, Snail
-from firmware_host.workshop.setup.placed import placed_beams, places_of, resized
-from firmware_host.workshop.setup.rewrite import rewritten
+from firmware_host.workshop.setup.placed import placed_beams, places_of
 
 BUILDS = {
     "drawer": "two buttons, four beams, one shell and plain LEDs, on a breadboard",
@@ -38,33 +36,12 @@ ENCODERS = {
     "none": "none, so players count the shell's turns",
 }
 
-_HARDWARE = ("name", "panel", "pins", "nodes", "lake", "race", "lights")
-_MEASUREMENTS = (
-    "lake_diameter_mm",
-    "centre_diameter_mm",
-    "turtle_diameter_mm",
-    "ramp_width_mm",
-    "centre_at_mm",
-    "outline_mm",
-)
 _PIXELS = {"ring16": 16, "ring12": 12, "stick8": 8}
 _COUNTS = {"ky-040": 80, "mt6701": 96}
 
 
 def build_text(name: str) -> str:
     return read_table_text(bundled(f"wiring/{name}.toml"))
-
-
-def rebuilt(name: str, old_text: str, old: Table) -> str:
-    """A build's table file, with an old table's measurements and all else but its hardware."""
-    document = tomlkit.parse(build_text(name))
-    for key, item in tomlkit.parse(old_text).items():
-        if key.lower() not in _HARDWARE:
-            document[key.lower()] = item
-    new = parse_table(text := tomlkit.dumps(document), f"the {name} build")
-    lake = resized(new.lake, **{key: getattr(old.lake, key) for key in _MEASUREMENTS})
-    race = replace(old.race, finish=new.race.finish, snails=new.race.snails)  # And its house rules.
-    return rewritten(text, new, replace(new, lake=lake, race=race))
 
 
 def kind_of_lights(lights: Lights) -> str | None:
@@ -76,10 +53,12 @@ def kind_of_lights(lights: Lights) -> str | None:
 
 
 def with_lights(table: Table, kind: str) -> Table:
-    if kind == kind_of_lights(table.lights):
+    if kind == (before := kind_of_lights(table.lights)):
         return table
-    if kind in _PIXELS:  # Dim, because the Pi's own 5 V feeds it.
-        lights = Lights(brightness=0.3, budget_ma=250, segments=(Segment("ring", _PIXELS[kind]),))
+    if kind in _PIXELS:
+        dim = Lights(brightness=0.3, budget_ma=250)  # The Pi's own 5 V feeds it.
+        lights = table.lights if before in _PIXELS else dim
+        lights = replace(lights, segments=(Segment("ring", _PIXELS[kind]),))
     else:
         lights = _drawer().lights if kind == "leds" else Lights("none")
     return replace(table, lights=lights)
