@@ -13,7 +13,7 @@ from firmware_host.cli import setup_questions as questions
 from firmware_host.cli.conversation import Conversation, show_changes
 from firmware_host.cli.install import require_a_pi_and_root, root_option
 from firmware_host.cli.printing import say
-from firmware_host.cli.setup_finish import finish
+from firmware_host.cli.setup_finish import finish, warn_of_taken_pins
 from firmware_host.cli.setup_options import Answers, answer_options, apply_pins
 from firmware_host.errors import UserError
 from firmware_host.table import Table, TableFile, parse_table, read_table_text
@@ -100,6 +100,7 @@ def _interview(
     if not find and not yes and root == plan.SYSTEM:
         find = ("all",) if "pins" in topics else _new_parts(start.table, table)
     if wanted := [part for part in _parts_named(find, table, wires) if part not in placed]:
+        warn_of_taken_pins(table, root)  # A part on such a pin cannot be found.
         _borrow_the_pins(root, on_failure)
         search = Search(table, wires, wanted, talk, placed)
         search.run(header.free_pins(table), partial(header.listen, table, talk), "all" in find)

@@ -11,16 +11,16 @@ from firmware_host.cli.conversation import show_changes
 from firmware_host.cli.install import conclude, perform
 from firmware_host.cli.pair import show_code, tokens_in
 from firmware_host.cli.printing import say
-from firmware_host.devices.pi import find_model
+from firmware_host.devices.pi import PiModel, find_model
 from firmware_host.errors import UserError
-from firmware_host.table import Table, TableFile
+from firmware_host.table import Table, TableFile, load_table
 from firmware_host.table.services import Web
 from firmware_host.web.addresses import addresses
 from firmware_host.workshop.doctor.boot_config import config_path
 from firmware_host.workshop.install import plan
 from firmware_host.workshop.install.program import this_program
 from firmware_host.workshop.install.steps import Folder, Replace, Run, Step, carry_out
-from firmware_host.workshop.setup.boot import block_for, with_block
+from firmware_host.workshop.setup.boot import block_for, clashes, with_block
 
 
 def finish(
@@ -66,16 +66,33 @@ def _boot_steps(table: Table, root: Path, yes: bool) -> list[Step]:
         return []
     except OSError as error:
         raise UserError(path, f"it cannot be read ({error.strerror})", "Use sudo.") from None
-    new = with_block(old, table, root, find_model() if root == plan.SYSTEM else None)
-    if new == old:
-        return []
+    before = None
+    with suppress(UserError):
+        before = load_table(root / plan.TABLE_FILE)
+    new = with_block(old, table, before, root, _board(root))
+    new = new if new != old and _agreed(path, old, new, yes) else old
+    warn_of_taken_pins(table, root, new)
+    return [] if new == old else [Replace(path, new.encode(errors="surrogateescape"))]
+
+
+def _agreed(path: Path, old: str, new: str, yes: bool) -> bool:
     say()
     say(f"{path} needs this change. The old file is kept as a backup.")
     show_changes(old, new)
     if yes or click.confirm("Make it?", True):
-        return [Replace(path, new.encode(errors="surrogateescape"))]
+        return True
     say("It is left as it is. `sudo tableref doctor` says what will not work.")
-    return []
+    return False
+
+
+def warn_of_taken_pins(table: Table, root: Path, config: str | None = None) -> None:
+    """Name each line of config.txt, or of its new text, that takes one of the table's pins."""
+    for clash in clashes(table, root, _board(root), config):
+        say(clash, label="warning: ", colour="yellow")
+
+
+def _board(root: Path) -> PiModel | None:
+    return find_model() if root == plan.SYSTEM else None
 
 
 def _addresses(web: Web, root: Path) -> list[str]:

@@ -16,9 +16,16 @@ from firmware_host.nodes.messages import ANGLE_STEPS
 from firmware_host.table.keys import key_codes
 from firmware_host.table.pins import number_of
 from firmware_host.table.schema import Table
-from firmware_host.workshop.doctor.boot_config import FIXED_CLOCK, config_path, read_settings
+from firmware_host.workshop.doctor.boot_config import (
+    FIXED_CLOCK,
+    clock_is_steady,
+    config_path,
+    read_lines,
+    read_settings,
+)
 from firmware_host.workshop.doctor.finding import Finding
 from firmware_host.workshop.doctor.sound import say_hello
+from firmware_host.workshop.doctor.taken_pins import pin_clashes
 from firmware_host.workshop.install.plan import SERVICE_UNIT, SERVICE_USER
 
 
@@ -29,6 +36,8 @@ def check_system(table: Table, root: Path = ROOT) -> Iterator[Finding]:
         yield Finding("board", "failed", error.cause, error.cure)
         return
     yield Finding("board", "ok", board.name)
+    for clash in pin_clashes(table, read_lines(root, board)):
+        yield Finding("config.txt", "failed", f"{clash.place}: {clash.cause}", clash.cure)
     pi = _Pi(table, board, root)
     checks: dict[str, Callable[[], str]] = {
         "chip": pi.chip,
@@ -120,11 +129,11 @@ class _Pi:
     def core_clock(self) -> str:
         wanted = FIXED_CLOCK.get(self._board.generation, {})
         lines = " and ".join(f"{key}={value}" for key, value in wanted.items())
-        if not wanted.items() <= self._settings.items():
+        if not clock_is_steady(self._settings, self._board):
             cause = "the core clock is not fixed, so the strip may flicker or go full white"
             cure = f"Add {lines} under [all], as `sudo tableref setup --yes` does, and reboot."
             raise UserError(self._config, cause, cure)
-        return lines or "this board needs no setting"
+        return "it is fixed" if wanted else "this board needs no setting"
 
     def pwm(self) -> str:
         use_spi = 'Better, move the data wire to GPIO10 and set driver = "spi" under [lights].'

@@ -46,6 +46,13 @@ def test_the_running_service_is_no_fault_but_a_driver_on_a_pin_is(pi):
     assert "GPIO17: it is in use by onewire@11" in failures(pi)["chip"]
 
 
+def test_a_line_of_config_txt_that_takes_a_pin_is_named(pi):
+    pi.write("boot/firmware/config.txt", "core_freq_fixed=1\ndtoverlay=w1-gpio\n[pi5]\ngpio=17=op")
+    assert failures(pi) == {}
+    said = failures(pi, "lake.river = 4")["config.txt"]
+    assert "config.txt, line 2: `dtoverlay=w1-gpio` takes GPIO4 (river beam). Delete" in said
+
+
 def test_only_the_groups_that_the_table_needs_are_asked_for(pi, users):
     users["ada"] = {"gpio"}
     assert failures(pi, 'lights.driver = "none"') == {}
@@ -68,6 +75,11 @@ def test_spi_that_is_off_has_a_cure(pi):
         (PI_4, "[cm4]\notg_mode=1\n[all]\r\ninclude clock.txt\r\n", None),
         (PI_4, "include clock.txt\ncore_freq=550\ninclude config.txt", "Add core_freq=500"),
         (PI_5, "", None),
+        (ZERO_2, "core_freq_fixed=1", None),
+        (PI_4, "core_freq_fixed=1\n[pi4]\ncore_freq_fixed=0", "Add core_freq=500"),
+        (PI_4, "force_turbo=1", None),
+        (PI_4, "[board-type=0x11]\ncore_freq=550\ncore_freq_min=550", None),
+        (PI_4, "[0x12345678]\n[pi4]\ncore_freq_fixed=1", "Add core_freq=500"),
     ],
 )
 def test_the_core_clock_must_be_fixed_for_this_board(pi, board, config, cure):
