@@ -127,10 +127,9 @@ def _start(answers: Answers, root: Path) -> _Start:
         if not source and answers.build in (None, old.name):
             return _Start(text, old, installed=True)
     if source:
-        merged = with_file(given, text, _last_given(source, root))
-        record: list[Step] = [
-            Write(root / plan.GIVEN_FILE, (_from(source) + given).encode(), 0o600)
-        ]
+        last, heading = _last_given(root), f"# Last given to setup: {source.resolve().as_uri()}\n"
+        merged = with_file(given, text, last.removeprefix(heading), last.startswith(heading))
+        record: list[Step] = [Write(root / plan.GIVEN_FILE, (heading + given).encode(), 0o600)]
     else:
         merged, record = with_build(str(answers.build), text), plan.forget_given(root)
     if merged.kept:
@@ -140,15 +139,10 @@ def _start(answers: Answers, root: Path) -> _Start:
     return _Start(merged.text, parse_table(merged.text), record=record)
 
 
-def _last_given(source: Path, root: Path) -> str:
-    """The text that this file had when the table was set up from it, or nothing if it was not."""
+def _last_given(root: Path) -> str:
     with suppress(UserError):
-        return read_table_text(root / plan.GIVEN_FILE).partition(_from(source))[2]
+        return read_table_text(root / plan.GIVEN_FILE)
     return ""
-
-
-def _from(source: Path) -> str:
-    return f"# What `tableref setup` last read from {source.resolve().as_uri()}\n"
 
 
 def _warn(text: str) -> None:

@@ -229,13 +229,26 @@ def test_what_has_changed_in_the_file_replaces_only_itself(card, mine):
     assert (new.kiosk.enabled, new.web.needs_pairing) == (False, False)
 
 
-@pytest.mark.parametrize("again", [f"--table {CARDBOARD}", f"--table {ZONED}", "--build panel"])
+@pytest.mark.parametrize("again", [f"--table {ZONED}", "--build panel"])
 def test_another_file_or_build_brings_its_hardware_and_keeps_the_rest(card, mine, again):
     old, new = load_table(card.file), card.setup(f"--yes {again}")
     assert (settings(new), new.panel["pass"]) == (settings(old), "GPIO17")
     assert "# Loud enough." in card.file.read_text()
     assert "secret" not in card.said
     assert card.setup(f"--yes --table {mine}").lake == load_table(mine).lake
+
+
+def test_a_copy_of_the_file_replaces_only_what_differs(card, mine):
+    edit(mine, "[play]", "timings.miss_s = 2\nrace.finish = 20\n[play]")
+    old = card.setup(f"--yes --table {mine}")
+    new = card.setup(f"--yes --table {CARDBOARD}")
+    assert (settings(new), new.panel, new.lights) == (settings(old), old.panel, old.lights)
+    assert (new.timings.miss_s, new.race.finish) == (2, None)
+
+
+def test_a_table_from_no_known_file_keeps_the_parts_that_the_file_does_not_give(card):
+    old = card.setup(f"--yes --build cardboard {ANSWERS} --pin finish=20 --active-high beam-1")
+    assert card.setup(f"--yes --table {CARDBOARD}") == old
 
 
 def test_what_another_file_says_replaces_an_answer(card, mine, tmp_path):
@@ -245,6 +258,12 @@ def test_what_another_file_says_replaces_an_answer(card, mine, tmp_path):
     new = card.setup(f"--yes --table {other}")
     assert (new.language, new.play.players, new.sound.enabled) == ("de", 3, False)
     assert (new.mqtt.host, new.mqtt.password, new.play.game) == ("other.test", None, "snails")
+
+
+def test_one_hook_in_single_brackets_gives_way_to_a_list(card, mine):
+    edit(card.file, "[[hooks]]", "[hooks]")
+    edit(mine, "[play]", 'hooks = [{ on = "fault", run = ["true"] }]\n[play]')
+    assert [hook.on for hook in card.setup(f"--yes --table {mine}").hooks] == ["fault"]
 
 
 def test_an_answer_that_clashes_with_the_new_file_is_named_and_gives_way(card, mine):

@@ -57,20 +57,26 @@ def with_build(name: str, installed: str) -> Merged:
     return _with_hardware(given, installed, stock=_settings(given))
 
 
-def with_file(given: str, installed: str, last_given: str = "") -> Merged:
+def with_file(given: str, installed: str, last_given: str, same_path: bool) -> Merged:
     """A builder's own file, with what was chosen or edited on the table and is not replaced.
 
-    `last_given` is the same file as it was when it was last installed. Only what has changed since
-    then replaces anything. Without it, the file's hardware does, and any setting that it gives,
-    apart from a `[play]` that is still as it was shipped.
+    `last_given` is the file that setup was given before, if any. For the same table, only what
+    differs from that replaces anything. A file for another table replaces all the hardware.
     """
     new, last, old = _settings(given), _settings(last_given), _settings(installed)
-    if not (last and old) or new.get("name") != last.get("name"):
-        name = parse_table(given).name
-        shipped = _settings(build_text(name if name in BUILDS else "drawer"))
+    name = new.get("name")
+    last = last if name == last.get("name") else {}
+    if not (edited := same_path and last and old):
+        shipped = _settings(build_text(name.value if name and name.value in BUILDS else "drawer"))
         stock = {key: it for key, it in shipped.items() if key.startswith("play.")}
-        return _with_hardware(given, installed, stock)
-    deleted = {key for key in last.keys() - new.keys() if old.get(key) == last[key]}
+        if not name or name != old.get("name"):
+            return _with_hardware(given, installed, stock)
+        last |= stock
+    deleted = {
+        key
+        for key in last.keys() - new.keys()
+        if _is_hardware(key) or (edited and old.get(key) == last[key])
+    }
     staying = {key: it for key, it in old.items() if key not in deleted}
     whole = _table(installed) is not None
     wanted = (staying if whole else new | staying) | _changes(new, last, old)
@@ -82,13 +88,16 @@ def with_file(given: str, installed: str, last_given: str = "") -> Merged:
 def _with_hardware(given: str, installed: str, stock: _Settings) -> Merged:
     """The settings of `given` that are as in `stock` are nobody's choice, so they give way."""
     new, old = _settings(given), _settings(installed)
-    hardware = set(map(fold, _HARDWARE))
-    staying = {key: it for key, it in old.items() if not {key, key.split(".")[0]} & hardware}
+    staying = {key: it for key, it in old.items() if not _is_hardware(key)}
     table, kept, lost = _combined(new, new | staying | _changes(new, stock, old))
     if places := places_of(parse_table(given).lake):
         table = replace(table, lake=replace(table.lake, beams=placed_beams(table.lake, places)))
     text = _with_other_sections(given, installed)
     return Merged(rewritten(text, parse_table(text), table), kept, lost)
+
+
+def _is_hardware(key: str) -> bool:
+    return any(fold(name) in (key, key.split(".")[0]) for name in _HARDWARE)
 
 
 def _changes(new: _Settings, before: _Settings, old: _Settings) -> _Settings:
@@ -127,7 +136,7 @@ def _with_other_sections(given: str, installed: str) -> str:
 def _settings(text: str) -> _Settings:
     """Each key by its folded name, as `play.players`. Of broken TOML, the sections that are whole.
 
-    `[mqtt]` counts as one key, so that a broker is never sent another's password.
+    `[mqtt]` counts as one key, so that no broker is sent another's password. So do the hooks.
     """
     document: dict[str, Any] = {}
     readable = ""
@@ -137,7 +146,7 @@ def _settings(text: str) -> _Settings:
             readable += part
     settings = []
     for name, value in document.items():
-        if isinstance(value, dict) and fold(name) != "mqtt":
+        if isinstance(value, dict) and fold(name) not in ("mqtt", "hooks"):
             settings += [_Setting((name, key), it) for key, it in value.items()]
         else:
             settings.append(_Setting((name,), value))
