@@ -34,6 +34,7 @@ class Narrator:
         # These serve from the start, since a history may begin in the middle of a game.
         self._books = [*(game.phrasebook for game in plugins.built_in().values()), PHRASES]
         self._lines: Mapping[str, str] = {}
+        self._level: str | None = None
         self._forgiven: tuple[type[Exception], ...] = ()
         """What a plug-in's faulty line may raise. In a built-in game, it shows a garbled event."""
 
@@ -54,15 +55,20 @@ class Narrator:
 
     def _meet(self, record: Record) -> None:
         self._players = dict(enumerate(zip(record["names"], record["colours"], strict=True), 1))
-        name = record["game"]
+        name, self._level = record["game"], record.get("level")
         game = plugins.built_in().get(name) or plugins.installed().games.get(name)
         self._books = [book for book in (getattr(game, "phrasebook", None), PHRASES) if book]
         self._lines = getattr(game, "terminal_lines", {})
         self._forgiven = () if name in plugins.built_in() else _FAULTY_LINE
 
     def _line(self, record: Record) -> str | None:
-        """The phrase `line.EVENT`. A field's value is the phrase `FIELD.VALUE`, if there is one."""
+        """The phrase `line.EVENT.LEVEL`, or else `line.EVENT`.
+
+        A field's value is the phrase `FIELD.VALUE`, if there is one.
+        """
         key = f"line.{record['event']}"
+        if self._book_with(f"{key}.{self._level}"):
+            key += f".{self._level}"
         values: dict[str, object] = {
             field: self._word(field, value) if isinstance(value, str) else value
             for field, value in record.items()

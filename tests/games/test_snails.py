@@ -2,6 +2,7 @@ from itertools import permutations
 
 import pytest
 
+from firmware_host.games import Lamp
 from firmware_host.table.schema import Snail
 
 ALL_THREE = ("top", "middle", "bottom")
@@ -174,6 +175,22 @@ def test_v17_a_finisher_is_exact_and_an_unseen_snail_has_no_verdict(play):
     race.cross_finish("red")
     race.press("pass", "two", "pass")
     assert race.pick("turn_ended", "verdict") == ["exact", None]
+
+
+@pytest.mark.parametrize("level", ["lights", "referee"])
+def test_v17_an_unseen_snail_is_told_how_far_to_go_and_has_no_count(play, level):
+    race = play("snails", level=level, race={"snails": (Snail("red", "GPIO20", "GPIO21"),)})
+    captions = []
+    for button in ("pass", "one", "four"):
+        race.press(button)
+        captions.append(race.daemon.snapshot().scene.caption)
+    assert captions == ["Blue: roll the dice", "Blue: go 1 turn", "Blue: go 4 turns"]
+    assert race.lit("count") == ["blue"] * 4
+    race.tap("dice", faces=["red"] * 4)
+    scene = race.daemon.snapshot().scene
+    assert (scene.caption, scene.alone) == ("Blue: no turns this time", (Lamp("blue", "dim"),))
+    race.press("pass")
+    assert race.pick("turn_ended", "turns") == [0, None]
 
 
 def test_v18_the_table_rolls_and_undo_meets_the_same_dice(play):

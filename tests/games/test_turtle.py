@@ -2,6 +2,7 @@
 
 import pytest
 
+from firmware_host.cli.narrator import Narrator
 from firmware_host.games.turtle.virtual.boards import ANIMALS, BOARDS
 from tests.support import JUST_IN_THE_LAKE
 
@@ -176,6 +177,18 @@ def test_t21_lights_level_keeps_no_score(play):
     assert table.pick("turtle_landed", "flips") == [2, 2]
     assert refusals(table) == ["not_at_this_level"]
     assert table.events("swim_ring_given") == []
+
+
+def test_t21_lights_level_says_what_the_landing_earns_and_reminds_of_the_ring(play):
+    table = play(level="lights")
+    table.flick("edge")
+    assert table.said()[-1] == (
+        "Splash! The edge! That earns two tiles. With a swim ring, flip one more."
+    )
+    assert table.daemon.snapshot().scene.caption == "Red: edge, earns 2 (+1 with a swim ring)"
+    assert table.lit("count") == ["white", "white", "dim orange", None]
+    lines = list(map(Narrator().say, table.events()))
+    assert lines[-1] == "  Red lands: edge, earns 2 (+1 with a swim ring)"
 
 
 def test_t22_undo_goes_back_from_a_win_to_the_very_start(play):

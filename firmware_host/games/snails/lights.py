@@ -36,6 +36,8 @@ def show(setup: Setup, state: RaceState) -> Scene:
         trinkets = tuple(Lamp(colour) for colour in _TRINKET_COLOURS.values()) * len(setup.players)
         caption = BOOK("caption.lay_out", count=len(trinkets), name=player.called)
         return Scene(caption, dots(trinkets), seat, count=count, plain=plain)
+    if not state.is_counted:
+        return _uncounted(setup, state)
     verdict = None if state.dice is None else state.verdict(state.dice)
     dice = "?" if state.dice is None else state.dice
     return Scene(
@@ -73,6 +75,22 @@ def put_back(trinket: Trinket) -> Scene:
 def _before_the_off(state: RaceState) -> bool:
     untouched = abs(state.push.travel) <= LINED_UP and not any(state.trinkets)
     return state.turn == 1 and untouched and (state.dice is None or bool(state.faces))
+
+
+def _uncounted(setup: Setup, state: RaceState) -> Scene:
+    """Show only the turns to make, since players must count this shell by eye."""
+    player = setup.player(state.player)
+    turns = (Lamp(player.colour),) * (state.dice or 0)
+    key = "caption.roll" if state.dice is None else "caption.go" if turns else "caption.no_turns"
+    return Scene(
+        BOOK(key, name=player.called, count=len(turns)),
+        ring=dots(turns) if turns else quarter(state.player, player.colour),
+        players=only(state.player, 4, Lamp(player.colour)),
+        count=first(turns, DICE),
+        rows=_trinkets(state),
+        pass_after=_pass_after(state, None),
+        alone=(Lamp(player.colour, "dim"),) if state.dice == 0 else (),
+    )
 
 
 def _podium(setup: Setup, state: RaceState) -> Scene:

@@ -75,6 +75,11 @@ class RaceState(GameState, frozen=True, kw_only=True):
         return max(0, self.push.lines)
 
     @property
+    def is_counted(self) -> bool:
+        """Whether the table can follow the active snail's shell."""
+        return self.counted[self.player - 1]
+
+    @property
     def angle(self) -> float:
         return self.angles[self.player - 1]
 
@@ -103,7 +108,7 @@ class RaceState(GameState, frozen=True, kw_only=True):
 
     def verdict(self, target: int) -> Verdict | None:
         """Where the active snail stands against a dice count, if the table can tell."""
-        if not self.counted[self.player - 1]:
+        if not self.is_counted:
             return None
         if self.player in self.podium:
             return "exact"

@@ -35,14 +35,17 @@ def show(setup: Setup, state: TurtleState) -> Scene:
         )
     zone, left = state.landing.zone, state.flips - len(state.flipped)
     call = Lamp(_ZONE_COLOURS[zone], "on" if state.landing.sure else "pulse")
-    key = "caption.landed" if state.landing.sure else "caption.landed_unsure"
+    refereed = setup.level == "referee"
+    key = "caption.landed" if refereed else "caption.earns"
+    key += "" if state.landing.sure else "_unsure"
+    reminder = () if refereed else (Lamp(_SWIM_RING, "dim"),)
     flips = _flips(state, "on" if state.landing.sure else "pulse")
     return Scene(
         BOOK(key, name=player.called, zone=BOOK(f"zone.{zone}"), flips=state.flips),
         ring=spots(flips, player.colour),
         players=seat,
         zone=_zone(zone, call),
-        count=first(_flips(state, "on"), 4),
+        count=first(_flips(state, "on") + reminder, 4),
         rows=rows,
         pass_after=left * _SECONDS_A_FLIP,
         plain={"count": flips},

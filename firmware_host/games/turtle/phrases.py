@@ -24,7 +24,7 @@ def say(setup: Setup, state: TurtleState, event: Event) -> Phrase | None:
     match event:
         case TurtleLanded(_, zone, sure, flips):
             call = BOOK(f"say.{zone}" if sure else f"say.{zone}_unsure")
-            words = sentences(call, BOOK("say.flip", count=flips), *_look_for(setup, state))
+            words = sentences(call, *_how_many(setup, flips), *_look_for(setup, state))
             return Phrase(words, effect=None if zone == "miss" else "splash", tune=zone)
         case TileFlipped(_, animal):
             return Phrase(_animal(animal), waits=True)
@@ -38,10 +38,18 @@ def say(setup: Setup, state: TurtleState, event: Event) -> Phrase | None:
 def ahead(setup: Setup) -> Iterator[str]:
     yield from BOOK.fixed("say.", "refused.")
     yield from (BOOK("say.flip", count=count) for count in range(1, _MOST_FLIPS + 1))
+    yield from (BOOK("say.earns", count=count) for count in range(1, _MOST_FLIPS))
     yield from (_ball(row, space) for row in range(1, ROWS + 1) for space in range(1, SPACES))
     for player in setup.players:
         yield BOOK("say.swim_ring", name=player.called)
         yield from (_animal(animal) for row in player.board or () for animal in row)
+
+
+def _how_many(setup: Setup, flips: int) -> list[str]:
+    """Only a referee knows who holds a swim ring, and so how many tiles to flip in all."""
+    if setup.level == "referee":
+        return [BOOK("say.flip", count=flips)]
+    return [BOOK("say.earns", count=flips), BOOK("say.ring_reminder")]
 
 
 def _look_for(setup: Setup, state: TurtleState) -> list[str]:

@@ -110,6 +110,7 @@ function turn(game) {
       setup.level === "referee" && !setup.laid_out && state.turn === 1 && !state.trinkets.flat().length;
     return [racer, beforeTheOff ? layOut(setup.players.length) : rolling(colour)];
   }
+  if (!state.counted[state.player - 1]) return [racer, dice(state, colour), toGo(state.dice)];
   const sign = SIGNS[facts.verdict];
   return [
     racer,
@@ -143,6 +144,13 @@ function dice({ faces, dice: count }, colour) {
       counts ? 54 : 38,
     );
   });
+}
+
+/** The turns to make, for a snail whose shell the table cannot count. */
+function toGo(turns) {
+  if (turns === null) return null;
+  const number = s("text", { class: "to-go", x: 245, y: 125, dy: "0.35em" }, String(turns));
+  return [number, place(icon(turns ? "go" : "stop"), 325, 125, 84)];
 }
 
 /** A circle for each turn: empty if it is still to come, and crossed if it was one too many. */

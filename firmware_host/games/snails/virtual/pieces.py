@@ -117,7 +117,7 @@ class RacePieces(Pieces):
         track.restock(lacking(self.cards), self._position)
         if state.faces or state.turn != self._turn or dice.count(self._colour) != state.dice:
             dice.faces = state.faces
-        if state.counted[state.player - 1]:
+        if state.is_counted:
             line = round(self._position - state.angle)
             if abs(self._position - state.angle - line) > _NEAR:  # It has been re-zeroed.
                 self.world.shells[self._colour].take_as(line + state.angle)

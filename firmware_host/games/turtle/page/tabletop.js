@@ -125,8 +125,8 @@ function tileAt(grid, index, name, found, awaits, send) {
 }
 
 /** A finger that points at the tiles, for each that may still be turned. */
-function flipsLeft({ game, virtual }, [x, y, size]) {
-  const ringed = game.state.rings[game.state.player - 1];
+function flipsLeft({ virtual }, [x, y, size]) {
+  const ringed = virtual.pieces.ring;
   const count = virtual.places.length ? 0 : virtual.pieces.flips_left;
   const finger = () =>
     draw(
@@ -173,7 +173,8 @@ function lookingFor({ game, virtual }, spot) {
   const animals = listing(wanted.filter(Boolean).map((name) => t.word("animal", name)));
   const label = t("page.looking_for", { animals: animals || t("page.nothing_more") });
   const ring =
-    game.state.rings[seat - 1] &&
+    virtual.pieces.ring &&
+    !virtual.places.length &&
     s("g", { class: "pop", role: "img", "aria-label": t("page.has_ring") }, swimRing());
   return place(
     s(

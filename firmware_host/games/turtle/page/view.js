@@ -54,13 +54,15 @@ function flicking({ state }) {
   ];
 }
 
-function flipping({ state, facts }) {
-  const count = state.landing ? facts.flips : state.flipped.length;
+function flipping({ setup, state, facts }) {
+  const reminds = setup.level === "lights";
+  const count = state.landing ? facts.flips + reminds : state.flipped.length;
   const columns = Math.min(count, 2);
   const size = count === 1 ? 130 : 94;
   const tiles = range(count).map((index) => {
     const x = 300 + ((index % 2) - (columns - 1) / 2) * 99;
     const y = count > 2 ? 51 + 98 * Math.floor(index / 2) : 100;
+    if (reminds && index === count - 1) return place(ringReminder(), x, y, size);
     const flipped = state.flipped[index];
     const face = flipped ? tile(flipped) : tileBack();
     const borrowed = state.landing && state.rings[state.player - 1] && index === count - 1;
@@ -76,6 +78,17 @@ function flipping({ state, facts }) {
       place(s("g", { class: "throb" }, icon("question")), 32, 32, 60),
     tiles,
   ];
+}
+
+/** In place of a tile, where the table does not know who holds a swim ring. */
+function ringReminder() {
+  return s(
+    "g",
+    { class: "pop reminder" },
+    s("rect", { x: -44, y: -44, width: 88, height: 88, rx: 14 }),
+    place(swimRing(), 0, 0, 66),
+    place(icon("question"), 30, 30, 36),
+  );
 }
 
 /** `act` holds what a tap may do here: `play`, or `correct`. */

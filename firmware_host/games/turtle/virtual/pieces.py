@@ -35,6 +35,8 @@ class _Kept(Struct, frozen=True):
     turtle: Glide | None
     balls: list[list[int]]
     moved: list[int]
+    ring: bool = False
+    rings_won: frozenset[int] = frozenset()
 
 
 class TurtlePieces(Pieces):
@@ -49,9 +51,12 @@ class TurtlePieces(Pieces):
     def prepare(self) -> None:
         self.tiles = self.world.get(Tiles)
         self.boards = boards_for(self.setup, self.world)
+        # The daemon keeps the next four at `referee` level, but not at `lights`.
         self._balls = [[0] * len(board) for board in self.boards]
         self._moved: list[int] = []
-        """With `_balls`, what the daemon keeps at `referee` level but not at `lights`."""
+        self._ring = False
+        self._rings_won: frozenset[int] = frozenset()
+        """The seats that will have a swim ring in their next turn."""
         self._memory = Memory(self.world.random, _REMEMBERS)
         self._turn = self.state.turn
 
@@ -72,8 +77,13 @@ class TurtlePieces(Pieces):
         return [animal for animal in self.tiles.face_up if animal in reached]
 
     @property
+    def has_ring(self) -> bool:
+        return self.state.has_ring if self.refereed else self._ring
+
+    @property
     def flips_left(self) -> int:
-        return max(0, self.state.flips - len(self.tiles.face_up)) if self.state.played else 0
+        flips = self.state.flips + (self.has_ring and not self.refereed)
+        return max(0, flips - len(self.tiles.face_up)) if self.state.played else 0
 
     @property
     def places(self) -> list[int]:
@@ -86,6 +96,7 @@ class TurtlePieces(Pieces):
             "tiles": self.tiles.visible,
             "found": self.found,
             "flips_left": self.flips_left,
+            "ring": self.has_ring,
             "balls": self.balls[self.state.player - 1],
             "wanted": self.wanted,
         }
@@ -97,6 +108,7 @@ class TurtlePieces(Pieces):
         state, lake, tiles = self.state, self.world.lake, self.tiles
         if state.turn != self._turn or not (state.played or state.flying):
             self._turn, self._moved, tiles.face_up = state.turn, [], []
+            self._ring = state.player in self._rings_won
             lake.clear()
         sliding = lake.glide and not lake.turtle
         if state.landing and state.landing.zone != lake.zone and not sliding:
@@ -107,12 +119,14 @@ class TurtlePieces(Pieces):
     def keep(self) -> _Kept:
         tiles, lake = self.tiles, self.world.lake
         turtle = lake.glide if lake.turtle else None
-        return _Kept(self._turn, tiles.animals, tiles.face_up, turtle, self._balls, self._moved)
+        score = self._balls, self._moved, self._ring, self._rings_won
+        return _Kept(self._turn, tiles.animals, tiles.face_up, turtle, *score)
 
     def restore(self, kept: _Kept) -> None:
         if sorted(kept.tiles) != sorted(self.tiles.animals):
             return  # The table file has other animals now.
         self._turn, self._balls, self._moved = kept.turn, kept.balls, kept.moved
+        self._ring, self._rings_won = kept.ring, kept.rings_won
         self.tiles.animals, self.tiles.face_up = kept.tiles, kept.face_up
         if kept.turtle:
             self.world.lake.hold(Glide(kept.turtle.path, 0))
@@ -168,11 +182,12 @@ class TurtlePieces(Pieces):
                 yield from self.press(ROW_BUTTONS[row - 1])
 
     def _move_balls(self) -> Script:
-        """At `lights` level the balls are ours to move, and the daemon hears only of a win."""
+        """At `lights` level the balls and rings are ours, and the daemon hears only of a win."""
         seat = self.state.player
         while row := self._row_to_move(self.tiles.face_up):
             self._balls[seat - 1][row - 1] += 1
             self._moved.append(row)
+        self._rings_won = self._rings_won - {seat} if self._moved else self._rings_won | {seat}
         return self.tap(SetFinished(seat)) if self.places else _pause(_TURNING_S)
 
     def _row_to_move(self, face_up: list[str]) -> int | None:

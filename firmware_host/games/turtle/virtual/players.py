@@ -36,7 +36,7 @@ class TurtlePlayers(Players):
             if sum(self.balls[me]) == len(self.tiles.animals):
                 self.over = True
                 return
-        self.rings[me] = self.refereed and sum(self.balls[me]) == before
+        self.rings[me] = sum(self.balls[me]) == before
         yield 0.6
         self.tiles.face_up = []
         if self.random.random() < 0.5:  # Otherwise it is left for the next player to fetch.
