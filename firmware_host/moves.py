@@ -62,6 +62,11 @@ class ShellMoved(Move, frozen=True):
     angle: float
     """Turns past the last line-up reached: a little below 0 when only just lined up."""
 
+    def and_then(self, later: "ShellMoved") -> "ShellMoved":
+        """This movement and the same shell's next, as one."""
+        lines, travel = self.lines + later.lines, self.travel + later.travel
+        return ShellMoved(self.colour, lines, travel, later.angle)
+
 
 class ShellPushed(Move, frozen=True):
     """A shell has gone half a turn since it last stood still. This comes once for each push."""

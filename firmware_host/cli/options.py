@@ -110,7 +110,7 @@ daemon_options = together(
     table_option,
     game_options,
     language_option,
-    click.option("--new", is_flag=True, help="Start afresh, even if an unfinished game matches."),
+    click.option("--new", is_flag=True, help="Start afresh, even if a game is unfinished."),
     click.option("--forget-lake", is_flag=True, help="Drop what the table has learnt of its lake."),
     state_option,
     click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="The page's port."),

@@ -17,6 +17,7 @@ from firmware_host.daemon.store import LastRun
 from firmware_host.daemon.volume import VolumeFile
 from firmware_host.games.catalogue import broken_games, find_game
 from firmware_host.referee.guard import FAILED, UNUSABLE, fault_of
+from firmware_host.referee.kiosk import handed_on
 from firmware_host.referee.memory import Checkpoint
 from firmware_host.referee.saved import steps_until, why_unfit
 from firmware_host.table import Table
@@ -53,10 +54,11 @@ def open_daemon(
         unfit = partial(why_unfit, games=options.games)
         why_not = wanted and unfit(wanted)
         saved = None if why_not else wanted
+        family, absent = options.family(table, last.saved.setup) if last.saved else (None, ())
+        set_aside = not wanted and _is_worth_keeping(table, options, last)
+        saved = last.saved if set_aside else saved
         steps = steps_until(saved, last.steps, unfit) if saved else ()
         if saved and table.kiosk.enabled:
-            from firmware_host.referee.kiosk import handed_on
-
             saved, steps = handed_on(find_game(saved.setup.game, options.games), saved, steps)
         start = Checkpoint(
             preset,
@@ -69,9 +71,11 @@ def open_daemon(
             learnt=None if options.forget_lake else last.learnt,
             volume=volume.read() if volume else None,
             laid_out=options.laid_out,
-            # The page is on by default, so only the choice of `referee` shows that it is in use.
-            has_screen=table.web.enabled and table.preset.level == "referee",
-            family=options.family(table, last.saved) if last.saved and not saved else None,
+            flags=options.flags,
+            family=family,
+            absent=absent,
+            set_aside=set_aside,
+            has_screen=table.web.enabled,
         )
         daemon = Daemon(table, start, clock, journal, lag, options.games)
         if options.record:
@@ -99,6 +103,13 @@ def save_last_minutes(daemon: Daemon, folder: Path) -> None:
         _log.warning("%s: the last minutes could not be saved: %s.", path, error.strerror)
     else:
         _log.info("The last minutes of input are in %s", path)
+
+
+def _is_worth_keeping(table: Table, options: RunOptions, last: LastRun) -> bool:
+    """Whether `undo` should bring back the last run's game, though this run does not resume it."""
+    if table.kiosk.enabled or not last.saved or last.saved.ended or not last.steps:
+        return False
+    return not why_unfit(last.saved, options.games)
 
 
 def _name_broken_games(daemon: Daemon) -> None:

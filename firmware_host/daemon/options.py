@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import get_args
 
 import msgspec
+from msgspec.structs import replace
 
 from firmware_host.errors import UserError
 from firmware_host.games import GameType, NewGame, Setup, find_game
 from firmware_host.games.catalogue import BrokenGame, nearest_count, players_in_words
 from firmware_host.games.table_actions import Entrant, entrants
 from firmware_host.plugins import DEFAULT_GAME
+from firmware_host.referee.kiosk import may_resume
 from firmware_host.referee.memory import SavedGame
-from firmware_host.referee.setup import same_again, why_not_playable
+from firmware_host.referee.setup import left_out, next_to_join, same_again, why_not_playable
 from firmware_host.table import Table
 from firmware_host.table.schema import Level
 
@@ -35,6 +37,11 @@ class RunOptions:
     forget_lake: bool = False
     laid_out: bool = False
     """The virtual table sets the pieces out, so nobody need be asked to."""
+
+    @property
+    def flags(self) -> str:
+        """The options that choose a game, in a form that the next run can compare with its own."""
+        return msgspec.json.encode([self.game, self.players, self.level, self.laid_out]).decode()
 
     def preset(self, table: Table) -> NewGame:
         """The game to start when there is none to resume. Raises UserError."""
@@ -66,23 +73,33 @@ class RunOptions:
             unchanged &= setup.settings == msgspec.json.decode(
                 msgspec.json.encode(game.section_of(table))
             )
-        over = isinstance(saved.state, dict) and saved.state.get("over")
         return (
             (setup.level == "referee" or unchanged)
-            and not (self.new or over or saved.abandoned)
-            and self.allows(setup)
+            and not (self.new or saved.ended)
+            and self._agrees_with(setup)
             and self._suits_kiosk(table, game, setup)
         )
 
-    def family(self, table: Table, saved: SavedGame) -> NewGame | None:
-        """The choices to remember from a saved game that is not resumed.
+    def family(self, table: Table, setup: Setup) -> tuple[NewGame | None, tuple[Entrant, ...]]:
+        """The choices and the absent players to remember from a game that is not resumed.
 
-        Other flags, or a change to the file's `[play]`, are the later word. A kiosk keeps nobody.
+        Other flags, or a change to the file's `[play]`, are the later word on all but the names,
+        unless they give names too. A kiosk keeps nobody.
         """
-        setup = saved.setup
-        if table.kiosk.enabled or setup.preset != table.play or not self.allows(setup):
-            return None
-        return setup.family or same_again(setup)
+        if table.kiosk.enabled:
+            return None, ()
+        last = setup.family or same_again(setup)
+        if setup.preset == table.play and self._agrees_with(setup):
+            return last, setup.absent
+        preset, known = self.preset(table), (*last.players, *setup.absent)
+        if any(entrant.name for entrant in preset.players):
+            return None, left_out(known, preset.players)
+        players = (*last.players, *next_to_join(table, last, setup), *entrants(4))
+        players = players[: len(preset.players)]
+        choices = replace(
+            preset, players=players, auto_pass=table.play.auto_pass, dice=table.play.dice
+        )
+        return choices, left_out(known, players)
 
     def allows(self, setup: Setup | NewGame) -> bool:
         """Whether a game is as was asked, in all that was asked."""
@@ -92,6 +109,10 @@ class RunOptions:
             and self.level in (None, setup.level)
             and self.players in (None, len(names), names)
         )
+
+    def _agrees_with(self, setup: Setup) -> bool:
+        """The same command again asks for nothing new, whatever people have started since."""
+        return setup.flags == self.flags or self.allows(setup)
 
     def _game(self, table: Table) -> GameType:
         """The table file's game gives way if it is broken. One that was asked for does not."""
@@ -109,11 +130,7 @@ class RunOptions:
         return find_game(DEFAULT_GAME)
 
     def _suits_kiosk(self, table: Table, game: GameType, setup: Setup) -> bool:
-        if not table.kiosk.enabled:
-            return True
-        from firmware_host.referee.kiosk import may_resume
-
-        return may_resume(table, game, setup, self.preset(table))
+        return not table.kiosk.enabled or may_resume(table, game, setup, self.preset(table))
 
     def _entrants(self, table: Table, game: GameType) -> tuple[Entrant, ...]:
         """The table file's players are fitted to the game. Those that were asked for are not."""

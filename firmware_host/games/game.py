@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 
 from firmware_host.events import Event, Phrase
 from firmware_host.games.scene import Scene
-from firmware_host.games.table_actions import NewGame
+from firmware_host.games.table_actions import Entrant, NewGame
 from firmware_host.language import PHRASES, Phrasebook, listing, name_of
 from firmware_host.moves import Action, Move, Zone
 from firmware_host.sensing.sensor import Sensor
@@ -55,6 +55,10 @@ class Setup(Struct, frozen=True):
     """The pieces are virtual, and set themselves out, so nobody need be asked to."""
     family: NewGame | None = None
     """What people last chose, if this is only the preset that a restart put in its place."""
+    absent: tuple[Entrant, ...] = ()
+    """Named players of earlier games, for whom the last choices had too few seats."""
+    flags: str | None = None
+    """What the table's command had asked for when the game began, only to be compared."""
 
     @property
     def seats(self) -> range:
@@ -165,8 +169,8 @@ class Game(ABC, Generic[S]):
     """Its phrases in each language, for its captions, speech, view and lines in the terminal.
 
     The phrase `title` names the game. In the terminal, `refused.REASON` describes a refusal, and
-    `line.EVENT` describes an event, with its fields and `{who}`. A field is shown as the phrase
-    `FIELD.VALUE`, if there is one.
+    `line.EVENT` describes an event, with its fields and `{who}`, unless `line.EVENT.LEVEL` does. A
+    field is shown as the phrase `FIELD.VALUE`, if there is one.
     """
     terminal_lines: ClassVar[Mapping[str, str]] = {}
     """The terminal's line for each of its events: a format of the event's fields and `{who}`."""

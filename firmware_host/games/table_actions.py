@@ -49,11 +49,17 @@ class SetMenu(Action, frozen=True, tag="set_menu"):
     open: bool
 
 
+class SetRobot(Action, frozen=True, tag="set_robot"):
+    """The virtual table tells a kiosk that a robot has begun or ended a move."""
+
+    moving: bool
+
+
 class PowerOff(Action, frozen=True, tag="power_off"):
     """Only the panel's menu can ask for this."""
 
 
-TABLE_ACTIONS = (NewGame, ZeroShell, ForgetLake, SetVolume, SetMenu)
+TABLE_ACTIONS = (NewGame, ZeroShell, ForgetLake, SetVolume, SetMenu, SetRobot)
 
 
 def entrants(players: int | tuple[str, ...]) -> tuple[Entrant, ...]:

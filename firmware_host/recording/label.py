@@ -52,6 +52,7 @@ def decode_label(text: str, name: object) -> Label:
     # And one from before a kiosk could be locked, with the freedom that its visitors had.
     if isinstance(kiosk := written.table.get("kiosk"), dict) and "lock_menu" not in kiosk:
         written.start["lax_kiosk"] = True
+    written.start.setdefault("old_rules", "flags" not in written.start)
     kind = table_type(plugins.built_in().values())
     if not written.table.keys() <= fields_of(kind).keys():
         kind = table_type(game for game in all_games().values() if heading(game) in written.table)

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from firmware_host.games import Lamp, Refusal, Scene
 from firmware_host.games.scene import Lamps, pulsing
 from firmware_host.language import PHRASES
+from firmware_host.moves import ShellMoved
 from firmware_host.referee.menu import Menu
 from firmware_host.sensing.sensor import NEVER
 from firmware_host.table import Table
@@ -12,19 +13,24 @@ from firmware_host.table import Table
 _MENU_S = 30.0
 _NO_S = 0.8
 _HINT_S = 4.0
+_A_PUSH = 1 / 8
+"""A shell that stays within this many turns, or one count, of where it stood is only trembling."""
 _GENTLE_NO = Scene(ring=(Lamp("sand", "dim"), None) * 4)
 
 
 class Display:
     """Each of these comes or goes by itself, after a time."""
 
-    def __init__(self, table: Table, last_activity: float, idle: bool) -> None:
+    def __init__(self, table: Table, last_activity: float, idle: bool, robot_moving: bool) -> None:
         self.menu: Menu | None = None
         self.idle = idle
         """A kiosk has given up on its game, and is inviting the next visitors."""
         self.last_activity = last_activity
-        """When somebody last touched the table."""
+        """When somebody last played, or used the menu."""
+        self.robot_moving = robot_moving
+        """What happens now is not play, but a kiosk lets it finish before going idle."""
         self._table = table
+        self._rolled: dict[str, ShellMoved] = {}
         self._refusal: Refusal | None = None
         self._refusal_ends = NEVER
 
@@ -42,6 +48,20 @@ class Display:
             return False
         self.menu, self.idle = None, True
         return True
+
+    def played(self, t: float) -> None:
+        """Put off the end of the menu, and a kiosk's invitation."""
+        if not self.robot_moving:
+            self.last_activity = t
+        self._rolled.clear()
+
+    def push_in(self, move: ShellMoved) -> ShellMoved | None:
+        """All of this shell's movement since the last play, once that is more than trembling."""
+        if earlier := self._rolled.get(move.colour):
+            move = earlier.and_then(move)
+        self._rolled[move.colour] = move
+        trembling = max(_A_PUSH, 1.5 * self._table.one_count(move.colour))
+        return move if abs(move.travel) > trembling else None
 
     def refuse(self, t: float, refusal: Refusal) -> None:
         self._refusal, self._refusal_ends = refusal, t + (_HINT_S if refusal.hint else _NO_S)
@@ -82,4 +102,5 @@ class Display:
     @property
     def _idle_at(self) -> float:
         kiosk = self._table.kiosk
-        return self.last_activity + kiosk.abandoned_s if kiosk.enabled and not self.idle else NEVER
+        waits = kiosk.enabled and not (self.idle or self.robot_moving)
+        return self.last_activity + kiosk.abandoned_s if waits else NEVER

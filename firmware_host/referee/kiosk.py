@@ -1,8 +1,9 @@
-"""What a kiosk lets its visitors do. Only a kiosk loads this."""
+"""What a kiosk lets its visitors do, and what it does for those who never pass."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from typing import Any
 
 from msgspec.structs import astuple, replace
 
@@ -16,14 +17,46 @@ from firmware_host.games.table_actions import (
     ZeroShell,
     entrants,
 )
-from firmware_host.moves import Action, Pressed
+from firmware_host.moves import Action, Flicked, Landed, Move, Pressed, Zone
 from firmware_host.plugins import PLUGIN_ERRORS
 from firmware_host.referee.guard import make_game, stored_state
 from firmware_host.referee.memory import SavedGame, Step
 from firmware_host.referee.snapshot import Snapshot
+from firmware_host.sensing.judge import Judge
 from firmware_host.table import Table
 from firmware_host.table.kiosk import why_nobody_wins
 from firmware_host.table.schema import Level
+
+
+class NextFlick:
+    """Picks out the flicks that start a new turn: those made after the piece has been fetched."""
+
+    def __init__(self, lake: Judge[Any]) -> None:
+        self._lake = lake
+        self._was_empty = True
+        """No sensor saw anything when the lake was last still."""
+        self._follows_a_call = False
+
+    def look(self) -> None:
+        """Note whether the piece has been fetched. Call this before each input."""
+        lake = self._lake
+        if not lake.in_flight:
+            empty = not lake.blocked & ~lake.ignored
+            if empty and not self._was_empty:
+                lake.review(None)  # Or the judge would take the next faint flick for a hand.
+            self._was_empty = empty
+
+    def starts_a_turn(self, move: Move, standing: Zone | None) -> bool:
+        """`standing` is this turn's landing so far. Every move must come here.
+
+        A plain flick shows that the piece was fetched. A doubtful one needs an empty lake.
+        """
+        if isinstance(move, Flicked):
+            self._follows_a_call = standing is not None
+        if not isinstance(move, Landed) or not (self._follows_a_call and standing):
+            return False
+        doubtful = move.glimpsed or move.river_only
+        return not move.soon_after and (self._was_empty or not doubtful)
 
 
 def why_refused(table: Table, now: Snapshot, action: Action) -> str | None:
@@ -54,7 +87,7 @@ def why_refused(table: Table, now: Snapshot, action: Action) -> str | None:
 
 
 def panel_can_play(table: Table, game: GameType, level: Level, players: int) -> bool:
-    """Whether visitors who have no screen can play such a game to its end."""
+    """Whether people who have no screen can play such a game to its end."""
     return level == "lights" or not why_nobody_wins(table, game, players)
 
 
@@ -79,7 +112,8 @@ def handed_on(
         if step.replaced or stored_state(game, step.state).turn < last_turn:
             break
         kept.append(step)
-    return replace(saved, setup=replace(saved.setup, family=None)), tuple(reversed(kept))
+    setup = replace(saved.setup, family=None, absent=())
+    return replace(saved, setup=setup), tuple(reversed(kept))
 
 
 def _why_not_on_offer(table: Table, ask: NewGame, seated: Iterable[str | None]) -> str | None:

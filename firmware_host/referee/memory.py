@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from firmware_host.events import Announcement, Fault, Speech
 from firmware_host.games import NewGame, Setup
+from firmware_host.games.table_actions import Entrant
 from firmware_host.moves import Move
 from firmware_host.sensing.slide.learnt import Learnt
 from firmware_host.table.sound import Volume
@@ -46,6 +47,11 @@ class SavedGame(Struct, frozen=True, omit_defaults=True):
     abandoned: bool = False
     """A kiosk has given up on it, so it is not to be resumed."""
 
+    @property
+    def ended(self) -> bool:
+        """Whether a game that has been read from the journal is over, or abandoned."""
+        return self.abandoned or bool(isinstance(self.state, dict) and self.state.get("over"))
+
 
 class Change(Struct, frozen=True):
     """One move's lasting effects, to be stored together or not at all."""
@@ -81,16 +87,23 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True):
     """Given when a running referee is being continued: nothing is announced again."""
     idle: bool = False
     last_activity: float | None = field(default=None, name="stirred")
-    """When somebody last touched the table, which a kiosk needs to know."""
+    """When somebody last played, which a kiosk needs to know."""
+    robot_moving: bool = False
     learnt: Learnt | None = None
     """What the table has learnt of its lake, which outlasts any one game."""
     volume: Volume | None = None
     """What people have chosen in place of the table file's."""
     laid_out: bool = False
-    """For each new game's `Setup`."""
+    flags: str | None = None
+    """With `laid_out`, for each new game's `Setup`."""
     family: NewGame | None = None
-    """For the `Setup` of the preset, if there is no game to resume."""
+    absent: tuple[Entrant, ...] = ()
+    """With `family`, for the `Setup` of the preset, if no game is resumed."""
+    set_aside: bool = False
+    """The preset is to replace `saved` at once, so that `undo` can bring that game back."""
     has_screen: bool = False
-    """A kiosk's visitors have the page, and so every button. A recording leaves out `[web]`."""
+    """The page is on, and has every button. A recording leaves out `[web]`."""
+    old_rules: bool = False
+    """For old recordings: a family's menu offers every level, and a kiosk waits for `pass`."""
     lax_kiosk: bool = False
     """For old recordings: the menu offers games that nobody can win, and new games zero shells."""

@@ -16,7 +16,7 @@ from firmware_host.games.scene import Lamps, dots, first, only, pulsing
 from firmware_host.games.table_actions import Entrant, NewGame, PowerOff, SetVolume, ZeroShell
 from firmware_host.language import PHRASES, colour_of, sentences
 from firmware_host.moves import NUMBER_BUTTONS, Action, Flicked, Move, Pressed, ShellMoved
-from firmware_host.referee.setup import last_choices
+from firmware_host.referee.setup import last_choices, next_to_join
 from firmware_host.table import Table
 from firmware_host.table.schema import Level
 from firmware_host.table.sound import LOUDEST
@@ -70,6 +70,7 @@ class Menu:
             if (counts := [count for count in game.player_counts if offers(game, level, count)])
         }
         self._last = last = last_choices(table, games, now)
+        self._known = {it.colour: it for it in (*last.players, *next_to_join(table, last, now))}
         self._page: _Page = "what"
         self._answers: dict[_Page, Any] = {
             "what": last.game,
@@ -115,8 +116,7 @@ class Menu:
         """The move that the game should hear instead, if this one shows that play goes on."""
         if isinstance(move, ShellMoved) and self._page != "players":
             if earlier := self._pushed.get(move.colour):
-                lines, travel = earlier.lines + move.lines, earlier.travel + move.travel
-                move = ShellMoved(move.colour, lines, travel, move.angle)
+                move = earlier.and_then(move)
             self._pushed[move.colour] = move
             return move if move.travel >= _A_PUSH else None
         playing = isinstance(move, Flicked | Action) and not isinstance(move, Pressed)
@@ -227,8 +227,7 @@ class Menu:
 
     @property
     def _colours(self) -> list[str]:
-        seated = filter(None, (entrant.colour for entrant in self._last.players))
-        order = dict.fromkeys((*self._rolled, *seated, *self._table.colours))
+        order = dict.fromkeys((*self._rolled, *filter(None, self._known), *self._table.colours))
         return list(order)[: self._answers["players"]]
 
     def _turn_to(self, page: _Page) -> None:
@@ -284,8 +283,7 @@ class Menu:
 
     def _new_game(self) -> NewGame:
         """The menu asks only a few things. Names, boards and house rules carry on as they are."""
-        last, answers = self._last, self._answers
-        known = {entrant.colour: entrant for entrant in last.players}
+        last, known, answers = self._last, self._known, self._answers
         players = tuple(known.get(colour, Entrant(None, colour)) for colour in self._colours)
         game, level, first = answers["what"], answers["level"], answers["first"]
         return replace(last, game=game, level=level, players=players, first=first)

@@ -1,6 +1,7 @@
 """The referee: it decides who hears each move (the game, the menu or nobody), and what is shown."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -21,6 +22,7 @@ from firmware_host.games.table_actions import (
     NewGame,
     PowerOff,
     SetMenu,
+    SetRobot,
     SetVolume,
     ZeroShell,
 )
@@ -41,6 +43,7 @@ from firmware_host.moves import (
 from firmware_host.referee.display import Display
 from firmware_host.referee.faults import Faults
 from firmware_host.referee.guard import GuardedGame, OnFault
+from firmware_host.referee.kiosk import NextFlick
 from firmware_host.referee.match import Match
 from firmware_host.referee.memory import Change, Checkpoint
 from firmware_host.referee.menu import Leave, Menu
@@ -56,7 +59,7 @@ from firmware_host.sensing.sensor import Signal
 from firmware_host.sensing.shell import ShellRested
 from firmware_host.table import Table
 
-_BY_PEOPLE = Action | Flicked | ShellMoved | ChordHeld | PickStepped | OwnMove
+_WAKES = Action | Flicked | Landed | ShellMoved | ChordHeld | PickStepped | OwnMove
 _NO_ENCODER = Refusal("no_encoder", PHRASES("refused.no_encoder"))
 _NO_SOUND = Refusal("no_sound", PHRASES("refused.no_sound"))
 _CELEBRATION_S = 10.0
@@ -86,8 +89,8 @@ class Referee:
             start.t, start.seq, self._senses.angles, table.kiosk.enabled, volume
         )
         last_activity = start.t if start.last_activity is None else start.last_activity
-        self._display = Display(table, last_activity, start.idle)
-        self._start = replace(start, saved=None, steps=())
+        self._display = Display(table, last_activity, start.idle, start.robot_moving)
+        self._start = replace(start, saved=None, steps=(), set_aside=False)
         self._games = tuple(games)
         self._match.abandoned = start.idle
         self._on_offer: tuple[GuardedGame, GameState] | None = None
@@ -105,13 +108,15 @@ class Referee:
         """Somebody has reported a finish by hand in this turn."""
         self._picker: Picker | None = None
         self._switch = OneSwitch()
+        self._next_flick = NextFlick(self._senses.lake)
 
         if start.saved:
             self._starter.resume(start.saved, start.steps)
-            if start.faults is None:
-                self._match.announce_resumed()
-        elif refusal := self._starter.preset_game(start.preset, self._seed):
-            raise ValueError(refusal.message)
+        if start.set_aside or not start.saved:
+            if refusal := self._starter.preset_game(start.preset, self._seed):
+                raise ValueError(refusal.message)
+        elif start.faults is None:
+            self._match.announce_resumed()
         self._faults.hear_deferred()
         signals = self._senses.start(start.t, start.levels)
         self._handle(signals if start.faults is None else ())
@@ -192,6 +197,7 @@ class Referee:
             volume=self._match.volume,
             idle=self._display.idle,
             last_activity=self._display.last_activity,
+            robot_moving=self._display.robot_moving,
         )
 
     def advance(self, until: float) -> None:
@@ -206,6 +212,8 @@ class Referee:
     def take(self, given: Input) -> None:
         self.advance(given.t)
         self._match.t = given.t
+        if self._passes_for_visitors:
+            self._next_flick.look()
         match given:
             case Edge():
                 self._handle(self._senses.edge(given))
@@ -225,6 +233,12 @@ class Referee:
     def _seed(self) -> int:
         return self._start.seed + self._match.seq
 
+    @property
+    def _passes_for_visitors(self) -> bool:
+        """At `lights` level, a kiosk takes the next player's flick or push for a `pass`."""
+        kiosk = self.table.kiosk.enabled and not self._start.old_rules
+        return kiosk and self._match.game.setup.level == "lights"
+
     def _expire_display(self, t: float) -> None:
         menu = self._display.menu
         if self._display.expire(t) and not self._match.state.over:
@@ -236,6 +250,8 @@ class Referee:
     def _tap(self, t: float, action: Action) -> None:
         if isinstance(action, Pressed):
             self._handle(self._senses.press(t, action.button))
+        elif isinstance(action, SetRobot):
+            self._display.robot_moving = action.moving and self.table.kiosk.enabled
         elif isinstance(action, (*TABLE_ACTIONS, *self._match.game.kind.actions)):
             self._handle([action])
         else:  # The game changed while the tap was on its way.
@@ -245,8 +261,10 @@ class Referee:
         for signal in signals:
             if isinstance(signal, Fault):
                 self._faults.hear(signal)
-            elif (move := self._meaning(signal)) and (refusal := self._route(move)):
-                self._refuse(move, refusal)
+            elif move := self._meaning(signal):
+                played = self._after_waking(move)
+                if played and (refusal := self._route(played)):
+                    self._refuse(played, refusal)
             if self._picker:
                 self._picker.follow_game()
             self._faults.hear_deferred()
@@ -260,8 +278,8 @@ class Referee:
             case PickEnded(let_go):
                 picker, self._picker = self._picker, None
                 return Pressed(picker.button) if let_go and picker and picker.button else None
-            case Switched("down"):
-                self._display.last_activity = self.now
+            case Switched("down") if self._display.menu:
+                self._display.played(self.now)
         return self._switch.meaning(move, bool(self._display.menu))
 
     def _step_picker(self, move: Move) -> None:
@@ -269,12 +287,24 @@ class Referee:
         self._last_effect = None
         if self._wakes_kiosk(move):
             picker.drop()
-        elif not self._display.menu:
+        elif self._display.menu:
+            self._display.played(self.now)
+        else:
             picker.step()
 
+    def _after_waking(self, move: Move) -> Move | None:
+        """Let a move wake a kiosk, and return what is left of it to play."""
+        if self._display.idle and isinstance(move, ShellMoved):
+            if not (push := self._display.push_in(move)):
+                return None
+            move = push
+        if not self._wakes_kiosk(move):
+            return move
+        if isinstance(move, Landed):  # It set off just before the table went idle.
+            self._play(Flicked())
+        return None if isinstance(move, Action) else move  # A press was meant only to wake it.
+
     def _route(self, move: Move) -> Refusal | None:
-        if self._wakes_kiosk(move) and isinstance(move, Action):
-            return None  # It was meant to wake the table, not to play.
         match move:
             case ShellRested():
                 self._match.note(None)
@@ -302,20 +332,14 @@ class Referee:
         return None
 
     def _wakes_kiosk(self, move: Move) -> bool:
-        """Note that somebody is at the table and, if it was idle, start its preset game.
+        """Start the preset game, if the table is idle and this move shows that somebody is there.
 
         With the menu locked, `pass` also starts it, once the last game's win has been celebrated.
         """
-        if not isinstance(move, _BY_PEOPLE):
-            return False
         waiting = self._display.idle
-        if self.table.kiosk.locked and self._match.state.over and not waiting:
-            celebrating = self.now < self._display.last_activity + _CELEBRATION_S
-            waiting = move == Pressed("pass") and not celebrating
-            if not waiting and move != Pressed("undo") and not isinstance(move, NewGame):
-                return False  # Impatient visitors do not put the next game off.
-        self._display.last_activity = self.now
-        if not waiting or isinstance(move, NewGame):
+        if self.table.kiosk.locked and self._match.state.over and move == Pressed("pass"):
+            waiting |= self.now >= self._display.last_activity + _CELEBRATION_S
+        if not waiting or not isinstance(move, _WAKES) or isinstance(move, NewGame):
             return False
         self._begun(self._starter.preset_game(self._start.preset, self._seed, lined_up=False))
         return True
@@ -331,9 +355,10 @@ class Referee:
         button = move.button if isinstance(move, Pressed) else None
         if button == "undo":
             return self._undo(move)
-        # A table that cannot be told to pass must pass by itself.
-        self._match.auto_pass = (STUCK, self.table.panel.get("pass")) in self._faults.active
+        self._pass_unasked(move)
         before, result = self._match.state, self._match.play(move)
+        if isinstance(result, Outcome) and _is_play(move, result) and not before.over:
+            self._display.played(self.now)
         if isinstance(result, Outcome) and result.step:
             self._stepped(button)
             self._flagged |= button == "flag"
@@ -345,6 +370,18 @@ class Referee:
             self._handle(self._senses.passed())
         return result if isinstance(result, Refusal) else None
 
+    def _pass_unasked(self, move: Move) -> None:
+        """Let this move end the turn, if `pass` is stuck or visitors may never press it."""
+        match = self._match
+        match.auto_pass = (STUCK, self.table.panel.get("pass")) in self._faults.active
+        if not self._passes_for_visitors or match.auto_pass or match.game.setup.auto_pass:
+            return
+        if isinstance(move, ShellMoved):
+            match.auto_pass = True
+        elif self._next_flick.starts_a_turn(move, match.game.landing(match.state)):
+            self._play(Pressed("pass"))
+            self._play(Flicked())
+
     def _undo(self, move: Move) -> Refusal | None:
         replaced = self._match.replaced
         refusal = self._starter.bring_back(replaced, move) if replaced else self._match.undo(move)
@@ -352,6 +389,7 @@ class Referee:
             return refusal
         self._flagged = False
         self._stepped("undo")
+        self._display.played(self.now)
         return None
 
     def _stepped(self, button: Button | None) -> None:
@@ -376,6 +414,7 @@ class Referee:
         """Clear the table for a new game, unless it was refused."""
         if not refusal:
             self._display.back_to_the_game()
+            self._display.played(self.now)
             self._last_effect, self._flagged, self._on_offer = None, False, None
         return refusal
 
@@ -399,6 +438,7 @@ class Referee:
     def _toggle_menu(self, move: Move, cancels: Button | None) -> None:
         if self.table.kiosk.locked:
             return
+        self._display.played(self.now)
         if self._display.menu:
             self._display.back_to_the_game()
             self._match.remind()
@@ -426,6 +466,10 @@ class Referee:
             return self._play(play)
         if isinstance(move, ShellMoved):
             self._match.play(replace(move, lines=0, travel=0.0))
+        if isinstance(move, Action) or (
+            isinstance(move, ShellMoved) and self._display.push_in(move)
+        ):
+            self._display.played(self.now)
         if (asked := menu.play(move)) is None:
             self._read_out(menu)
             return None
@@ -434,3 +478,9 @@ class Referee:
             self._match.remind()
             return None
         return self._route(asked)
+
+
+def _is_play(move: Move, outcome: Outcome[Any]) -> bool:
+    """Whether a move that the game took was play. A trembling shell changes nothing that counts."""
+    by_people = not isinstance(move, EncodersChanged | CountLost)
+    return by_people and (outcome.step or bool(outcome.events) or isinstance(move, Action))

@@ -1,6 +1,6 @@
 """From what was asked for to a game's `Setup`, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 from firmware_host.games import GameType, NewGame, Player, Refusal, Setup
@@ -59,6 +59,27 @@ def last_choices(table: Table, games: Mapping[str, GameType], setup: Setup) -> N
     if family and family.game in games and not why_not_playable(table, games[family.game], family):
         return family
     return same_again(setup)
+
+
+def left_out(known: Sequence[Entrant], seated: Sequence[Entrant]) -> tuple[Entrant, ...]:
+    """The named players for whom a smaller game has no seat. One who was replaced is forgotten."""
+    names, colours = {it.name for it in seated}, {it.colour for it in seated}
+    others = sorted(
+        (it for it in known if it.name not in names), key=lambda it: it.colour in colours
+    )
+    unseated = others[: max(0, len(known) - len(seated))]
+    return tuple(it for it in unseated if it.name not in (None, (it.colour or "").capitalize()))
+
+
+def next_to_join(table: Table, choices: NewGame, setup: Setup) -> tuple[Entrant, ...]:
+    """The absent players, in the order that they fill more seats, each with a free colour."""
+    players = list(choices.players)
+    for entrant in setup.absent:
+        free = [it for it in table.colours if it not in (each.colour for each in players)]
+        colour = entrant.colour if entrant.colour in free else next(iter(free), None)
+        board = None if entrant.board in (each.board for each in players) else entrant.board
+        players.append(Entrant(entrant.name, colour, board))
+    return tuple(players[len(choices.players) :])
 
 
 def why_not_playable(table: Table, game: GameType, ask: NewGame) -> str | None:

@@ -14,10 +14,11 @@ from firmware_host.moves import Move
 from firmware_host.plugins import DEFAULT_GAME
 from firmware_host.referee.faults import Faults
 from firmware_host.referee.guard import FAILED, GAME_FAILED, GuardedGame, OnFault, fault_of
+from firmware_host.referee.kiosk import panel_can_play
 from firmware_host.referee.match import Match
 from firmware_host.referee.memory import Checkpoint, Replaced, SavedGame, Step
 from firmware_host.referee.saved import recoloured
-from firmware_host.referee.setup import set_up
+from firmware_host.referee.setup import left_out, same_again, set_up
 from firmware_host.sensing.senses import Senses
 from firmware_host.table import Table
 from firmware_host.table.schema import Level
@@ -47,14 +48,13 @@ class Starter:
         self._strict_kiosk = table.kiosk.enabled and not start.lax_kiosk
 
     def in_menu(self, game: GameType, level: Level, players: int) -> bool:
-        """Whether the panel's menu offers to start such a game."""
-        kiosk = self._table.kiosk
+        """Whether the panel's menu offers such a game: only if people could finish it."""
+        kiosk, start = self._table.kiosk, self._start
         if not kiosk.offers(game.name) or level not in kiosk.levels:
             return False
-        if not self._strict_kiosk or self._start.has_screen:
+        lax = start.lax_kiosk if kiosk.enabled else start.old_rules
+        if lax or self._page_is_in_use:
             return True
-        from firmware_host.referee.kiosk import panel_can_play
-
         return panel_can_play(self._table, game, level, players)
 
     def new_game(self, ask: NewGame, seed: int, lined_up: bool = True) -> Refusal | None:
@@ -113,8 +113,10 @@ class Starter:
 
     def bring_back(self, replaced: Replaced, move: Move) -> Refusal | None:
         """Take back the start of the present game."""
+        # People want it in spite of the flags and the table file, so a restart must keep it.
+        setup = replace(replaced.setup, flags=self._start.flags, preset=self._table.play)
         try:
-            game = self._revive(replaced.setup, replaced.angles)
+            game = self._revive(setup, replaced.angles)
         except BrokenGame as broken:
             return self._give_up(broken)
         self._senses.lake.review(None)
@@ -128,12 +130,31 @@ class Starter:
         for shell in self._senses.shells.values():
             self._match.play(shell.standing)
 
+    @property
+    def _page_is_in_use(self) -> bool:
+        """The page is on by default, so only a choice of `referee` shows that people have it."""
+        setup = self._match.game.setup
+        if self._table.kiosk.enabled:
+            chosen = [self._table.preset.level]
+        else:
+            chosen = [self._start.preset.level, (setup.family or setup).level]
+        return self._start.has_screen and "referee" in chosen
+
     def _set_up(self, ask: NewGame, seed: int) -> Setup | Refusal:
         setup = set_up(self._table, find_game(ask.game, self._games), ask, seed)
         if isinstance(setup, Refusal):
             return setup
-        family = None if self._playing else self._start.family
-        return replace(setup, laid_out=self._start.laid_out, family=family)
+        start = self._start
+        setup = replace(setup, laid_out=start.laid_out, flags=start.flags)
+        if ask is start.preset or not self._playing:
+            return replace(setup, family=start.family, absent=start.absent)
+        if self._table.kiosk.enabled:
+            return setup
+        before = self._match.game.setup
+        if ask == same_again(before):
+            return replace(setup, family=before.family, absent=before.absent)
+        known = (*(before.family or same_again(before)).players, *before.absent)
+        return replace(setup, absent=left_out(known, same_again(setup).players))
 
     def _make(self, setup: Setup) -> GuardedGame:
         kind = find_game(setup.game, self._games)

@@ -12,6 +12,7 @@ from firmware_host.daemon.interfaces import Output
 from firmware_host.events import Announcement, MoveUndone, TurnStarted
 from firmware_host.games import GameState
 from firmware_host.games.catalogue import BrokenGame
+from firmware_host.games.table_actions import SetRobot
 from firmware_host.moves import Pressed
 from firmware_host.plugins import PLUGIN_ERRORS
 from firmware_host.referee.guard import GuardedGame, fault_of
@@ -48,7 +49,7 @@ class Tabletop(Output):
         self._thinking: Performance | None = None
         self._undoing: Performance | None = None
         self._undos_wanted = 0
-        self._just_undone = self._asked_again = False
+        self._just_undone = self._asked_again = self._robot_moving = False
         self._waking: Gesture | None = None
         """The gesture that is waking a kiosk, and will be made in the game that that starts."""
         world.daemon.attach(self)
@@ -108,6 +109,8 @@ class Tabletop(Output):
     def on_wake(self) -> None:
         with self._guarded():
             self._review(self._now)
+        if not (self.pieces and self.pieces.busy):
+            self._tell_kiosk(robot_moving=False)
 
     @property
     def _now(self) -> Snapshot:
@@ -238,7 +241,14 @@ class Tabletop(Output):
         usual = _SHOWING_S if pieces.stage == "pass" else _THINKING_S
         yield _AFTER_UNDO_S if self._just_undone else usual
         self._just_undone = False
+        self._tell_kiosk(robot_moving=True)
         self._make(pieces.suggest(), pieces)
+
+    def _tell_kiosk(self, robot_moving: bool) -> None:
+        """A robot works the same pins as a child, but must not keep a kiosk awake."""
+        if self.world.daemon.table.kiosk.enabled and robot_moving != self._robot_moving:
+            self._robot_moving = robot_moving
+            self.world.daemon.tap(SetRobot(robot_moving))
 
     def _thought(self) -> None:
         self._thinking = None

@@ -1,4 +1,4 @@
-"""Whether a kiosk's games can be played at its level. Only a kiosk loads this."""
+"""Whether a game can be won without the page, and a kiosk's games played at its level."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress

@@ -253,6 +253,10 @@ class Table(Section, frozen=True):
         """The colours whose shells have an encoder."""
         return tuple(snail.colour for snail in self.race.snails if snail.pins)
 
+    def one_count(self, colour: str) -> float:
+        """The least movement that this shell's encoder can report, in turns."""
+        return next(1 / it.counts_per_turn for it in self.race.snails if it.colour == colour)
+
     @property
     def game_pins(self) -> list[tuple[KeyPath, Pin]]:
         """Every pin in a game's own section, with the key that names it."""

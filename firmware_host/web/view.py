@@ -8,7 +8,7 @@ from firmware_host.games import GameType, Table
 from firmware_host.language import worded
 from firmware_host.lights.palette import on_screen
 from firmware_host.referee.phrases import reminder
-from firmware_host.referee.setup import last_choices
+from firmware_host.referee.setup import last_choices, next_to_join
 from firmware_host.web.files import files_of
 
 View = dict[str, Any]
@@ -35,6 +35,7 @@ def fixed_view(table: Table, games: Mapping[str, GameType]) -> View:
 def live_view(daemon: Daemon, language: str) -> View:
     now, brightness = daemon.snapshot().shown, daemon.painter.brightness
     colours = {pixel: "#" + bytes(on_screen(pixel, brightness)).hex() for pixel in {*daemon.frame}}
+    choices = last_choices(daemon.table, daemon.games(), now.setup)
     return {
         "game": {
             "setup": now.setup,
@@ -42,7 +43,8 @@ def live_view(daemon: Daemon, language: str) -> View:
             "facts": now.game.facts(now.state),
             "scores": now.game.scores(now.state),
             "places": now.places,
-            "choices": last_choices(daemon.table, daemon.games(), now.setup),
+            "choices": choices,
+            "absent": next_to_join(daemon.table, choices, now.setup),
             "under_way": now.under_way,
         },
         "language": language,

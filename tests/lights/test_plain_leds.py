@@ -83,7 +83,7 @@ def test_a_race_shows_turns_made_and_to_go_and_then_stop_and_back_up(drawer):
         "..* ###. #.",
         ".#. ###. #.",
         "... .... .#",
-        "... **.. .#",
+        "... ##.. .#",  # Blue has no sensor, so blinking would never end.
     ]
 
 
@@ -116,7 +116,7 @@ def test_a_player_who_has_no_led_does_not_borrow_one(play):
 
 
 def test_as_many_leds_blink_as_the_menus_choice_and_steady_ones_number_the_question(drawer):
-    table = drawer()
+    table = drawer(level="referee")
     table.open_menu()
     assert after(table, *["undo"] * 5, "pass", "pass", "pass") == [
         "**. .... ..",
@@ -124,7 +124,7 @@ def test_as_many_leds_blink_as_the_menus_choice_and_steady_ones_number_the_quest
         "*** *... ..",
         "*** **.. ..",
         "*.. .... ..",
-        "*.. .... .#",
+        "**. .... .#",
         "**. .... ##",
         "*.. ...# ##",
     ]

@@ -218,14 +218,14 @@ def test_one_switch_switches_the_table_off(one_switch):
 def test_one_switch_starts_another_game_from_the_simulators_keyboard(one_switch):
     table = one_switch()
     keyboard = Keyboard(table.world)
-    for key in "n hh hh h":
+    for key in "n h hh h":
         keyboard.key(key)
     table.advance(20)
     assert table.pick("game_started", "game", "players")[1:] == [("snails", 3)]
     assert table.state.player == 1
 
 
-@pytest.mark.parametrize("presses", [".....", "....-", "...-..", "...--", "-----", "----.."])
+@pytest.mark.parametrize("presses", [".....", "....-", "...-..", "...--", "----", "---.."])
 def test_tapping_round_or_only_holding_leaves_the_menu_and_changes_nothing(one_switch, presses):
     table = one_switch()
     table.open_menu()
@@ -256,7 +256,7 @@ def test_the_pages_buttons_still_work_the_menu_of_one_switch(one_switch):
     table.open_menu()
     for button in ("undo", "pass"):
         table.tap("press", button=button)
-    assert table.daemon.snapshot().scene.rows[0]
+    assert table.daemon.snapshot().scene.rows[1]
     work(table, ".")
     table.open_menu()
     assert (menu(table), table.state.player) == (None, 1)

@@ -1,4 +1,8 @@
+import re
+
 import pytest
+
+from tests.referee.test_kiosk_limits import TWO_BUTTONS, replayed
 
 
 @pytest.fixture
@@ -21,6 +25,48 @@ def test_the_menu_starts_the_next_game(table):
 def test_undo_and_pass_alone_are_enough(table):
     table.press("undo", "pass", "pass", "undo", "undo", "pass", "pass")
     assert started(table) == [("snails", "referee", ["red", "blue", "green", "yellow"])]
+
+
+def first_question(table):
+    table.open_menu()
+    table.press("pass")
+    return table.daemon.snapshot().menu
+
+
+@pytest.mark.parametrize("game", ["turtle", "snails"])
+@pytest.mark.parametrize(
+    ("level", "page", "offer"),
+    [("lights", True, "2 players"), ("referee", False, "2 players"), ("referee", True, "referee")],
+)
+def test_two_buttons_are_offered_referee_only_while_the_page_is_in_use(
+    play, game, level, page, offer
+):
+    table = play(game, level=level, web={"enabled": page}, **TWO_BUTTONS)
+    assert offer in first_question(table)
+
+
+def test_a_refereed_game_that_was_started_on_the_page_can_be_had_again(play):
+    table = play(level="lights", **TWO_BUTTONS)
+    table.tap("new_game", game="turtle", level="referee", players=[{}, {}])
+    assert "referee" in first_question(table)
+
+
+def test_a_recording_of_a_menu_that_offered_every_level_replays_as_it_was_played(play, tmp_path):
+    path = tmp_path / "game.vcd"
+    with play(record=path, **TWO_BUTTONS) as table:
+        table.open_menu()
+        table.press(*["pass"] * 4)
+    earlier, count = re.subn(r',"flags":".*?\]","has_screen":true', "", path.read_text())
+    path.write_text(earlier)
+    assert (count, replayed(path)) == (1, table.events())
+
+
+def test_a_trembling_shell_does_not_hold_the_menu_open_but_lining_it_up_does(table):
+    table.advance(25)
+    table.roll("red", 0.3)
+    for step in range(7):
+        assert table.daemon.snapshot().menu_open == (step < 6)
+        table.roll("blue", (-1) ** step / 96, rest=5)
 
 
 def test_a_choice_is_shown_by_place_and_by_number(table):

@@ -18,6 +18,7 @@ EVERY_ACTION = {
     "forget_lake": {},
     "set_volume": {"volume": 4},
     "set_menu": {"open": True},
+    "set_robot": {"moving": True},
     "set_turn": {"player": 2},
     "set_finished": {"player": 1},
     "set_ball": {"player": 1, "row": 1, "space": 4},
@@ -65,6 +66,13 @@ def test_a_new_game_must_be_one_on_offer_with_the_owners_names(serve):
         socket.send(json.dumps(NEW | {"players": [{"name": "Bo"}, {}, {"name": "Green"}]}))
         wait_until(lambda: len(table.heard("game_started")) == 2)
     assert table.heard("game_started")[1]["names"] == ["Bo", "Blue", "Green"]
+
+
+def test_the_builders_view_is_not_left_open_for_the_next_visitor(serve, visit):
+    page = visit(serve({"kiosk": Kiosk(enabled=True, abandoned_s=2)}).url)
+    page.evaluate("location.hash = 'builder'")
+    expect(page.locator(".shells li")).to_have_count(4)
+    expect(page.locator("#caption")).to_be_visible()
 
 
 def test_the_page_offers_nothing_that_is_refused(serve, visit):

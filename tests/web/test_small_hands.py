@@ -211,6 +211,15 @@ def test_new_game_has_the_familys_choices_after_a_finished_game_and_a_restart(se
         expect(button(page, choice)).to_have_attribute("aria-pressed", "true")
 
 
+def test_new_game_has_the_name_of_a_player_who_sat_out(serve, visit):
+    table = serve(players=("Ada", "Bo", "Cy"))
+    table.tap("new_game", game="turtle", level="lights", players=[{"name": "Ada"}, {"name": "Cy"}])
+    wait_until(lambda: len(table.heard("game_started")) == 2)
+    page = visit(f"{table.url}#new")
+    button(page, "3 players").click()
+    expect(page.get_by_label("Player 3: name")).to_have_value("Bo")
+
+
 def test_past_games_follows_the_table(serve, visit):
     table = serve(game="snails")
     page = visit(f"{table.url}#history")

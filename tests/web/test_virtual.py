@@ -254,6 +254,37 @@ def test_a_kiosk_offers_a_fresh_table_and_the_flick_that_wakes_it_counts(table, 
     assert t.state.landing.zone == t.world.lake.zone
 
 
+@pytest.mark.parametrize("game", ["turtle", "snails"])
+@pytest.mark.parametrize("seats", [(1,), (1, 2)])
+def test_robots_do_not_keep_a_kiosk_awake(table, game, seats):
+    t = table(game, table=replace(load_table(TABLE), kiosk=Kiosk(True, abandoned_s=20)))
+    for seat in seats:
+        t.do("simulate", 0, seat=seat, on=True)
+    t.advance(24)
+    assert t.events("turn_ended")
+    assert t.daemon.snapshot().idle
+    t.advance(10)
+    assert t.events()[-1]["event"] == "game_abandoned"
+
+
+def test_at_lights_level_the_pieces_keep_the_swim_rings(table):
+    t = table("turtle", level="lights")
+    for animal in ("owl", "tiger"):  # The first is no use to red, but blue needs the second.
+        t.press("one")
+        t.flip(animal)
+        t.do("pass")
+    t.press("one")
+    assert (t.view["ring"], t.view["flips_left"]) == (True, 2)
+    t.flip("owl")
+    t.flip("panda")
+    t.do("pass")
+    assert not t.view["ring"]
+    t.undo()
+    assert t.view["ring"]
+    t.press("pass", "pass", "one")
+    assert (t.state.player, t.view["ring"], t.view["flips_left"]) == (1, False, 1)
+
+
 def test_a_race_at_lights_level_passes_over_finished_snails_and_ends(table):
     t = table("snails", 3, "lights")
     t.let_robots_finish()

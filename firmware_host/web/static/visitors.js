@@ -17,5 +17,6 @@ for (const type of ["pointerdown", "keydown", "hashchange"])
  */
 export function forgetVisitor({ kiosk, abandoned_s: seconds }) {
   const left = performance.now() - touched > 1000 * seconds;
-  if (kiosk && left && location.hash === "#new") location.hash = "";
+  // Replaced, so that the browser's Back does not open it again.
+  if (kiosk && left && location.hash) location.replace("#");
 }

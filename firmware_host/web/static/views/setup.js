@@ -7,7 +7,7 @@ import { nameOf, t, titleOf } from "../phrases.js";
 import { starting, toNextName } from "./starting.js";
 
 export function newGame({ view: { game, table }, send, redraw }) {
-  const draft = draftFrom(game.choices, table);
+  const draft = draftFrom(game.choices, game.absent, table);
   const starter = starting({ send, redraw });
   const games = table.games.filter(({ levels }) => levels.length);
   // The table falls back to another game if the kiosk's own has failed.
@@ -159,6 +159,7 @@ export function newGame({ view: { game, table }, send, redraw }) {
           .choices(table)
           .map((choice) => setting(...choice)),
         draft.count > 1 &&
+          !(table.kiosk && draft.level === "lights") &&
           option(
             draft.auto_pass,
             () => (draft.auto_pass = !draft.auto_pass),
@@ -189,15 +190,16 @@ function group(legend, options, kind = "") {
 
 const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 
-function draftFrom(setup, table) {
-  const taken = setup.players
+function draftFrom(setup, absent, table) {
+  const known = [...setup.players, ...absent];
+  const taken = known
     .map(({ colour }) => colour)
     .filter((colour) => table.colours.includes(colour));
   const colours = [...new Set([...taken, ...table.colours])];
-  const held = setup.players.map(({ board }) => board).filter(Boolean);
+  const held = known.map(({ board }) => board).filter(Boolean);
   const boards = [...new Set([...held, 1, 2, 3, 4])];
   const players = colours.map((colour, index) => {
-    const name = setup.players[index]?.name ?? "";
+    const name = known[index]?.name ?? "";
     return { name: name === capitalised(colour) ? "" : name, colour, board: boards[index] };
   });
   return {
