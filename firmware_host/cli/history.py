@@ -19,10 +19,9 @@ from firmware_host.cli.spreadsheet import BYTE_ORDER_MARK, csv_line
 from firmware_host.daemon import store
 from firmware_host.daemon.period import Period
 from firmware_host.daemon.places import journal_path
+from firmware_host.daemon.results import daily, results_in
 from firmware_host.daemon.store.copying import last_number_known
 from firmware_host.daemon.store.following import follow
-from firmware_host.daemon.summary import summaries
-from firmware_host.daemon.totals import daily
 from firmware_host.errors import UserError
 from firmware_host.events import Record
 from firmware_host.language import ENGLISH
@@ -52,7 +51,7 @@ def _day(ctx: click.Context, param: click.Parameter, given: str | None) -> date 
 @click.command("history")
 @state_option
 @click.option("--sim", is_flag=True, help="The simulator's journal, even if there is a real one.")
-@click.option("--results", is_flag=True, help="One line for each game, the latest first.")
+@click.option("--results", is_flag=True, help="One line for each game or visit, the latest first.")
 @click.option("--totals", is_flag=True, help="One line for each day on which somebody played.")
 @click.option("--since", metavar="DAY", callback=_day, help="The first day to print.")
 @click.option("--until", metavar="DAY", callback=_day, help="The last day to print.")
@@ -173,7 +172,7 @@ class _History:
 
     def results(self) -> Iterator[str]:
         self._head(lines.RESULT_COLUMNS)
-        games = summaries(self.path, on_loss=self._lost, wanted=lambda it: self.period.has(it.wall))
+        games = results_in(self.path, self.period, self._lost)
         return (lines.result_line(each, self.form, self.language) for each in games)
 
     def totals(self) -> Iterator[str]:

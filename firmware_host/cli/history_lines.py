@@ -11,7 +11,7 @@ from firmware_host.cli.printing import printable, shown
 from firmware_host.cli.spreadsheet import csv_line
 from firmware_host.daemon import store
 from firmware_host.daemon.period import Period
-from firmware_host.daemon.summary import Summary
+from firmware_host.daemon.results import Result
 from firmware_host.daemon.totals import Totals, added_up
 from firmware_host.events import Record
 from firmware_host.games import Setup
@@ -67,9 +67,9 @@ def _event_row(wall: float, record: Record, game: Record, text: str) -> str:
     return csv_line((*head, seat, name, text.strip(), json.dumps(rest, ensure_ascii=False)))
 
 
-def result_line(summary: Summary, form: Form, language: str) -> str:
-    past, setup, places = summary.game, summary.game.setup, summary.places
-    unwon = "visit" if summary.is_visit else "no_result" if summary.played else "not_played"
+def result_line(past: Result, form: Form, language: str) -> str:
+    setup, places = past.setup, past.places
+    unwon = "visit" if past.is_visit else "no_result" if past.played else "not_played"
     result = "won" if places else unwon
     if form == "json":
         facts = {"game": setup.game, "level": setup.level, "names": setup.names, "places": places}

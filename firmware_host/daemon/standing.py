@@ -1,27 +1,36 @@
-"""Boils events down to the play that still stands once every `undo` has had its effect."""
+"""Boils events down to the play that still stands once every `undo` has had its effect.
 
-from collections import deque
+It goes from the latest event backwards, so each `undo` is met before what it took back, and
+recent play is known without reading the rest of the journal.
+"""
+
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from firmware_host.daemon.summary import NOT_PLAY
+from firmware_host.daemon.store.rows import LAST_SEQ
 from firmware_host.events import Record
 from firmware_host.moves import Landed
-from firmware_host.referee.memory import MOST_STEPS
 
-Kind = Literal["game", "restart", "turn", "move", "call", "call_undone", "own_call", "end"]
+Kind = Literal["game", "restart", "turn", "undo", "move", "call", "call_undone", "own_call"]
 """A `call` is the table's word on a landing, and an `own_call` is a person's."""
 
-_KINDS: dict[str, Kind] = {
-    "game_started": "game",
-    "game_resumed": "restart",
-    "turn_started": "turn",
-    "game_over": "end",
+_Events = Iterable[tuple[float, Record, str]]
+
+_KINDS: dict[str, Kind] = {"game_started": "game", "turn_started": "turn", "move_undone": "undo"}
+_NOT_PLAY = {
+    "fault",
+    "game_abandoned",
+    "game_resumed",
+    "lake_forgotten",
+    "move_refused",
+    "powering_off",
+    "shells_zeroed",
+    "volume_set",
 }
-_UNDO_REACH = 10 * MOST_STEPS
-"""How many events are held back, in case they are undone. A step has a few."""
 
 
 class Happening(Struct, gc=False):
@@ -30,37 +39,63 @@ class Happening(Struct, gc=False):
     t: float
     kind: Kind
     detail: object
-    """A game's level, or a call's zone."""
+    """A call's zone, or the numbers that an `undo` took back."""
+
+    @property
+    def is_play(self) -> bool:
+        return self.kind in ("move", "call", "own_call")
 
 
-def standing(events: Iterable[tuple[float, Record, str]]) -> Iterator[Happening]:
-    """Takes what `store.events_with_moves` gives."""
-    held: deque[Happening] = deque()
-    cause = ""
-    for wall, record, move in events:
-        cause = move or cause
-        name, t = record["event"], record.get("t")
-        if name == "move_undone" and isinstance(undone := record.get("undone"), list):
-            _take_back(held, {seq for seq in undone if isinstance(seq, int)})
-        elif (name in _KINDS or name not in NOT_PLAY) and isinstance(t, int | float):
-            kind, zone = _KINDS.get(name, "move"), record.get("zone")
-            if zone and kind == "move":
-                kind = "call" if cause == Landed.__name__ else "own_call"
-            held.append(Happening(record["seq"], wall, t, kind, zone or record.get("level")))
-            if len(held) > _UNDO_REACH:
-                yield held.popleft()
+def standing(events: _Events) -> Iterator[Happening]:
+    """What stands of the events from `store.events_backwards`, the latest first.
+
+    When the start of a turn or a game is undone, all that had happened in it goes too.
+    """
+    held: list[Happening] = []
+    undone: dict[int, range] = {}  # For each event, the numbers between its step and the undo.
+    earliest = LAST_SEQ
+    for each in _happenings(events):
+        since = undone.pop(each.seq, None)
+        if each.kind == "undo":
+            listed = each.detail if isinstance(each.detail, list) else []
+            if step := [seq for seq in listed if isinstance(seq, int)]:
+                undone |= dict.fromkeys(step, range(max(step) + 1, each.seq))
+                earliest = min(earliest, *step)
+        elif since is None:
+            held.append(each)
+        elif each.kind == "call":
+            held.append(replace(each, kind="call_undone"))
+        elif each.kind in ("game", "turn"):
+            held = [it for it in held if it.seq not in since or it.kind == "restart"]
+        # No undo reaches back past the start of a game that still stands.
+        if not undone or each.seq <= earliest or (each.kind == "game" and since is None):
+            yield from held
+            held, undone, earliest = [], {}, LAST_SEQ
     yield from held
 
 
-def _take_back(held: deque[Happening], undone: set[int]) -> None:
-    """Remove one step. If it began a turn or a game, all that has happened since goes with it."""
-    tail: list[Happening] = []
-    while held and undone and held[-1].seq >= min(undone):
-        tail.append(held.pop())
-    began = any(each.seq in undone and each.kind in ("game", "turn") for each in tail)
-    for each in reversed(tail):
-        if each.seq in undone and each.kind == "call":
-            each.kind = "call_undone"
-            held.append(each)
-        elif each.seq not in undone and not began:
-            held.append(each)
+def _happenings(events: _Events) -> Iterator[Happening]:
+    for t, moment in groupby(events, lambda event: event[1].get("t")):
+        if isinstance(t, int | float):
+            yield from reversed(list(_at_one_moment(t, reversed(list(moment)))))
+
+
+def _at_one_moment(t: float, events: _Events) -> Iterator[Happening]:
+    """Name events that share a time. Here they are in the order in which they happened."""
+    cause, turn_begun = "", False
+    for wall, record, move in events:
+        cause = move or cause
+        name, zone = record["event"], record.get("zone")
+        if kind := _KINDS.get(name):
+            turn_begun |= kind != "undo"
+        elif name == "game_resumed" and not move:
+            kind = "restart"
+        elif name in _NOT_PLAY:
+            continue
+        elif zone:
+            kind = "call" if cause == Landed.__name__ else "own_call"
+        elif turn_begun:
+            continue  # The table has rolled the dice for a turn that nobody has played yet.
+        else:
+            kind = "move"
+        yield Happening(record["seq"], wall, t, kind, zone or record.get("undone"))

@@ -7,17 +7,17 @@ from msgspec import Meta, Struct
 
 from firmware_host.daemon import store
 from firmware_host.daemon.journal import Journal
-from firmware_host.daemon.summary import summaries
-from firmware_host.daemon.totals import latest_days
+from firmware_host.daemon.results import latest_days, results
+from firmware_host.daemon.store.rows import LAST_SEQ
 from firmware_host.games import Setup
 
-_Seq = Annotated[int, Meta(ge=0, le=2**62)]
+_Seq = Annotated[int, Meta(ge=0, le=LAST_SEQ)]
 _MOST_DAYS = 31
 
 
 class Query(Struct, frozen=True, forbid_unknown_fields=True):
     after: _Seq = 0
-    before: _Seq | None = None
+    before: _Seq = LAST_SEQ
     limit: Annotated[int, Meta(ge=1, le=1000)] = 100
 
 
@@ -26,23 +26,28 @@ Answer = Callable[[Journal, Query, Setup | None], list[Any]]
 
 
 def _games(journal: Journal, asked: Query, playing: Setup | None) -> list[Any]:
-    games = []
-    for summary in summaries(journal.path, asked.before, asked.limit, journal.suspect):
-        past = summary.game
-        same = playing and (playing.game, playing.seed) == (past.setup.game, past.setup.seed)
-        games.append(
-            {
-                "seq": past.seq,
-                "wall": past.wall,
-                "game": past.setup.game,
-                "level": past.setup.level,
-                "names": past.setup.names,
-                "colours": past.setup.colours,
-                "places": None if same else summary.places,
-                "played": summary.played,
-                "playing": bool(same),
-            }
-        )
+    games: list[Any] = []
+    on_the_table = playing and (playing.game, playing.seed)
+    for result in results(journal.path, journal.suspect, asked.before):
+        setup = result.setup
+        if is_playing := (setup.game, setup.seed) == on_the_table:
+            on_the_table = None  # Its earlier visits are over.
+        if result.seq < asked.before:
+            games.append(
+                {
+                    "seq": result.seq,
+                    "wall": result.wall,
+                    "game": setup.game,
+                    "level": setup.level,
+                    "names": setup.names,
+                    "colours": setup.colours,
+                    "places": result.places,
+                    "played": result.played,
+                    "playing": is_playing,
+                }
+            )
+        if len(games) == asked.limit:
+            break
     return games
 
 

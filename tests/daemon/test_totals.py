@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from firmware_host.daemon import journal, totals
+from firmware_host.daemon import journal, results
 from firmware_host.daemon.period import Period
 from tests.daemon.damage import WIN
 
@@ -30,7 +30,7 @@ def boot(play, tmp_path, turn_to):
 
 
 def counted(table, *fields, first=None, last=None):
-    days = totals.daily(table.daemon.journal.path, Period(first, last), pytest.fail)
+    days = results.daily(table.daemon.journal.path, Period(first, last), pytest.fail)
     return {day: tuple(map(each.figures().get, fields)) for day, each in days.items()}
 
 
@@ -135,18 +135,18 @@ def test_a_date_that_jumps_about_changes_no_length(boot, turn_to):
         TUESDAY: (1, ten),
         FRIDAY: (2, ten),
     }
+    latest = results.latest_days(table.daemon.journal.path, 2, pytest.fail)
+    assert {day: each.games for day, each in latest.items()} == {TUESDAY: 1, FRIDAY: 2}
 
 
-def test_the_latest_days_are_whole_days(boot, turn_to, monkeypatch):
+def test_the_latest_days_are_whole_days(boot, turn_to):
     table = boot(level="lights")
     for day in (MONDAY, TUESDAY, FRIDAY):
         turn_to(day)
         table.press("one", "pass", "pass", "pass")
         table.advance(1800)
     path = table.daemon.journal.path
-    every = totals.daily(path, Period(), pytest.fail)
+    every = results.daily(path, Period(), pytest.fail)
     for count in (1, 2, 3, 4):
-        latest = totals.latest_days(path, count, pytest.fail)
+        latest = results.latest_days(path, count, pytest.fail)
         assert list(latest.items()) == list(reversed(every.items()))[:count]
-    monkeypatch.setattr(totals, "_MOST_LATEST_EVENTS", 10)
-    assert totals.latest_days(path, 3, pytest.fail) == {FRIDAY: every[FRIDAY]}

@@ -1,12 +1,11 @@
 """Finds events by their wall time, without decoding them. The clock may have jumped either way.
 
-These only narrow a search. They check no row, so read what they point to with `store.events`.
+This only narrows a search. It checks no row, so read what it points to with `store.events`.
 """
 
 from pathlib import Path
 
 from firmware_host.daemon.store.file import open_to_read
-from firmware_host.daemon.store.reading import read_spans
 from firmware_host.daemon.store.rows import LAST_SEQ, Damaged
 
 _BATCH = 20_000
@@ -35,26 +34,3 @@ def span(path: Path, start: float, end: float) -> range:
     except Damaged:
         return range(1, LAST_SEQ)
     return range(min(found), max(found) + 1) if found else range(0)
-
-
-def latest(path: Path, days: int, most: int) -> tuple[range, bool]:
-    """The numbers of the latest events, back to the last turn before so many days with turns.
-
-    It gives no more than `most` numbers, and whether the journal has earlier ones. Raises Damaged.
-    """
-    query = (
-        "SELECT date(wall, 'unixepoch', 'localtime'), seq FROM events"
-        " WHERE seq > ? AND instr(record, '\"turn_ended\"') ORDER BY seq DESC"
-    )
-    with open_to_read(path) as db:
-        if not db:
-            return range(0), False
-        first, last = read_spans(db)["events"]
-        start = max(first, last - most + 1)
-        seen: set[bytes] = set()
-        for day, seq in db.execute(query, (start - 1,)):
-            seen.add(day)
-            if len(seen) > days:
-                start = seq
-                break
-    return range(start, last + 1), start > first

@@ -17,6 +17,7 @@ from firmware_host.daemon.store.rows import (
     Damaged,
     PastGame,
     Row,
+    Table,
 )
 from firmware_host.daemon.store.salvage import salvage
 from firmware_host.events import Record
@@ -40,26 +41,25 @@ def events(
     return _walk(path, batch, after, limit, on_loss)
 
 
-def events_with_moves(
-    path: Path, after: int, limit: int, on_loss: OnLoss | None = None
+def events_backwards(
+    path: Path, before: int, on_loss: OnLoss | None = None
 ) -> Iterator[tuple[float, Record, str]]:
-    """As `events`. The first event of each move comes with the name of the move's class."""
-    return _walk(
-        path, lambda db, seq, most: rows_after(db, CAUSED_EVENTS, seq, most), after, limit, on_loss
-    )
+    """Events, the latest first. The first event of each move comes with the name of its class."""
+    return _walk(path, partial(_rows_before, CAUSED_EVENTS), before, LAST_SEQ, on_loss)
 
 
 def games(
     path: Path, before: int | None = None, limit: int = LAST_SEQ, on_loss: OnLoss | None = None
 ) -> Iterator[PastGame]:
     """Games, the latest first."""
+    before = LAST_SEQ if before is None else before
+    return _walk(path, partial(_rows_before, GAMES), before, limit, on_loss)
 
-    def batch(db: sqlite3.Connection, seq: int, most: int) -> list[Row[PastGame]]:
-        # The row to start from is read too, since its seal names the one before it.
-        rows = rows_up_to(db, GAMES, seq, most + 1)
-        return [row for row in reversed(rows) if row.seq < seq][:most]
 
-    return _walk(path, batch, LAST_SEQ if before is None else before, limit, on_loss)
+def _rows_before(table: Table[T], db: sqlite3.Connection, seq: int, most: int) -> list[Row[T]]:
+    # The row to start from is read too, since its seal names the one before it.
+    rows = rows_up_to(db, table, seq, most + 1)
+    return [row for row in reversed(rows) if row.seq < seq][:most]
 
 
 def _walk(

@@ -12,6 +12,9 @@ const CHANGES = ["game_started", "game_over", "game_resumed", "game_abandoned", 
 const LOCALE = navigator.languages.find((tag) => tag.startsWith(`${language}-`)) ?? language;
 const WHEN = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "short" });
 
+/** @type {(days: {games: number, visits: number}[]) => string} */
+const counts = (days) => days.map(({ games, visits }) => games + visits).join();
+
 export function pastGames({ redraw }) {
   let games = [];
   let days = [];
@@ -32,7 +35,10 @@ export function pastGames({ redraw }) {
   }
 
   const loadDays = latestDays((found) => {
+    // Another visit begins with an ordinary move, which only the totals show.
+    stale ||= days.length > 0 && counts(found) !== counts(days);
     days = found;
+    if (stale && status !== "loading") load();
     redraw();
   });
 
