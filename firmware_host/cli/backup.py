@@ -1,5 +1,6 @@
 """`tableref backup`"""
 
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from firmware_host.daemon import store
 from firmware_host.daemon.places import journal_path
 from firmware_host.errors import UserError
 from firmware_host.workshop.backup.saving import back_up
+from firmware_host.workshop.backup.scratch import PREFIX
 from firmware_host.workshop.install.plan import installed_table
 
 shared_options = together(
@@ -34,7 +36,7 @@ def command(file: Path, state: Path | None, table_path: Path | None, sim: bool) 
     """
     folder = journal_path(state, sim=sim).parent
     table_path = table_path or (None if sim else installed_table())
-    with naming_the_disk(file, "no backup was made"):
+    with stopping_tidily(), naming_the_disk(file, "no backup was made"):
         back_up(file, folder, table_path, warn)
     if not table_path:
         warn("There is no installed table file to save. If you use one, give it with --table.")
@@ -47,6 +49,20 @@ def warn(message: str) -> None:
 
 
 @contextmanager
+def stopping_tidily() -> Iterator[None]:
+    """Take a shutdown or a closed terminal for Ctrl-C, so that half-made files are removed."""
+    endings = signal.SIGTERM, signal.SIGHUP
+    fatal = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]
+    for each in fatal:
+        signal.signal(each, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)
+
+
+@contextmanager
 def naming_the_disk(file: Path, outcome: str) -> Iterator[None]:
     try:
         yield
@@ -54,7 +70,7 @@ def naming_the_disk(file: Path, outcome: str) -> Iterator[None]:
         why = getattr(error, "strerror", None) or error
         names = (getattr(error, each, None) for each in ("filename2", "filename"))
         place = Path(next(filter(None, names), file))
-        while any(part.startswith((".restoring-", f".{file.name}.")) for part in place.parts):
+        while any(part.startswith(PREFIX) for part in place.parts):
             place = place.parent  # A scratch folder's name would mean nothing to anybody.
         denied = isinstance(error, PermissionError)
         cure = (

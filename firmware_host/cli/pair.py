@@ -13,7 +13,15 @@ from firmware_host.table.loading import load_table
 from firmware_host.table.services import Web
 from firmware_host.web.addresses import addresses
 from firmware_host.web.knock import knock
-from firmware_host.web.tokens import FILE, Role, Tokens, fresh_tokens, read_tokens, write_tokens
+from firmware_host.web.tokens import (
+    FILE,
+    Role,
+    Tokens,
+    fresh_tokens,
+    read_tokens,
+    renewed,
+    write_tokens,
+)
 from firmware_host.workshop.install.plan import installed_table
 
 _HEADINGS: dict[Role, str] = {"play": "To play:", "watch": "To watch only:"}
@@ -74,8 +82,8 @@ def tokens_in(folder: Path, renew: bool = False) -> Tokens:
         if not folder.is_dir():
             cure = "Start the table once, or give its folder with --state."
             raise UserError(folder, "no table keeps its state here", cure)
-        if renew or not (tokens := read_tokens(folder)):
-            write_tokens(folder, tokens := fresh_tokens())
+        if not (tokens := read_tokens(folder)) or renew:
+            write_tokens(folder, tokens := renewed(tokens) if renew else fresh_tokens())
     except OSError as error:
         cure = "Use sudo, or give the table's folder with --state."
         raise UserError(folder / FILE, f"cannot be used ({error.strerror})", cure) from None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from firmware_host.cli.backup import naming_the_disk, shared_options, warn
+from firmware_host.cli.backup import naming_the_disk, shared_options, stopping_tidily, warn
 from firmware_host.cli.printing import say
 from firmware_host.daemon.places import SERVICE_STATE, journal_path
 from firmware_host.workshop.backup.restoring import restore
@@ -16,7 +16,7 @@ from firmware_host.workshop.install import plan
 @click.command("restore")
 @shared_options
 def command(file: Path, state: Path | None, table_path: Path | None, sim: bool) -> None:
-    """Put back a table that `tableref backup` saved.
+    """Put back a table that `tableref backup` saved. FILE may also be its unpacked folder.
 
     Stop the table first. The whole backup is checked before anything is replaced, and whatever is
     replaced is kept. With sudo, the table goes where the service looks for it. If there is no
@@ -26,7 +26,7 @@ def command(file: Path, state: Path | None, table_path: Path | None, sim: bool) 
     folder = SERVICE_STATE if by_sudo else journal_path(state, sim=sim).parent
     for_service = folder == SERVICE_STATE
     usual = plan.SYSTEM / plan.TABLE_FILE if for_service else folder / "table.toml"
-    with naming_the_disk(file, "nothing was restored"):
+    with stopping_tidily(), naming_the_disk(file, "nothing was restored"):
         done = restore(file, folder, table_path or usual)
     say(f"Restored the state to {folder}.")
     if done.table_file:

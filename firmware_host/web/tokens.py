@@ -17,9 +17,11 @@ _Token = Annotated[str, Meta(pattern=r"^[0-9a-f]{32}\Z")]
 FILE = "tokens.json"
 
 
-class Tokens(Struct, frozen=True):
+class Tokens(Struct, frozen=True, omit_defaults=True):
     play: _Token
     watch: _Token
+    shut_out: tuple[str, ...] = ()
+    """The watching token of each pair that was renewed, so that no backup brings one back."""
 
     def link(self, address: str, role: Role) -> str:
         """Browsers keep a fragment to themselves, so no proxy's log sees the token."""
@@ -29,8 +31,13 @@ class Tokens(Struct, frozen=True):
         return "Tokens(...)"
 
 
-def fresh_tokens() -> Tokens:
-    return Tokens(os.urandom(16).hex(), os.urandom(16).hex())
+def fresh_tokens(shut_out: tuple[str, ...] = ()) -> Tokens:
+    return Tokens(os.urandom(16).hex(), os.urandom(16).hex(), shut_out)
+
+
+def renewed(old: Tokens | None) -> Tokens:
+    """Fresh tokens that are known to be a renewal, even if the old ones cannot be read."""
+    return fresh_tokens((*old.shut_out, old.watch) if old else ("unknown",))
 
 
 def read_tokens(folder: Path) -> Tokens | None:

@@ -1,21 +1,29 @@
 import json
 import os
 import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 import threading
 from contextlib import closing
 from itertools import count
 from pathlib import Path
 from random import Random
-from zipfile import ZipFile
+from unicodedata import normalize
+from urllib.parse import unquote
+from zipfile import ZipFile, ZipInfo
 
 import pytest
 from click.testing import CliRunner
 
 from firmware_host.cli import backup as backup_command
 from firmware_host.cli import restore as restore_command
+from firmware_host.cli.pair import tokens_in
 from firmware_host.daemon import store
 from firmware_host.errors import UserError
+from firmware_host.web.tokens import fresh_tokens, write_tokens
+from firmware_host.workshop.backup.scratch import scratch_in
 from firmware_host.workshop.install import plan
 from tests.support import TABLE, checkpoint, tableref
 
@@ -36,6 +44,11 @@ class Card:
     def files(self):
         found = self.folder.rglob("*")
         return {path: path.is_file() and path.read_bytes() for path in found}
+
+    def beside_table(self):
+        folder = self.table.parent
+        files = (path for path in folder.rglob("*") if path.is_file())
+        return {path.relative_to(folder): path.read_bytes() for path in files}
 
     def events(self):
         return [record for _, record in store.events(self.state / "sim.sqlite")]
@@ -309,3 +322,198 @@ def test_a_backup_replaces_nothing_but_a_backup(old, saved, file, words):
 def test_there_must_be_a_table_to_save(new, tmp_path):
     with pytest.raises(UserError, match="no journal"):
         new.backup(tmp_path / "table.zip")
+
+
+@pytest.mark.parametrize("started", [False, True])
+def test_a_table_where_nobody_has_played_spares_a_good_backup(play, old, new, saved, started):
+    new.state.mkdir(parents=True)
+    new.table.parent.mkdir()
+    shutil.copy(TABLE, new.table)
+    if started:
+        play(state=new.state).close()
+    before = saved.read_bytes()
+    with pytest.raises(UserError, match="nobody has played"):
+        new.backup(saved)
+    assert saved.read_bytes() == before
+    assert {it.name for it in saved.parent.iterdir()} == {"old", "new", saved.name}
+
+
+@pytest.mark.parametrize("lacking", ["nothing", "the games", "the table file"])
+def test_an_earlier_backup_is_kept_if_the_new_one_lacks_something(play, old, saved, lacking):
+    before, kept = saved.read_bytes(), saved.with_name("table.zip.bak")
+    if lacking == "the games":
+        shutil.rmtree(old.state)
+        play(state=old.state).press(*["pass"] * 9)
+    table = () if lacking == "the table file" else ("--table", old.table)
+    run(backup_command, saved, "--sim", "--state", old.state, *table)
+    assert saved.read_bytes() != before
+    assert not kept.exists() if lacking == "nothing" else kept.read_bytes() == before
+
+
+def test_a_kiosk_that_has_dropped_its_oldest_events_replaces_its_backup(play, old, tmp_path):
+    kiosk = play(level="lights", kiosk={"enabled": True, "keep_events": 100}, state=old.state)
+    for _ in range(3):
+        kiosk.press(*["pass"] * 40)
+        assert "warning" not in old.backup(tmp_path / "table.zip")
+
+
+def name_files(card, recording="zoë.wav"):
+    """Give a card recordings, a hook's script, and a password and certificate by relative paths."""
+    (voice := card.table.with_name("our voices")).mkdir()
+    for name in (voice / recording, "password", "ca.pem", "cheer.sh"):
+        (card.table.parent / name).write_bytes(os.fsencode(name))
+    card.table.write_text(
+        f'{TABLE.read_text()}\n[sound]\nenabled = true\nrecordings = "{voice}"\n'
+        '[mqtt]\nhost = "hub"\nusername = "u"\npassword_file = "password"\n'
+        'tls = true\nca_file = "../etc/ca.pem"\n'
+        '[[hooks]]\non = "game_over"\nrun = ["./cheer.sh"]\n'
+    )
+
+
+@pytest.mark.parametrize("started_in", ["etc", "."])
+def test_relative_paths_are_saved_from_anywhere(old, new, saved, monkeypatch, started_in):
+    name_files(old)
+    monkeypatch.chdir(old.folder / started_in)
+    assert "warning" not in old.backup(saved)
+    monkeypatch.chdir(saved.parent)
+    assert "warning" not in new.restore(saved)
+    assert new.beside_table() == old.beside_table()
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        (b"[mqtt]", b"oops\n[mqtt]"),
+        (b"recordings", b"recordngs"),
+        (b'voices"', b"voices"),
+        (b'"password"', b"password"),
+        (b'"password"', "\u201cpassword\u201d".encode()),
+        (b'"u"', b'"Zo\xeb"'),
+    ],
+)
+def test_a_mistake_in_the_table_file_loses_nothing(old, new, saved, right, wrong):
+    name_files(old)
+    old.table.write_bytes(old.table.read_bytes().replace(right, wrong))
+    assert f"{old.table}, line" in old.backup(saved)
+    assert f"{new.table}, line" in new.restore(saved)
+    assert (new.events(), new.beside_table()) == (old.events(), old.beside_table())
+
+
+def test_names_in_latin_1_come_back_as_they_were(old, new, saved, tmp_path):
+    name_files(old, recording=os.fsdecode(b"zo\xeb 100%41.wav"))
+    old.backup(saved)
+    new.restore(saved)
+    assert new.beside_table() == old.beside_table()
+    latin = Card(tmp_path / os.fsdecode(b"caf\xe9"))
+    latin.restore(saved)
+    latin.backup(latin.folder / os.fsdecode(b"caf\xe9.zip"))
+    assert latin.events() == old.events()
+
+
+class Unflagged(ZipInfo):
+    """A member whose name is in some encoding that the ZIP file does not state."""
+
+    encoding = "utf-8"
+
+    def _encodeFilenameFlags(self):
+        return self.filename.encode(self.encoding), self.flag_bits
+
+
+@pytest.mark.parametrize("quoted", [True, False], ids=["quoted names", "plain names"])
+@pytest.mark.parametrize("by", ["nobody", "Mac", "Windows", "Safari"])
+def test_a_backup_that_was_unpacked_restores_whole(old, new, saved, monkeypatch, quoted, by):
+    name_files(old)
+    old.backup(saved)
+    with ZipFile(saved) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    if not quoted:
+        members = {unquote(name): data for name, data in members.items()}
+        modes = {name: 0o644 for name in members if name != MANIFEST}
+        manifest = {"format": 1, "modes": modes, "table_folder": str(old.table.parent)}
+        members[MANIFEST] = json.dumps(manifest).encode()
+    if by in ("Mac", "Safari"):
+        members |= {".DS_Store": b"", "named/.DS_Store": b"", "state/._sim.sqlite": b""}
+        members = {normalize("NFD", f"Zoë/{name}"): data for name, data in members.items()}
+        members[f"__MACOSX/Zoë/._{MANIFEST}"] = b""
+    elif by == "Windows":
+        monkeypatch.setattr(Unflagged, "encoding", "cp850")
+        members |= {"named/Thumbs.db": b"", "desktop.ini": b"", "state/": b""}
+        members = {f"table/{name}".replace("/", "\\"): data for name, data in members.items()}
+    with ZipFile(saved, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name if by in ("nobody", "Safari") else Unflagged(name), data)
+    if by == "Safari":
+        shutil.unpack_archive(saved, saved := saved.with_name("Downloads"))
+    new.restore(saved)
+    assert (new.events(), new.beside_table()) == (old.events(), old.beside_table())
+
+
+@pytest.mark.parametrize("kind", ["device", "pipe", "folder"])
+def test_what_is_no_backup_is_refused_at_once(new, tmp_path, kind):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(UserError, match="not a backup"):
+        new.restore({"device": "/dev/zero", "pipe": tmp_path / "pipe", "folder": tmp_path}[kind])
+
+
+@pytest.mark.parametrize("how", ["renewed", "renewed, and the journal deleted", "replaced"])
+def test_tokens_that_were_shut_out_stay_out(old, saved, how):
+    tokens_in(old.state)
+    old.backup(saved)
+    if how == "replaced":
+        write_tokens(old.state, fresh_tokens())
+    latest = tokens_in(old.state, renew=how != "replaced")
+    if "deleted" in how:
+        (old.state / "sim.sqlite").unlink()
+    assert "keeps the tokens" in old.restore(saved)
+    assert tokens_in(old.state) == latest
+
+
+def test_a_new_card_takes_the_latest_tokens_of_its_backups(play, old, new, saved, tmp_path):
+    first = tokens_in(old.state, renew=True)
+    old.backup(saved)
+    second = tokens_in(old.state, renew=True)
+    old.backup(later := tmp_path / "later.zip")
+    play(state=new.state).close()
+    tokens_in(new.state)
+    for file, tokens in ((saved, first), (later, second), (saved, second)):
+        new.restore(file)
+        assert tokens_in(new.state) == tokens
+
+
+STOPPED = """
+import os, signal
+from firmware_host.cli.main import main
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+os.fsync = lambda handle: signal.raise_signal({})
+main()
+"""
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_an_interrupted_backup_leaves_no_litter(old, saved, ending):
+    before = saved.read_bytes()
+    command = sys.executable, "-c", STOPPED.format(int(ending)), "backup", saved, *old.options
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (bool(done.returncode), "Traceback" in done.stderr) == (True, False)
+    assert saved.read_bytes() == before
+    if ending == signal.SIGKILL:
+        old.backup(saved)
+    assert set(saved.parent.iterdir()) == {saved, old.folder}
+
+
+def test_a_backup_leaves_the_files_of_another_that_is_under_way(old, saved):
+    with scratch_in(saved.parent) as other:
+        old.backup(saved)
+        assert other.exists()
+
+
+def test_a_full_disk_leaves_the_earlier_backup_and_no_litter(old, saved, monkeypatch):
+    def full(*arguments):
+        raise OSError(28, "No space left on device")
+
+    before = saved.read_bytes()
+    monkeypatch.setattr(ZipFile, "write", full)
+    with pytest.raises(UserError, match=r"table\.zip: no backup was made \(No space"):
+        old.backup(saved)
+    assert (saved.read_bytes(), set(saved.parent.iterdir())) == (before, {saved, old.folder})

@@ -35,6 +35,22 @@ def check(path: Path) -> None:
     deque(chain(past.events(path), past.games(path)), maxlen=0)
 
 
+def carries_on(path: Path, earlier: Path) -> bool:
+    """Whether a journal has every event of an earlier copy, but for the oldest, which kiosks drop.
+
+    Raises Damaged.
+    """
+    query = (
+        "SELECT 1 FROM earlier.events AS was LEFT JOIN main.events AS now USING (seq, wall)"
+        " WHERE now.seq IS NULL AND was.seq >= (SELECT coalesce(min(seq), 0) FROM main.events)"
+    )
+    with file.open_to_read(path) as db:
+        if not db:
+            return False
+        db.execute("ATTACH ? AS earlier", (f"{earlier.absolute().as_uri()}?immutable=1",))
+        return not db.execute(query).fetchone()
+
+
 def last_number(path: Path) -> int:
     """The last `seq` that the journal has given out. Raises Damaged."""
     with file.open_to_read(path) as db:

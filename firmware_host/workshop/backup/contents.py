@@ -1,21 +1,26 @@
 """Which files make up a table."""
 
 import os
-from collections.abc import Iterator
+import re
 from pathlib import Path
 
 from firmware_host.table import Table
+from firmware_host.table.loading import MAX_BYTES
 
 JOURNALS = ("journal.sqlite", "sim.sqlite")
 BESIDE_A_JOURNAL = (".mqtt", ".pieces")
 """The endings of the files that go with a journal: the broker's place in it, and virtual pieces."""
-SETTINGS = ("volume.json", "tokens.json", "last-table.toml")
+TOKENS = "tokens.json"
+SETTINGS = ("volume.json", TOKENS, "last-table.toml")
 """The rest of the state folder that is worth keeping. Clips are made again when they are needed."""
 STATE_FILES = (*SETTINGS, *(name + end for name in JOURNALS for end in ("", *BESIDE_A_JOURNAL)))
 
+_WORDS = (r'"([^"\n]+)', r"'([^'\n]+)", r"=\s*([^\n#]+)", r"([^\s\"'=,\[\]\u2018-\u201e]+)")
+"""Text in either kind of quotes, a whole value that lacks them, and any word."""
 
-def named_by(table: Table) -> Iterator[tuple[str, Path]]:
-    """Each file or folder that the table file names, with the key that names it."""
+
+def named_by(table: Table) -> list[tuple[str, str]]:
+    """Each key that names a file or folder, with its path as it is written."""
     sound, mqtt = table.sound, table.mqtt
     named = [
         ("[sound] recordings", sound.recordings),
@@ -24,12 +29,21 @@ def named_by(table: Table) -> Iterator[tuple[str, Path]]:
         ("[mqtt] password_file", mqtt and mqtt.password_file),
         ("[mqtt] ca_file", mqtt and mqtt.ca_file),
     ]
-    return ((key, full_path(name)) for key, name in named if isinstance(name, str))
+    return [(key, name) for key, name in named if isinstance(name, str)]
 
 
-def hook_arguments(table: Table, folder: Path) -> set[Path]:
-    """Each argument of each hook, as if it named a file. Hooks run in the table file's `folder`."""
-    return {full_path(folder / argument) for hook in table.hooks for argument in hook.run}
+def hook_arguments(table: Table) -> set[str]:
+    """Any of these may name a file. Hooks run in the table file's folder."""
+    return {argument for hook in table.hooks for argument in hook.run}
+
+
+def possible_names(table_file: Path) -> set[str]:
+    """Whatever might name a file or folder, in a table file that has a mistake in it."""
+    with table_file.open("rb") as file:
+        text = os.fsdecode(file.read(MAX_BYTES).replace(b"\0", b""))
+    found = {word.strip() for pattern in _WORDS for word in re.findall(pattern, text)}
+    words = {word for word in found if is_plain(Path(word).name)}
+    return words | {f"{word}.json" for word in words}  # A Piper voice has two files.
 
 
 def full_path(path: Path | str) -> Path:

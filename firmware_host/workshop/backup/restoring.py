@@ -8,20 +8,24 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import msgspec
+
 from firmware_host.daemon import store
 from firmware_host.daemon.claim import claim
 from firmware_host.daemon.store import copying
 from firmware_host.errors import UserError
 from firmware_host.replace import backup_path
-from firmware_host.table import Table, TableFile, read_table_text
+from firmware_host.table import Table, load_table
 from firmware_host.table.text import shorten
 from firmware_host.workshop.backup.archive import NAMED, STATE, TABLE, Backup, damaged, open_backup
 from firmware_host.workshop.backup.contents import (
     BESIDE_A_JOURNAL,
     JOURNALS,
     SETTINGS,
+    TOKENS,
     hook_arguments,
     named_by,
+    possible_names,
 )
 from firmware_host.workshop.backup.swap import Swap
 
@@ -35,16 +39,27 @@ class Restored:
     warnings: list[str] = field(default_factory=list)
 
 
+class _Tokens(msgspec.Struct):
+    """As much of the page's tokens as shows which pair is the later."""
+
+    watch: str
+    shut_out: tuple[str, ...] = ()
+
+
 def restore(path: Path, state: Path, table_file: Path) -> Restored:
     """Raises UserError or what is in `store.UNREADABLE`, and then nothing has changed."""
     with open_backup(path) as backup, ExitStack() as lock, Swap() as swap:
-        table = _checked_table(backup)
+        has_table = TABLE in backup.modes
+        done = Restored(table_file if has_table else None)
+        table = _checked_table(backup, table_file, done.warnings)
         if not state.exists():
             swap.make_folder(state, 0o750)
         _claim(state, lock)
-        beside_table = _prepare_table(backup, swap, table_file, state) if table else {}
+        beside_table = _prepare_table(backup, swap, table_file, state) if has_table else {}
         in_state = _prepare_state(backup, swap, state)
-        done = Restored(table_file if table else None)
+        if _tokens_stay(state, in_state) and in_state.pop(TOKENS):
+            cure = "If a device cannot connect, run `tableref pair`."
+            done.warnings.append(f"This table keeps the tokens that it renewed. {cure}")
         for target, draft in beside_table.items():
             if swap.put(draft, target, keep_as := backup_path(target)):
                 done.kept.append(keep_as)
@@ -53,7 +68,7 @@ def restore(path: Path, state: Path, table_file: Path) -> Restored:
         for name, new in in_state.items():
             swap.put(new, state / name, aside / name)
         done.kept += [aside] if aside.exists() else []
-    done.warnings = _not_found(backup, table, table_file.parent) if table else []
+    done.warnings += _not_found(backup, table, table_file.parent) if table else []
     return done
 
 
@@ -70,24 +85,34 @@ def _claim(state: Path, lock: ExitStack) -> None:
         lock.callback(os.close, handle)
 
 
-def _checked_table(backup: Backup) -> Table | None:
-    table = None
-    if TABLE in backup.manifest.modes:
+def _checked_table(backup: Backup, table_file: Path, warnings: list[str]) -> Table | None:
+    """The backup's table, if it has a sound one. Its other files must be ones that it names."""
+    table, names = None, set[str]()
+    if TABLE in backup.modes:
         with TemporaryDirectory() as folder:
             backup.extract(TABLE, copy := Path(folder, TABLE))
             try:
-                table = TableFile(read_table_text(copy), str(copy)).table
+                table = load_table(copy)
+                names = hook_arguments(table) | {name for _, name in named_by(table)}
             except UserError as error:
-                place = error.place.replace(str(copy), f"{backup.path}: {TABLE}")
-                cure = "If it needs a game or a later tableref, install that first."
-                raise UserError(place, error.cause, f"Nothing was changed. {cure}") from None
-    named = {path for _, path in named_by(table)} if table else set()
-    before = Path(backup.manifest.table_folder or "")
-    hooked = hook_arguments(table, before) if table else set()
+                if backup.table_is_sound:
+                    place = error.place.replace(str(copy), f"{backup.path}: {TABLE}")
+                    cure = "If it needs a game or a later tableref, install that first."
+                    raise UserError(place, error.cause, f"Nothing was changed. {cure}") from None
+                warnings.append(str(error).replace(str(copy), str(table_file)))
+            if not backup.table_is_sound:
+                names |= possible_names(copy)
     for name in backup.within(NAMED):
-        if (was := before / name) not in hooked and named.isdisjoint((was, was.parent)):
+        was = backup.table_folder / name
+        if not any(_may_mean(each, was) or _may_mean(each, was.parent) for each in names):
             raise damaged(backup.path, f"its table file does not name {shorten(name)}")
     return table
+
+
+def _may_mean(name: str, path: Path) -> bool:
+    """Whether a name leads to this full path. A relative one may have started from any folder."""
+    parts = tuple(part for part in Path(os.path.normpath(name)).parts if part != "..")
+    return path.parts[-len(parts) :] == parts
 
 
 def _prepare_table(backup: Backup, swap: Swap, table_file: Path, state: Path) -> dict[Path, Path]:
@@ -101,7 +126,7 @@ def _prepare_table(backup: Backup, swap: Swap, table_file: Path, state: Path) ->
         backup.extract(name, draft := swap.draft(target))
         if target.exists() and filecmp.cmp(draft, target, shallow=False):
             continue
-        mode, folder = backup.manifest.modes[name] & 0o755 | 0o600, target.parent.stat()
+        mode, folder = backup.modes[name] & 0o755 | 0o600, target.parent.stat()
         if service.st_uid == folder.st_uid:
             _give(draft, folder.st_uid, folder.st_gid, mode)
         else:  # The table runs as the owner of its state, who may read these but not change them.
@@ -113,15 +138,14 @@ def _prepare_table(backup: Backup, swap: Swap, table_file: Path, state: Path) ->
 def _prepare_state(backup: Backup, swap: Swap, state: Path) -> dict[str, Path | None]:
     """The draft of each file, in the order of replacing. None means that the file must go."""
     drafts: dict[str, Path | None] = dict.fromkeys(SETTINGS)
-    journals = [name for name in JOURNALS if name in backup.within(STATE)]
-    for journal in journals:
+    for journal in backup.journals:
         # A log that stayed would be replayed into the new journal, so the journal comes last.
         endings = (*BESIDE_A_JOURNAL, "-wal", "-shm", ".seq", "")
         drafts |= dict.fromkeys(journal + ending for ending in endings)
     for name in backup.within(STATE):
         backup.extract(STATE + name, draft := swap.draft(state / name))
         drafts[name] = draft
-    for journal in journals:
+    for journal in backup.journals:
         _check_journal(backup, draft := swap.draft(state / journal))
         copying.number_after(draft, copying.last_number_known(state / journal))
         drafts[journal + ".seq"] = store.beside(draft, ".seq")
@@ -129,6 +153,31 @@ def _prepare_state(backup: Backup, swap: Swap, state: Path) -> dict[str, Path | 
     for draft in filter(None, drafts.values()):
         _give(draft, owner.st_uid, owner.st_gid, 0o600)
     return drafts
+
+
+def _tokens_stay(state: Path, drafts: dict[str, Path | None]) -> bool:
+    """Whether the table's tokens must outlast the backup's, which somebody may have shut out.
+
+    Those that a new card made for itself give way, so that the family's devices stay paired.
+    """
+    now, saved = _read_tokens(state / TOKENS), _read_tokens(drafts[TOKENS])
+    if not (now and saved):
+        return bool(now)
+    if now.watch in (saved.watch, *saved.shut_out):
+        return False
+    # They were also replaced on purpose if this is the very table that was saved.
+    with suppress(UserError, *store.UNREADABLE):
+        for name in JOURNALS:
+            if (draft := drafts.get(name)) and copying.carries_on(state / name, draft):
+                return True
+    return bool(now.shut_out)
+
+
+def _read_tokens(path: Path | None) -> _Tokens | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=_Tokens) if path else None
+    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        return None
 
 
 def _check_journal(backup: Backup, draft: Path) -> None:
@@ -148,11 +197,13 @@ def _give(draft: Path, owner: int, group: int, mode: int) -> None:
 
 
 def _not_found(backup: Backup, table: Table, folder: Path) -> list[str]:
-    warnings, before = [], Path(backup.manifest.table_folder or "")
-    for key, path in named_by(table):
-        if not os.path.exists(path):  # noqa: PTH110
-            moved = folder / path.relative_to(before) if before in path.parents else None
-            there = moved and os.path.exists(moved)  # noqa: PTH110
-            cure = f"Change it to {moved}." if there else "Copy it from the old card."
+    warnings, before = [], backup.table_folder
+    paths = [before / name for name in backup.within(NAMED)]
+    saved = [each for path in paths for each in (path, path.parent) if before in each.parents]
+    for key, name in named_by(table):
+        if not any(map(os.path.exists, (Path(name), folder / name))):
+            moved = (folder / it.relative_to(before) for it in saved if _may_mean(name, it))
+            there = next(moved, None)
+            cure = f"Change it to {there.absolute()}." if there else "Copy it from the old card."
             warnings.append(f"What {key} names is not on this machine. {cure}")
     return warnings

@@ -1,14 +1,13 @@
 """Replaces several files together. If any cannot be replaced, all are left as they were."""
 
 import os
-import shutil
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from tempfile import mkdtemp
 from types import TracebackType
 from typing import Self
 
 from firmware_host.daemon.store.file import sync
+from firmware_host.workshop.backup.scratch import scratch_in
 
 
 class Swap:
@@ -19,6 +18,7 @@ class Swap:
 
     def __init__(self) -> None:
         self._undo = ExitStack()
+        self._tidy = ExitStack()
         self._scratch: dict[Path, Path] = {}
 
     def __enter__(self) -> Self:
@@ -27,8 +27,7 @@ class Swap:
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
-        for scratch in self._scratch.values():
-            shutil.rmtree(scratch, ignore_errors=True)
+        self._tidy.close()
         if kind:
             self._undo.close()
 
@@ -44,7 +43,7 @@ class Swap:
         """A private place on the same disk, in which to prepare a file."""
         if (folder := target.parent) not in self._scratch:
             self.make_folder(folder)
-            self._scratch[folder] = Path(mkdtemp(dir=folder, prefix=".restoring-"))
+            self._scratch[folder] = self._tidy.enter_context(scratch_in(folder))
         return self._scratch[folder] / target.name
 
     def put(self, draft: Path | None, target: Path, keep_as: Path) -> bool:
