@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from html import escape
 
 INK = "#26323b"
+FONTS = "Arial, Helvetica, Liberation Sans, sans-serif"
 
 
 def page(width: int, height: int, marks: Iterable[str]) -> str:
     size = f'width="{width}" height="{height}"'
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}"'
-        ' font-family="Arial, Helvetica, sans-serif">'
+        f' font-family="{FONTS}">'
     )
     return "\n".join([head, f'<rect {size} fill="#fff"/>', *marks, "</svg>\n"])
 
@@ -28,6 +29,22 @@ def text(
     style = f'font-size="{size}" text-anchor="{anchor}" fill="{colour}"'
     weight = ' font-weight="bold"' if bold else ""
     return f'<text x="{x:g}" y="{y:g}" {style}{weight}>{escape(str(words))}</text>'
+
+
+def room_for(words: str, *, size: int = 16, bold: bool = False) -> int:
+    """A width that these words fit in, even in a font as wide as DejaVu Sans.
+
+    The reader's device chooses the font, and one without Arial may fall back on that.
+    """
+    return round(sum(map(_ems, words)) * size * (1.13 if bold else 1))
+
+
+def _ems(letter: str) -> float:
+    if letter in " '(),-.:;Ifijlrt":
+        return 0.4
+    if letter in "%&@MWmw" or not letter.isascii():
+        return 1
+    return 0.65 if letter.islower() or letter.isdigit() else 0.8
 
 
 def xy(at: complex) -> str:

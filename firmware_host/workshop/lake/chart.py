@@ -7,7 +7,7 @@ from firmware_host.workshop.lake.holders import Footprint, ramp, reach
 from firmware_host.workshop.lake.report import title
 from firmware_host.workshop.lake.trial import Outcome
 from firmware_host.workshop.lake.zones import middle
-from firmware_host.workshop.svg import INK, page, text
+from firmware_host.workshop.svg import INK, page, room_for, text
 
 _RADIUS = 320
 _CENTRE = complex(350, 410)
@@ -45,8 +45,11 @@ def chart(lake: Lake, outcomes: Sequence[Outcome], figures: Mapping[str, str]) -
         y = 220 + 49 * row
         body += [text(_SIDE, y, name, size=14), text(_SIDE, y + 21, value, size=18, bold=True)]
     count = f"Of {len(outcomes)} modelled flicks, {len(outcomes) - len(shown)} slid off the map."
-    body += [text(_SIDE, 640 + 21 * n, note, size=14) for n, note in enumerate((*_NOTES, count))]
-    return page(1060, 760, body)
+    notes, top = (*_NOTES, count), 248 + 49 * len(figures)
+    body += [text(_SIDE, top + 21 * n, note, size=14) for n, note in enumerate(notes)]
+    side = max(room_for(words, size=14) for words in (*notes, *figures))
+    width = max(_SIDE + side, 30 + room_for(title(lake), size=22, bold=True))
+    return page(width + 20, max(760, top + 21 * len(notes) + 15), body)
 
 
 def _board(lake: Lake, scale: float) -> Iterator[str]:

@@ -63,14 +63,20 @@ class _Template(Paper):
 
     def _overview(self) -> None:
         self.headed_page(title(self._lake), (step.format(base=2 * self._half) for step in _STEPS))
-        scale, top = self.epw / 2 / self._half, self.y + 6
+        scale, top = self.epw / 2 / self._half, self.y + 9
         self._drawing(self._placer(complex(MARGIN_MM, top), scale), scale)
         tile = self._tile * scale
         for row, column in product(range(self._rows), range(self._columns)):
             corner = complex(MARGIN_MM + column * tile.real, top + row * tile.imag)
             self._border(corner, tile)
-            with self.local_context(text_color=(20, 90, 170), fill_opacity=0.4):
-                self.centred(corner + tile / 2, _sheet_name(row, column), 22)
+        # The sheets' names stand outside, as on a map, where they cover no holder's label.
+        with self.local_context(text_color=(20, 90, 170)):
+            for row in range(self._rows):
+                at = complex(MARGIN_MM - 4, top + (row + 0.5) * tile.imag)
+                self.centred(at, ascii_uppercase[row], 16)
+            for column in range(self._columns):
+                at = complex(MARGIN_MM + (column + 0.5) * tile.real, top - 4)
+                self.centred(at, str(column + 1), 16)
 
     def _sheet(self, row: int, column: int) -> None:
         self.add_page()
@@ -83,7 +89,8 @@ class _Template(Paper):
         for part in (0.15, 0.5, 0.85):
             for x, y in ((part, 0), (part, 1), (0, part), (1, part)):
                 self._mark(corner + complex(x * tile.real, y * tile.imag))
-        caption = f"Sheet {_sheet_name(row, column)}. Print at 100%: each bar must measure 100 mm."
+        name = f"{ascii_uppercase[row]}{column + 1}"
+        caption = f"Sheet {name}. Print at 100%: each bar must measure 100 mm."
         self.centred(corner + tile.real / 2 - 5j, caption, 9)
         self.scale_bar(corner + complex((tile.real - BAR_MM) / 2, tile.imag + 4.5), 1)
         self.scale_bar(corner + complex(-4.5, (tile.imag - BAR_MM) / 2), 1j)
@@ -140,7 +147,3 @@ class _Template(Paper):
         self.circle(*xy(at), _MARK_MM * 2 / 3)
         for arm in (_MARK_MM, _MARK_MM * 1j):
             self.stroke(at - arm, at + arm)
-
-
-def _sheet_name(row: int, column: int) -> str:
-    return f"{ascii_uppercase[row]}{column + 1}"

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, cycle, groupby, product
 
-from firmware_host.workshop.svg import INK, box, circle, line, page, path, text, xy
+from firmware_host.workshop.svg import INK, box, circle, line, page, path, room_for, text, xy
 from firmware_host.workshop.wiring.plugging import (
     BOTTOM_GROUND,
     COLUMNS,
@@ -34,16 +34,16 @@ _ROW_Y = {
     THREE_VOLTS: 418,
     BOTTOM_GROUND: 442,
 }
-_BOARD_HEIGHT, _PI_Y, _PI_BOTTOM, _PARTS_X = 476, 590, 750, 950
+_BOARD_HEIGHT, _PI_Y, _PI_BOTTOM, _PARTS_X, _LEGEND_X = 476, 590, 750, 930, 880
 _MOST_TERMINALS = 3
 """More leads than this to other parts are a tangle, so jobs after the first are only listed."""
 _HOW_IT_WORKS = (
     "Under the plastic, the holes of each rail are joined along its line. The other holes are "
     "joined in columns of five, which the groove keeps apart. The green bands show examples.",
-    "If your board's colours lie the other way round, follow the colours. If its letters or "
-    "numbers differ, follow the picture. Any free hole of the right rail will do.",
+    "Turn your board so that a red line runs along its top edge. If its letters or numbers then "
+    "differ, follow the picture. A lead may use any free hole of the right rail.",
     "A jumper lead's pin goes into a hole, and its socket onto a pin of the Pi or of a part. Any "
-    "colour of lead will do.",
+    "colour of lead will do. Never use bare wire in its place.",
 )
 
 
@@ -61,12 +61,14 @@ def step_picture(steps: Sequence[Step], index: int) -> str:
     marks += [mark for component in step.components for mark in _component(component)]
     marks += _plugs(colours)
     marks += _pins(colours, [lead.start for each in earlier for lead in each.leads])
-    marks += _list(step.jobs, _PI_BOTTOM + 44)
+    columns = _columns(step.jobs)
+    marks += _list(step.jobs, columns, _PI_BOTTOM + 44)
     notes = list(step.notes)
     if drawn < len(step.jobs):
         notes.append("Only the first in the list is drawn. Plug in the others in the same way.")
     title = f"Step {index + 1} of {len(steps)}: {step.title}"
-    return _page(title, notes, marks, _PI_BOTTOM + 70 + 30 * len(step.jobs))
+    right = max([columns[-1], *(_PARTS_X + _part_width(each.part) for each in terminals)])
+    return _page(title, notes, marks, right, _PI_BOTTOM + 70 + 30 * len(step.jobs))
 
 
 def finished_picture(steps: Sequence[Step]) -> str:
@@ -76,18 +78,21 @@ def finished_picture(steps: Sequence[Step]) -> str:
     bands = [line(_at(first), _at(last), "#bfe5c3", 18) for first, last in joined]
     marks = [*_board(bands), *_contents(steps)]
     legend = ["The steps:", *(f"{n}. {step.title}" for n, step in enumerate(steps, 1))]
-    marks += [text(_PARTS_X, 120 + 26 * n, words, bold=not n) for n, words in enumerate(legend)]
+    marks += [text(_LEGEND_X, 120 + 26 * n, words, bold=not n) for n, words in enumerate(legend)]
+    right = _LEGEND_X + max(map(room_for, legend))
     notes = (*_HOW_IT_WORKS, "This is the finished board. Each dot is the end of a lead.")
-    return _page("The breadboard", notes, marks, _BOARD_HEIGHT + 24)
+    return _page("The breadboard", notes, marks, right, _BOARD_HEIGHT + 24)
 
 
-def _page(title: str, notes: Iterable[str], marks: Iterable[str], height: int) -> str:
-    lines = [each for note in notes for each in textwrap.wrap(note, 138)]
+def _page(title: str, notes: Iterable[str], marks: Iterable[str], right: int, height: int) -> str:
+    """A heading and notes over the marks, which reach as far as `right`. Long names widen it."""
+    lines = [each for note in notes for each in textwrap.wrap(note, 112)]
+    ends = [30 + room_for(title, size=28, bold=True), *(30 + room_for(x, size=17) for x in lines)]
     top = 80 + 24 * len(lines)
     heading = [text(30, 44, title, size=28, bold=True)]
     heading += [text(30, 76 + 24 * n, each, size=17) for n, each in enumerate(lines)]
     moved = f'<g transform="translate(0 {top})">'
-    return page(_WIDTH, top + height, [*heading, moved, *marks, "</g>"])
+    return page(max(_WIDTH, right + 14, *ends), top + height, [*heading, moved, *marks, "</g>"])
 
 
 def _at(end: int | Hole) -> complex:
@@ -107,6 +112,8 @@ def _colours(leads: Iterable[Lead]) -> dict[Lead, str]:
 
     def colour(lead: Lead) -> str:
         if isinstance(lead.finish, Terminal) and lead.finish.label == "5V":
+            return _RED
+        if isinstance(lead.finish, Hole) and lead.finish.row == FIVE_VOLTS:
             return _RED
         start = lead.start
         supply = (
@@ -138,8 +145,8 @@ def _board(bands: Iterable[str] = ()) -> Iterator[str]:
 def _pi() -> Iterator[str]:
     yield box(complex(60, _PI_Y), complex(856, _PI_BOTTOM), "#cfe6d4", INK, 16)
     yield box(_at(2) - 20 - 20j, _at(39) + 20 + 20j, "#e9f3eb", INK, 4)
-    yield box(complex(36, _PI_BOTTOM - 60), complex(126, _PI_BOTTOM - 14), "#5b6670", radius=4)
-    yield text(81, _PI_BOTTOM - 32, "SD card", anchor="middle", colour="#fff")
+    yield box(complex(46, _PI_BOTTOM - 60), complex(146, _PI_BOTTOM - 14), "#5b6670", radius=4)
+    yield text(96, _PI_BOTTOM - 32, "SD card", anchor="middle", colour="#fff")
     yield text(470, _PI_BOTTOM - 40, "Raspberry Pi", size=20, bold=True, anchor="middle")
     words = "Pin 1 is at the SD card's end, in the row further from the board's edge."
     yield text(470, _PI_BOTTOM - 16, words, anchor="middle")
@@ -158,7 +165,11 @@ def _pins(colours: dict[Lead, str], taken: list[int | Hole]) -> Iterator[str]:
 def _contents(steps: Iterable[Step]) -> Iterator[str]:
     for step in steps:
         yield from (mark for component in step.components for mark in _component(component))
-        yield from _plugs(_colours(step.leads))
+        colours = _colours(step.leads)
+        for lead, colour in colours.items():
+            if all(isinstance(end, Hole) for end in lead):
+                yield from _lead(lead, colour, {})
+        yield from _plugs(colours)
 
 
 def _plugs(colours: dict[Lead, str]) -> Iterator[str]:
@@ -185,9 +196,13 @@ def _parts(terminals: dict[Terminal, complex]) -> Iterator[str]:
     for part, group in groupby(terminals, lambda terminal: terminal.part):
         places = {terminal.label: terminals[terminal] for terminal in group}
         first, *_, last = places.values()
-        yield box(first - 54j, last + 196 + 24j, "#eef3f7", INK, 8)
-        yield text(first.real + 98, first.imag - 28, part, bold=True, anchor="middle")
+        yield box(first - 54j, last + _part_width(part) + 24j, "#eef3f7", INK, 8)
+        yield text(first.real + 16, first.imag - 28, part, bold=True)
         yield from (text(at.real + 16, at.imag + 5, label) for label, at in places.items())
+
+
+def _part_width(name: str) -> int:
+    return max(180, room_for(name, bold=True) + 20)
 
 
 def _lead(lead: Lead, colour: str, terminals: dict[Terminal, complex]) -> Iterator[str]:
@@ -196,6 +211,8 @@ def _lead(lead: Lead, colour: str, terminals: dict[Terminal, complex]) -> Iterat
         leaves = complex(start.real + _PIN_PITCH / 2 * (lead.start % 2), _PI_Y)
         route = f"M{xy(start)}L{xy(complex(leaves.real, start.imag - 16))}L{xy(leaves)}"
         bend = leaves - 60j
+    elif isinstance(lead.finish, Hole):
+        route, bend = f"M{xy(start)}", start + 18 - 24j
     else:
         route, bend = (
             f"M{xy(start)}",
@@ -207,7 +224,9 @@ def _lead(lead: Lead, colour: str, terminals: dict[Terminal, complex]) -> Iterat
         route += f"C{xy(bend)} {xy(nears)} {xy(finish)}"
     else:
         finish = _at(lead.finish)
-        route += f"C{xy(bend)} {xy(complex(finish.real + 14, _PI_Y - 90))} {xy(finish)}"
+        on_board = isinstance(lead.start, Hole)
+        nears = finish + 18 + 12j if on_board else complex(finish.real + 14, _PI_Y - 90)
+        route += f"C{xy(bend)} {xy(nears)} {xy(finish)}"
     yield path(route, "#fff", 8)
     yield path(route, colour, 5)
     if isinstance(lead.finish, Terminal):
@@ -236,17 +255,23 @@ def _component(component: Component) -> Iterator[str]:
             yield line(at - 6j * along, at + 6j * along, colour, 4)
 
 
-def _list(jobs: Sequence[Job], top: int) -> Iterator[str]:
+def _columns(jobs: Sequence[Job]) -> list[int]:
+    """Where each of the list's columns starts, and then where the last one ends."""
+    names = max(room_for(job.name, bold=True) for job in jobs)
+    widths = (
+        max(room_for(head, bold=True), *(room_for(job.cells[head]) for job in jobs)) + 16
+        for head in jobs[0].cells
+    )
+    return list(accumulate(widths, initial=76 + names))
+
+
+def _list(jobs: Sequence[Job], columns: Sequence[int], top: int) -> Iterator[str]:
     """A line to tick off for each job."""
-    heads = list(jobs[0].cells)
-    widths = [max(len(head), *(len(job.cells[head]) for job in jobs)) + 3 for head in heads]
-    left = 80 + 9 * max(len(job.name) for job in jobs)
-    scale = min(12, (_WIDTH - 20 - left) / sum(widths))
-    columns = [left + round(scale * sum(widths[:n])) for n in range(len(heads))]
-    yield from (text(x, top, head, bold=True) for x, head in zip(columns, heads, strict=True))
+    heads = dict(zip(jobs[0].cells, columns[:-1], strict=True))
+    yield from (text(x, top, head, bold=True) for head, x in heads.items())
     for row, job in enumerate(jobs, 1):
         y = top + 30 * row
-        yield line(complex(30, y - 21), complex(_WIDTH - 30, y - 21), "#dfe5ea", 1)
+        yield line(complex(30, y - 21), complex(columns[-1], y - 21), "#dfe5ea", 1)
         yield box(complex(30, y - 14), complex(46, y + 2), "#fff", INK, 2)
         yield text(60, y, job.name, bold=True)
-        yield from (text(x, y, job.cells[head]) for x, head in zip(columns, heads, strict=True))
+        yield from (text(x, y, job.cells[head]) for head, x in heads.items())

@@ -1,4 +1,8 @@
-"""What draws current from where, and the fuse and supply that suit it."""
+"""What draws current from where, and the parts that can carry it.
+
+`budget_ma` cannot dim LEDs that stick at full white, so every part is chosen for full white.
+docs/wiring.md gives the source of each rating. None has been tested.
+"""
 
 import math
 from typing import NamedTuple
@@ -15,6 +19,7 @@ _RECEIVER_MA = 5
 _REFLECTOR_MA = 25
 _ENCODER_MA = 15
 _USB_KEYS_MA = 100  # A lit keyboard can take far more.
+_SPEAKER_MA = 500
 _NODE_MA = {"Pico": 50, "Pico W": 150}
 
 _FUSES_A = (0.5, 1, 1.6, 2, 2.5, 3.15, 4, 5, 6.3, 8, 10)
@@ -23,23 +28,15 @@ _FUSE_LOAD = 0.75
 _SUPPLY_PER_FUSE = 1.5
 """A supply must be able to blow the fuse."""
 
-PI_FUSE = "0.75 A resettable fuse"
-RING_DIODE = "1N4001 diode"
-"""A WS2812B is only sure to read data at 0.7 of its supply, which is 3.6 V on the Pi's 5.1 V.
-
-The diode lowers the supply to between 4.1 and 4.5 V, so that the Pi's 3.3 V is just enough. It is
-one of the two methods in https://learn.adafruit.com/neopixels-on-raspberry-pi/wiring.
-"""
-_MOST_FROM_PI_MA = 450
-"""In play. It leaves the Pi most of its own supply, and the resettable fuse cool."""
-_DIODE_MA = 1000
+_WARM_HOLD = 0.83
+"""The share of its rating that a resettable fuse carries in a box at 40 °C."""
+_DIODE_LOAD = 0.75
+"""A breadboard cools a diode less well than its datasheet's circuit board does."""
+_SPARE_MA = {"Zero 2 W": 2500 - 1000, "3": 2500 - 1340, "4": 3000 - 1250, "5": 5000 - 2500}
+"""What each Pi leaves of its official supply when it is busiest."""
+_MOST_IN_PLAY_MA = 450
+"""From the Pi's 5V pin. It keeps the fuse and the diode cool in ordinary use."""
 _MOST_BEAMS_FROM_PI = 8
-"""With the diode's 1 A, that is the 1160 mA that a Pi 3 at full load leaves of its 2.5 A supply.
-
-Raspberry Pi's documentation gives at most 1.34 A for a Pi 3 B, 1.25 A of 3 A for a 4 B, and no
-maximum for a Zero 2 W. Sensors and USB devices share what is left, so a ring that is stuck at full
-white could still reset a busy Pi 3. None of these limits has been tested.
-"""
 MOST_LEDS_ON_BREADBOARD = 14
 _GROUND_HOLES = 24
 
@@ -54,6 +51,37 @@ _BUZZER_MA = 10
 class Load(NamedTuple):
     what: str
     milliamps: int
+
+
+class Feed(NamedTuple):
+    """The parts that carry the Pi's own 5 V to the emitters and a ring."""
+
+    fuse_a: float
+    diode: str
+    """It lowers the ring's supply to between 4.1 and 4.5 V, so that 3.3 V data is just enough.
+
+    A WS2812B is only sure to read data at 0.7 of its supply. This is one of the two methods in
+    https://learn.adafruit.com/neopixels-on-raspberry-pi/wiring.
+    """
+    rated_a: int
+    """What the diode, the breadboard and the leads must each be rated for."""
+
+    @property
+    def fuse(self) -> str:
+        return f"{self.fuse_a:g} A resettable fuse"
+
+    @property
+    def holds_ma(self) -> int:
+        return int(1000 * self.fuse_a * _WARM_HOLD)
+
+    def carries(self, table: Table) -> bool:
+        return (
+            total(five_volt_loads(table)) <= self.holds_ma
+            and _full_white_ma(table) <= 1000 * self.rated_a * _DIODE_LOAD
+        )
+
+
+USUAL_FEED, STOUT_FEED = Feed(1.1, "1N4001 diode", 1), Feed(1.35, "2A01 diode", 2)
 
 
 class Supply(NamedTuple):
@@ -86,13 +114,11 @@ def beam_count(table: Table) -> int:
 
 
 def fed_by_pi(table: Table) -> bool:
-    """Whether the table is small enough to plug into a breadboard, with no supply but the Pi's.
-
-    It must be safe even if a fault turns every LED to full white.
-    """
+    """Whether the table is small enough to plug into a breadboard, with no supply but the Pi's."""
     pi, *nodes = controllers_of(table)
     grounds = len(pi.buttons | pi.beams | pi.reflectors) + bool(table.sound.buzzer)
     grounds += sum(len(encoder_of(snail).grounded) for snail in pi.snails)
+    in_play_ma = min(_full_white_ma(table), table.lights.budget_ma) + len(pi.beams) * _EMITTER_MA
     return (
         bool(pi.uses)
         and not nodes
@@ -100,9 +126,23 @@ def fed_by_pi(table: Table) -> bool:
         and grounds <= _GROUND_HOLES
         and len(pi.leds) <= MOST_LEDS_ON_BREADBOARD
         and len(pi.beams) <= _MOST_BEAMS_FROM_PI
-        and total(five_volt_loads(table)) <= _MOST_FROM_PI_MA
-        and _full_white_ma(table) <= _DIODE_MA
+        and in_play_ma <= _MOST_IN_PLAY_MA
+        and STOUT_FEED.carries(table)
     )
+
+
+def feed_of(table: Table) -> Feed:
+    """The parts for a table that the Pi feeds."""
+    return USUAL_FEED if USUAL_FEED.carries(table) else STOUT_FEED
+
+
+def pi_models(table: Table) -> list[str]:
+    """The Pis whose official supply has enough to spare for this table."""
+    if not fed_by_pi(table):
+        return list(_SPARE_MA)
+    pi = controllers_of(table)[0]
+    loads = [*five_volt_loads(table), *logic_loads(pi), *gpio_loads(table), *usb_loads(table)]
+    return [model for model, spare_ma in _SPARE_MA.items() if total(loads) <= spare_ma]
 
 
 def led_ohms(table: Table) -> int:
@@ -120,8 +160,10 @@ def gpio_loads(table: Table) -> list[Load]:
     return loads * bool(leds) + [Load("Buzzer", _BUZZER_MA)] * bool(table.sound.buzzer)
 
 
-def key_loads(table: Table) -> list[Load]:
-    return [Load("Keyboard, arcade encoder or switch interface", _USB_KEYS_MA)] * bool(table.keys)
+def usb_loads(table: Table) -> list[Load]:
+    """What the Pi's USB sockets feed, apart from its nodes."""
+    keys = [Load("Keyboard, arcade encoder or switch interface", _USB_KEYS_MA)] * bool(table.keys)
+    return keys + [Load("Speaker", _SPEAKER_MA)] * table.sound.enabled
 
 
 def supply_of(table: Table) -> Supply | None:
@@ -139,8 +181,8 @@ def five_volt_loads(table: Table) -> list[Load]:
     loads = []
     if table.lights.has_strip:
         lights, white = table.lights, _full_white_ma(table)
-        held = f", held to `budget_ma` (full white is {white} mA)" * (lights.budget_ma < white)
-        loads.append(Load(f"{lights.pixels} LEDs{held}", min(white, lights.budget_ma)))
+        held = f" (`budget_ma` allows {lights.budget_ma} mA in play)" * (lights.budget_ma < white)
+        loads.append(Load(f"{lights.pixels} LEDs, if stuck at full white{held}", white))
     return loads + _each("Beam emitters", beam_count(table), _EMITTER_MA)
 
 

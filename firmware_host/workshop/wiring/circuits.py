@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from firmware_host.table.pins import Pin
 from firmware_host.table.schema import Lights, Snail, Table
 from firmware_host.workshop.wiring.budget import (
-    PI_FUSE,
-    RING_DIODE,
     Supply,
     beam_count,
     fed_by_pi,
+    feed_of,
     five_volt_loads,
     led_ohms,
     supply_of,
@@ -120,7 +119,7 @@ def _power_from_pi(pi: Controller) -> Sheet:
             " Its 5 V rail is for emitters and a ring or strip alone: 5 V on any other pin of the "
             "Pi would destroy it."
         )
-        fuse = End(PI_FUSE, "leg")
+        fuse = End(feed_of(pi.table).fuse, "leg")
         sheet.wire(_rail(pi, "5V"), FIVE_VOLTS, fuse)
         sheet.wire(fuse, FIVE_VOLTS, _PLUS_RAIL)
     sheet.wire(_rail(pi, "GND"), GROUND, _MINUS_RAIL)
@@ -139,7 +138,7 @@ def _chain(lights: Lights) -> str:
 
 
 def _lights_from_pi(pi: Controller) -> Sheet:
-    lights = pi.table.lights
+    lights, diode = pi.table.lights, feed_of(pi.table).diode
     note = "The diode lowers the LEDs' supply to about 4.3 V, so that they can read 3.3 V data."
     if len(lights.segments) > 1:
         note += f" {_chain(lights)}"
@@ -147,15 +146,16 @@ def _lights_from_pi(pi: Controller) -> Sheet:
     leds, resistor = f"LEDs ({lights.segments[0].name})", End("330 ohm resistor", "leg")
     sheet.wire(_pin(pi, lights.pin), DATA, resistor)
     sheet.wire(resistor, DATA, End(leds, "DIN"))
-    sheet.wire(_PLUS_RAIL, FIVE_VOLTS, End(RING_DIODE, "plain end"))
-    sheet.wire(End(RING_DIODE, "striped end"), FIVE_VOLTS, End(leds, "5V"))
+    sheet.wire(_PLUS_RAIL, FIVE_VOLTS, End(diode, "plain end"))
+    sheet.wire(End(diode, "striped end"), FIVE_VOLTS, End(leds, "5V"))
     sheet.wire(_MINUS_RAIL, GROUND, End(leds, "GND"))
     return sheet
 
 
 def _lights(pi: Controller) -> Sheet:
     lights = pi.table.lights
-    sheet = Sheet("lights", "Lights", _chain(lights))
+    note = f"{_chain(lights)} Use the power sheet's thick wire for 5V and GND."
+    sheet = Sheet("lights", "Lights", note)
     shifter, resistor = "74AHCT125 level shifter", End("330 ohm resistor", "leg")
     first = f"First LED ({lights.segments[0].name})"
     sheet.part_notes = {
@@ -239,7 +239,7 @@ def _one_beam(controller: Controller) -> Sheet:
     pin, name = next(iter(controller.beams.items()))
     plugged = fed_by_pi(controller.table)
     note = (
-        f"This is the {name}; wire every beam like it. The emitter takes 5 V, for range. The "
+        f"Wire every beam like this one ({name}). The emitter takes 5 V, for range. The "
         f"receiver {'takes' if plugged else 'and its pull-up take'} 3.3 V from the board that "
         "reads it, because 5 V would destroy the input."
     )

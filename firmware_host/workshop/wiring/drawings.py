@@ -8,13 +8,14 @@ from firmware_host.workshop.wiring.budget import (
     GPIO_TOTAL_MA,
     Load,
     fed_by_pi,
+    feed_of,
     five_volt_loads,
     gpio_loads,
-    key_loads,
     logic_loads,
     node_load,
     supply_of,
     total,
+    usb_loads,
 )
 from firmware_host.workshop.wiring.circuits import sheets_of
 from firmware_host.workshop.wiring.controllers import controllers_of
@@ -60,15 +61,20 @@ def _budget(table: Table) -> Iterator[str]:
             f"\nThat needs a fuse of {supply.fuse_a:g} A, and a supply of {supply.supply_a} A to "
             "be able to blow it."
         )
-    elif fed_by_pi(table):
-        yield from _loads("the Pi's 5V pin", five_volt_loads(table))
+    elif fed_by_pi(table) and (loads := five_volt_loads(table)):
+        yield from _loads("the Pi's 5V pin", loads)
+        feed = feed_of(table)
+        yield (
+            f"\nThe fuse carries {feed.holds_ma} mA in a warm box. The breadboard and the leads "
+            f"must be good for {feed.rated_a} A."
+        )
     pi, *nodes = controllers_of(table)
     on_usb = [
         controller for controller in nodes if controller.node and not controller.node.wireless
     ]
     yield from _loads("the Pi's 3V3 pin", logic_loads(pi))
     yield from _loads(f"the Pi's signal pins, which may give {GPIO_TOTAL_MA} mA", gpio_loads(table))
-    yield from _loads("the Pi's USB sockets", [*map(node_load, on_usb), *key_loads(table)])
+    yield from _loads("the Pi's USB sockets", [*map(node_load, on_usb), *usb_loads(table)])
     for controller in nodes:
         yield from _loads(f"the 3V3 pin of the {controller.title}", logic_loads(controller))
         if controller not in on_usb:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from firmware_host.table.pins import WAKE_PIN
-from firmware_host.workshop.svg import page, text
+from firmware_host.workshop.svg import page, room_for, text
 from firmware_host.workshop.wiring.circuits import sheets_of
 from firmware_host.workshop.wiring.controllers import Controller
 
-_MIDDLE, _TOP, _PITCH = 430, 150, 34
+_LEAST_MIDDLE, _TOP, _PITCH = 430, 150, 34
 _FAINT = "#77828b"
 _FILLS = {"3V3": "#e07a00", "GND": "#111111", "VSYS": "#c62828", "5V": "#c62828"}
 _RAILS = {
@@ -23,26 +23,31 @@ _SPI = ("GPIO7", "GPIO8", "GPIO9", "GPIO11")
 def pinout(controller: Controller) -> str:
     top, half = ("USB socket", 70) if controller.name else ("SD card", 18)
     key = "Pin 1 is square. Leave the white pins free. Join a shared pin's wires off the board."
+    uses = _uses(controller)
+    middle = max(
+        _LEAST_MIDDLE,
+        room_for(controller.title, size=26, bold=True) // 2,
+        *(half + 110 + room_for(use, bold=True) for use in uses.values()),
+    )
     marks = [
-        text(_MIDDLE, 44, controller.title, size=26, bold=True, anchor="middle"),
-        text(_MIDDLE, 72, f"Seen from above, with the {top} at the top.", anchor="middle"),
-        text(_MIDDLE, 94, key, anchor="middle"),
-        f'<rect x="{_MIDDLE - half - 20}" y="{_TOP - 22}" width="{2 * half + 40}"'
+        text(middle, 44, controller.title, size=26, bold=True, anchor="middle"),
+        text(middle, 72, f"Seen from above, with the {top} at the top.", anchor="middle"),
+        text(middle, 94, key, anchor="middle"),
+        f'<rect x="{middle - half - 20}" y="{_TOP - 22}" width="{2 * half + 40}"'
         f' height="{19 * _PITCH + 44}" rx="8" fill="#cfe6d4"/>',
     ]
     if controller.name:
         marks.append(
-            f'<rect x="{_MIDDLE - 30}" y="{_TOP - 34}" width="60" height="44" fill="#bbb"/>'
+            f'<rect x="{middle - 30}" y="{_TOP - 34}" width="60" height="44" fill="#bbb"/>'
         )
-        marks.append(text(_MIDDLE, _TOP - 6, "USB", anchor="middle"))
-    uses = _uses(controller)
+        marks.append(text(middle, _TOP - 6, "USB", anchor="middle"))
     for index in range(40):
         # A Pi's pins are numbered across its header, and a Pico's around its edge.
         row, right = (min(index, 39 - index), index >= 20) if controller.name else divmod(index, 2)
         side = 1 if right else -1
-        at = complex(_MIDDLE + side * half, _TOP + row * _PITCH)
+        at = complex(middle + side * half, _TOP + row * _PITCH)
         marks += _pin(controller, index + 1, uses.get(index + 1), at, side)
-    return page(2 * _MIDDLE, _TOP + 20 * _PITCH + 10, marks)
+    return page(2 * middle, _TOP + 20 * _PITCH + 10, marks)
 
 
 def _uses(controller: Controller) -> dict[int, str]:

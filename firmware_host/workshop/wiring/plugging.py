@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 from firmware_host.table.pins import Pin
 from firmware_host.workshop.wiring.budget import (
     MOST_LEDS_ON_BREADBOARD,
-    PI_FUSE,
-    RING_DIODE,
+    feed_of,
     five_volt_loads,
     led_ohms,
 )
@@ -46,7 +45,11 @@ class Lead(NamedTuple):
 
 
 class Component(NamedTuple):
-    """A part that stands in two holes. Current enters an LED or a diode by the first."""
+    """A part that stands in two holes. Current enters an LED or a diode by the first.
+
+    Its legs are bare, so they may lie over no holes but those that they are joined to. It stands
+    across the groove, or reaches to the nearest rail. Only insulated leads go further.
+    """
 
     kind: Literal["fuse", "diode", "resistor", "LED"]
     first: Hole
@@ -98,6 +101,7 @@ class _Plan:
     def power(self) -> Step:
         pi = self._pi
         notes = ["Unplug the Pi first, and leave it unplugged until the last step is done."]
+        notes.append("Turn the breadboard so that a red line runs along its top edge.")
         jobs = [
             self._lead("Black lead", pi.rails["GND"], self._take(TOP_GROUND, 2)),
             self._lead("Black lead", pi.second_ground, self._take(BOTTOM_GROUND, 7)),
@@ -105,9 +109,11 @@ class _Plan:
         if pi.needs_3v3:
             jobs.append(self._lead("Orange lead", pi.rails["3V3"], self._take(THREE_VOLTS, 4)))
         if five_volt_loads(self._table):
-            fuse = Component("fuse", Hole("i", 1), self._take(FIVE_VOLTS, 1))
-            jobs.append(self._component(PI_FUSE, fuse))
-            jobs.append(self._lead("Red lead", pi.rails["5V"], Hole("f", 1)))
+            fuse = Component("fuse", Hole("e", 1), Hole("f", 1))
+            jobs.append(self._component(feed_of(self._table).fuse, fuse))
+            jobs.append(self._lead("Red lead", pi.rails["5V"], Hole("b", 1)))
+            jobs.append(self._lead("Short red lead", Hole("i", 1), self._take(FIVE_VOLTS, 1)))
+            notes.append("The fuse stands across the middle groove, either way round.")
             notes.append(
                 "The two red rails differ: the top one is 5 V, and the bottom one 3.3 V. Mark the "
                 "top one with tape, because 5 V on a signal pin destroys the Pi."
@@ -145,7 +151,8 @@ class _Plan:
     def strip(self) -> Step:
         lights = self._table.lights
         notes = [
-            "The diode's stripe faces away from the rail. It takes the place of a level shifter.",
+            "The diode and the resistor stand across the middle groove. The diode's stripe is at "
+            "its lower end.",
             "Go by the names printed on the LEDs' board. DIN may be called DI or IN. Leave the "
             "last DOUT free.",
         ]
@@ -153,16 +160,17 @@ class _Plan:
             notes.append("lights.svg shows the order in which the pieces are chained.")
         step = Step("lights", "The lights", notes, [])
         if lights.has_strip:
-            diode = Component("diode", self._take(FIVE_VOLTS, 22), Hole("i", 22))
-            resistor = Component("resistor", Hole("c", 15), Hole("c", 19))
+            diode = Component("diode", Hole("g", 20), Hole("d", 20))
+            resistor = Component("resistor", Hole("d", 15), Hole("g", 15))
             step.jobs.extend(
                 [
-                    self._component(RING_DIODE, diode),
+                    self._component(feed_of(self._table).diode, diode),
                     self._component("330 ohm resistor", resistor),
+                    self._lead("Short red lead", Hole("i", 20), self._take(FIVE_VOLTS, 20)),
                     self._lead("Lead", self._pi.position(lights.pin), Hole("a", 15)),
                     self._lead("Black lead", self._take(TOP_GROUND), Terminal("LEDs", "GND")),
-                    self._lead("Red lead", Hole("f", 22), Terminal("LEDs", "5V")),
-                    self._lead("Lead", Hole("d", 19), Terminal("LEDs", "DIN")),
+                    self._lead("Lead", Hole("i", 15), Terminal("LEDs", "DIN")),
+                    self._lead("Red lead", Hole("b", 20), Terminal("LEDs", "5V")),
                 ]
             )
         return step
@@ -221,12 +229,12 @@ class _Plan:
         step = Step("buzzer", "The buzzer", ["Use a passive buzzer, with two legs."], [])
         if pin := self._table.sound.buzzer:
             # The LEDs have the odd columns.
-            resistor = Component("resistor", Hole("b", 26), Hole("b", 30))
+            resistor = Component("resistor", Hole("d", 30), Hole("g", 30))
             step.jobs.extend(
                 [
                     self._component("330 ohm resistor", resistor),
-                    self._lead("Lead", self._pi.position(pin), Hole("a", 26)),
-                    self._lead("Lead", Hole("d", 30), Terminal("buzzer", "+")),
+                    self._lead("Lead", self._pi.position(pin), Hole("a", 30)),
+                    self._lead("Lead", Hole("i", 30), Terminal("buzzer", "+")),
                     self._lead("Black lead", self._take(BOTTOM_GROUND), Terminal("buzzer", "-")),
                 ]
             )

@@ -1,6 +1,7 @@
 """One harness diagram: parts and the wires between them, drawn by WireViz from left to right."""
 
 import hashlib
+import re
 import textwrap
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -8,9 +9,13 @@ from html import escape
 from typing import Any, NamedTuple
 
 from firmware_host.errors import UserError
+from firmware_host.workshop.svg import FONTS
 
 # WireViz's codes for wire colours. Each supply keeps its colour on every sheet.
 FIVE_VOLTS, THREE_VOLTS, GROUND, SIGNAL, OTHER_SIGNAL, DATA = "RD", "OG", "BK", "WH", "YE", "GN"
+
+_DRAWN_SHARE = 0.82
+"""Words are drawn smaller than Graphviz measured them, so that they also fit in a wider font."""
 
 
 class End(NamedTuple):
@@ -50,6 +55,7 @@ class Sheet:
         except ExecutableNotFound:
             cure = "Install it: sudo apt install graphviz."
             raise UserError("wiring", "Graphviz's `dot` program is missing", cure) from None
+        drawn = re.sub(r'font-family="\w+"([^>]*) font-size="([\d.]+)"', _smaller, drawn)
         return f"{drawn}<!-- source {digest} -->\n"
 
     def _graph(self) -> Any:
@@ -75,9 +81,12 @@ class Sheet:
                 start, finish = ((names[e.part], parts[e.part][e]) for e in (left, right))
                 harness.connect(*start, cable, strand, *finish)
         graph = harness.graph
-        heading = f'<font point-size="24"><b>{escape(self.title)}</b></font>'
-        label = f"<{heading}<br/> <br/>{_wrapped(self.note, 100)}<br/> >"
-        graph.attr(label=label, labelloc="t", fontsize="15", ranksep="0.7", pad="0.3")
+        heading = f'<font point-size="28"><b>{escape(self.title)}</b></font>'
+        lines = (heading, " ", *map(escape, textwrap.wrap(self.note, 90)), " ")
+        label = "".join(f'{each}<br align="left"/>' for each in lines)
+        graph.attr(label=f"<{label}>", labelloc="t", labeljust="l")
+        graph.attr(fontsize="18", ranksep="0.7", pad="0.3")
+        graph.node_attr["fontsize"] = "17"
         return graph
 
     def _connector(self, part: str, pins: dict[End, str]) -> dict[str, Any]:
@@ -90,6 +99,10 @@ class Sheet:
             "show_name": False,
             "show_pincount": False,
         }
+
+
+def _smaller(font: re.Match[str]) -> str:
+    return f'font-family="{FONTS}"{font[1]} font-size="{float(font[2]) * _DRAWN_SHARE:.1f}"'
 
 
 def _wrapped(words: str, width: int) -> str:

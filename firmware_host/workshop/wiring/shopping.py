@@ -7,18 +7,19 @@ from collections.abc import Iterator
 from firmware_host.table.schema import Lights, Table
 from firmware_host.table.sound import Sound
 from firmware_host.workshop.wiring.budget import (
-    PI_FUSE,
-    RING_DIODE,
+    USUAL_FEED,
     Supply,
     fed_by_pi,
+    feed_of,
     five_volt_loads,
     led_ohms,
+    pi_models,
     supply_of,
 )
 from firmware_host.workshop.wiring.circuits import DIODE, DIVIDER_KOHM, upper_resistor_kohm
 from firmware_host.workshop.wiring.controllers import Controller, controllers_of
 from firmware_host.workshop.wiring.encoders import encoder_of
-from firmware_host.workshop.wiring.plugging import Terminal, steps_of
+from firmware_host.workshop.wiring.plugging import Hole, Lead, Terminal, steps_of
 
 _Items = Iterator[tuple[int, str]]
 
@@ -55,8 +56,9 @@ def parts_of(table: Table) -> dict[str, int]:
 
 def _board(controller: Controller) -> _Items:
     if not controller.node:
-        yield 1, "Raspberry Pi with a 40-pin header (Zero 2 W, 3, 4 or 5)"
-        yield 1, "The Pi's own USB power supply"
+        models = " or ".join(", ".join(pi_models(controller.table)).rsplit(", ", 1))
+        yield 1, f"Raspberry Pi with a 40-pin header ({models})"
+        yield 1, "The Pi's official USB power supply"
         yield 1, "microSD card, 16 GB or more"
         if controller.uses and not fed_by_pi(controller.table):
             yield len(controller.uses) + 2, "Jumper lead with a socket for the Pi's header"
@@ -107,16 +109,26 @@ def _sensors(controller: Controller) -> _Items:
 
 def _plugged_in(pi: Controller) -> _Items:
     """What joins up a table that the Pi feeds. Its beams and LEDs must come with pins fitted."""
-    lights = pi.table.lights.has_strip
-    yield lights, RING_DIODE
+    lights, feed = pi.table.lights.has_strip, feed_of(pi.table)
+    rated = "" if feed == USUAL_FEED else f", rated for {feed.rated_a} A"
+    yield lights, f"{feed.diode}{rated}"
     yield lights, "330 ohm resistor"
-    yield bool(five_volt_loads(pi.table)), f"{PI_FUSE}, with wire legs"
-    yield 1, "Half-size breadboard, with a pair of power rails on each side"
+    yield bool(five_volt_loads(pi.table)), f"{feed.fuse}, with wire legs"
+    yield 1, f"Half-size breadboard, with a pair of power rails on each side{rated}"
     yield 2 * len(pi.buttons), "Lead with a spade socket and a jumper pin, for an arcade button"
-    # The Pi and the parts have pins, and the breadboard has holes.
-    for start, finish in (lead for step in steps_of(pi) for lead in step.leads):
-        direct = isinstance(start, int) and isinstance(finish, Terminal)
-        yield 1, "Jumper lead, 40 cm, socket to socket" if direct else _PIN_TO_SOCKET
+    for step in steps_of(pi):
+        carries_ring = step.name in ("power", "lights")
+        yield from ((1, _jumper(lead) + rated * carries_ring) for lead in step.leads)
+
+
+def _jumper(lead: Lead) -> str:
+    """The Pi and the parts have pins, and the breadboard has holes."""
+    match lead:
+        case (int(), Terminal()):
+            return "Jumper lead, 40 cm, socket to socket"
+        case (Hole(), Hole()):
+            return "Jumper lead, 10 cm, pin to pin"
+    return _PIN_TO_SOCKET
 
 
 def _keys(table: Table) -> _Items:
@@ -154,8 +166,9 @@ def _level_shifter() -> _Items:
 
 
 def _supply(supply: Supply) -> _Items:
-    yield 1, f"Enclosed 5 V, {supply.supply_a} A plug-in power supply, with a barrel plug"
-    yield 1, "Barrel socket with screw terminals, to fit it"
+    kind = "plug-in power supply, with a barrel plug and short-circuit protection"
+    yield 1, f"Enclosed 5 V, {supply.supply_a} A {kind}"
+    yield 1, f"Barrel socket with screw terminals, to fit it, rated for {supply.fuse_a:g} A or more"
     yield 1, "In-line holder for a 5 x 20 mm fuse"
     yield 2, f"{supply.fuse_a:g} A slow-blow fuse (one is a spare)"
     yield 2, _LEVERS

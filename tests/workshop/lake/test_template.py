@@ -80,8 +80,8 @@ def test_an_outline_and_an_off_centre_middle_are_drawn_where_the_file_has_them()
     done = subprocess.run(command, input=template(lake, "a4"), capture_output=True, check=True)
     _, size, _, pixels = done.stdout.split(b"\n", 3)
     width = int(size.split()[0])
-    # The overview is as wide as the page between its margins, and its sheets' names centre on it.
-    rows = re.findall(r'yMin="(.+?)" xMax="\S+" yMax="(.+?)">[AB]1<', pages(lake, "a4")[0])
+    # The overview is as wide as the page between its margins, and its rows' letters centre on it.
+    rows = re.findall(r'yMin="(.+?)" xMax="\S+" yMax="(.+?)">[AB]<', pages(lake, "a4")[0])
     middle = complex(105, sum(float(y) for row in rows for y in row) / 4 * MM)
 
     def inked(at):

@@ -124,8 +124,8 @@ def test_only_a_diodes_striped_end_reaches_vsys_so_usb_cannot_charge_the_cells(g
 
 def test_the_fuse_carries_the_load_and_the_supply_can_blow_it():
     supply = supply_of(load_table())
-    assert (total(supply.loads), supply.fuse_a, supply.supply_a) == (1000 + 10 + 26 * 20, 2.5, 4)
-    # These LEDs at full white draw less than their budget.
+    assert (total(supply.loads), supply.fuse_a, supply.supply_a) == (40 * 60 + 10 + 26 * 20, 4, 6)
+    # These LEDs have a fourth, white channel.
     assert total(supply_of(parse_table(UNUSUAL)).loads) == 40 * 80 + 10 + 20
 
 
@@ -148,7 +148,7 @@ def test_a_table_that_asks_too_much_of_the_pi_gets_its_own_supply(more):
 
 def test_the_pis_five_volts_pass_a_fuse_and_reach_the_ring_only_through_a_diode():
     red = {(w.left[:2], w.right[:2]) for w in wires(small_table()) if w.colour == FIVE_VOLTS}
-    fuse, rail = ("0.75 A resettable fuse", "leg"), ("Breadboard", "5 V rail")
+    fuse, rail = ("1.1 A resettable fuse", "leg"), ("Breadboard", "5 V rail")
     assert red == {
         (("Raspberry Pi", "5V"), fuse),
         (fuse, rail),
@@ -164,10 +164,10 @@ def test_one_button_needs_no_supply():
     assert quantity(table, "fuse") == quantity(table, "plug-in power supply") == 0
 
 
-@pytest.mark.parametrize("pixels", [8, 12, 16])
-def test_a_small_ring_and_eight_beams_need_no_second_supply_or_level_shifter(pixels):
+@pytest.mark.parametrize(("pixels", "diode"), [(8, "1N4001"), (12, "1N4001"), (16, "2A01")])
+def test_a_small_ring_and_eight_beams_need_no_second_supply_or_level_shifter(pixels, diode):
     table = small_table(pixels=pixels)
-    wanted = {f"of {pixels} WS2812B": 1, "1N4001": 1, "plug-in power": 0, "74AHCT125": 0}
+    wanted = {f"of {pixels} WS2812B": 1, diode: 1, "plug-in power": 0, "74AHCT125": 0}
     assert {words: quantity(table, words) for words in wanted} == wanted
 
 

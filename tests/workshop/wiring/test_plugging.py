@@ -1,24 +1,30 @@
 """The breadboard's steps, checked by following the metal as a meter would."""
 
 from collections import Counter
+from itertools import combinations, product
 from xml.etree import ElementTree
 
 import pytest
 
 from firmware_host.table import load_table, parse_table
-from firmware_host.workshop.wiring.breadboard import finished_picture, step_picture
+from firmware_host.workshop.lake.zones import distance_to_segment
+from firmware_host.workshop.wiring.breadboard import _PITCH, _at, finished_picture, step_picture
 from firmware_host.workshop.wiring.budget import fed_by_pi
 from firmware_host.workshop.wiring.controllers import controllers_of
 from firmware_host.workshop.wiring.plugging import (
     COLUMNS,
+    FIVE_VOLTS,
     RAIL_COLUMNS,
     RAILS,
+    TOP_GROUND,
+    Component,
     Hole,
     Terminal,
     steps_of,
 )
 from firmware_host.workshop.wiring.shopping import parts_of
 from tests.support import ROOT, require, tableref
+from tests.workshop.wiring.tables import VARIANTS
 
 RING = """
 panel = { pass = "KEY_SPACE", undo = 27, one = 22 }
@@ -39,6 +45,23 @@ TABLES = {
     "ring": parse_table(RING),
     "crowded": parse_table(CROWDED),
 }
+HOLES = [Hole(*at) for at in (*product(RAILS, RAIL_COLUMNS), *product("abcdefghij", COLUMNS))]
+
+
+def strip_of(hole):
+    """The metal under a hole."""
+    return hole.row if hole.row in RAILS else (hole.row < "f", hole.column)
+
+
+def crossed_by(component):
+    """The holes that lie under a bare leg in the picture, and are not joined to that leg."""
+    legs = component.first, component.second
+    under = (hole for hole in HOLES if distance_to_segment(_at(hole), *map(_at, legs)) < _PITCH)
+    return [
+        hole
+        for hole in under
+        if strip_of(hole) != strip_of(min(legs, key=lambda leg: abs(_at(leg) - _at(hole))))
+    ]
 
 
 class Built:
@@ -52,7 +75,7 @@ class Built:
 
     def metal(self, end):
         if isinstance(end, Hole):
-            return end.row if end.row in RAILS else (end.row < "f", end.column)
+            return strip_of(end)
         return self.pi.header[end - 1] if isinstance(end, int) else end
 
     def pins_reached(self, end, through=()):
@@ -77,6 +100,24 @@ def test_no_hole_or_pin_is_used_twice_and_every_hole_exists(built):
     assert max(Counter(ends).values()) == 1
     for hole in (end for end in ends if isinstance(end, Hole)):
         assert hole.column in (RAIL_COLUMNS if hole.row in RAILS else COLUMNS)
+
+
+def test_a_diode_that_reaches_over_the_ground_rail_is_caught():
+    diode = Component("diode", Hole(FIVE_VOLTS, 22), Hole("i", 22))
+    assert crossed_by(diode) == [Hole(TOP_GROUND, 22)]
+
+
+def test_no_bare_leg_crosses_another_net_on_any_table():
+    tables = filter(fed_by_pi, (*TABLES.values(), *VARIANTS.values()))
+    layouts = {tuple(Built(table).components) for table in tables}
+    components = {each for layout in layouts for each in layout}
+    assert {each.kind for each in components} == {"fuse", "diode", "resistor", "LED"}
+    assert {each: holes for each in components if (holes := crossed_by(each))} == {}
+    # Each part keeps to its own two strips, so legs could meet only where two overlap on one.
+    for layout in layouts:
+        for one, other in combinations(layout, 2):
+            ends = _at(other.first), _at(other.second)
+            assert all(distance_to_segment(_at(leg), *ends) >= _PITCH for leg in one[1:3])
 
 
 def test_every_pin_in_the_file_is_wired_and_none_is_shorted(built):
@@ -124,8 +165,10 @@ def test_modules_take_3v3_and_their_own_pins():
 
 def test_the_list_has_a_jumper_for_every_lead_and_nothing_to_solder(built):
     parts = parts_of(built.table)
-    kinds = (f"Jumper lead, 40 cm, {ends} to socket" for ends in ("pin", "socket"))
-    assert sum(parts[kind] for kind in kinds) == len(built.leads)
+    jumpers = [part for part in parts if part.startswith("Jumper") and "lengthen" not in part]
+    assert sum(parts[part] for part in jumpers) == len(built.leads)
+    on_board = [lead for lead in built.leads if all(isinstance(end, Hole) for end in lead)]
+    assert sum(parts[part] for part in jumpers if "pin to pin" in part) == len(on_board)
     assert not [part for part in parts if "stripboard" in part or "Metres" in part]
 
 
