@@ -10,8 +10,13 @@ export class Voice {
   chosen = null;
   tableSpeaks = false;
 
-  constructor(onChange) {
+  constructor(onChange, onNoVoice) {
     this.onChange = onChange;
+    this.onNoVoice = onNoVoice;
+    if (this.available) {
+      speechSynthesis.onvoiceschanged = () => onChange();
+      speechSynthesis.getVoices(); // Some browsers begin their list only when they are asked.
+    }
     withStorage((storage) => (this.chosen = storage.getItem(MUTED)));
     // These run after the sound button's own handler, so a first tap there unmutes.
     for (const gesture of ["click", "touchend", "keyup"]) {
@@ -22,6 +27,7 @@ export class Voice {
   }
 
   get muted() {
+    if (!this.available || !localVoice()) return true;
     return this.chosen ? this.chosen === "yes" : this.tableSpeaks;
   }
 
@@ -30,6 +36,7 @@ export class Voice {
   }
 
   toggle() {
+    if (!localVoice()) return this.onNoVoice?.();
     this.chosen = this.on ? "yes" : "no";
     withStorage((storage) => storage.setItem(MUTED, this.chosen));
     this.#unlock();
@@ -39,22 +46,8 @@ export class Voice {
   }
 
   say(words, onEnd) {
-    if (!this.on) return onEnd?.();
-    const utterance = new SpeechSynthesisUtterance(words);
-    utterance.onend = utterance.onerror = onEnd;
-    // Some voices send their text to a server, and ours has children's names in it.
-    const own = speechSynthesis.getVoices().filter((voice) => voice.localService);
-    const wanted = language === "en" ? "en-GB" : language;
-    const voice = [
-      ...navigator.languages.filter((tag) => tag.startsWith(`${language}-`)),
-      wanted,
-      language,
-    ]
-      .map((lang) => own.find((each) => each.lang.startsWith(lang)))
-      .find(Boolean);
-    if (voice) utterance.voice = voice;
-    utterance.lang = voice?.lang ?? wanted;
-    speechSynthesis.speak(utterance);
+    if (this.on) speak(words, onEnd);
+    else onEnd?.();
   }
 
   hush() {
@@ -65,9 +58,37 @@ export class Voice {
     // The end of a scroll, or the Tab key, does not count as a tap.
     if (this.unlocked || !this.available || navigator.userActivation?.isActive === false) return;
     this.unlocked = true;
-    speechSynthesis.speak(new SpeechSynthesisUtterance(""));
+    if (localVoice()) speak("");
     this.onChange();
   }
+}
+
+/**
+ * The device's own voice for the page's language. Any other, the default included, may send its
+ * text to a server, and ours has children's names in it.
+ * @returns {SpeechSynthesisVoice | undefined}
+ */
+function localVoice() {
+  const own = speechSynthesis.getVoices().filter((voice) => voice.localService);
+  return [
+    ...navigator.languages.filter((tag) => tag.startsWith(`${language}-`)),
+    language === "en" ? "en-GB" : language,
+    language,
+  ]
+    .map((lang) => own.find((each) => each.lang.startsWith(lang)))
+    .find(Boolean);
+}
+
+/**
+ * @param {string} words
+ * @param {() => void} [onEnd]
+ */
+function speak(words, onEnd) {
+  const utterance = new SpeechSynthesisUtterance(words);
+  utterance.onend = utterance.onerror = onEnd;
+  utterance.voice = localVoice();
+  utterance.lang = utterance.voice.lang;
+  speechSynthesis.speak(utterance);
 }
 
 function withStorage(use) {

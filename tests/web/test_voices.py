@@ -1,0 +1,78 @@
+"""The page speaks only in a device's own voices, and asks nothing of any other host."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.trial
+
+# Headless Chromium has no voices. These stand-ins write down who is asked to say what.
+VOICES = """
+window.voices = %s;
+window.asked = [];
+window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text; } };
+speechSynthesis.getVoices = () => voices;
+speechSynthesis.speak = ({ text, voice }) => asked.push([voice?.name ?? "the default", text]);
+"""
+REMOTE = {"name": "remote", "lang": "en-GB", "localService": False, "default": True}
+LOCAL = {"name": "local", "lang": "en-US", "localService": True}
+FRENCH = {"name": "French", "lang": "fr-FR", "localService": True}
+
+
+def with_voices(visit, table, *voices):
+    page = visit(table.url, script=VOICES % json.dumps(voices))
+    page.locator("h1").click()
+    return page
+
+
+def pass_to(page, name):
+    """Gives what the voices were asked to say as the turn passed."""
+    page.evaluate("asked.length = 0")
+    page.locator("[data-button=pass]").click()
+    expect(page.locator("#caption")).to_contain_text(name)
+    return page.evaluate("asked")
+
+
+def change_voices(page, *voices):
+    script = "(now) => { voices = now; speechSynthesis.dispatchEvent(new Event('voiceschanged')) }"
+    page.evaluate(script, list(voices))
+
+
+def test_a_local_voice_is_chosen_over_a_remote_default_with_a_better_accent(serve, visit):
+    page = with_voices(visit, serve(), REMOTE, FRENCH, LOCAL)
+    assert page.evaluate("asked") == [["local", ""]]
+    assert pass_to(page, "Bo") == [["local", "Bo, your turn."]]
+
+
+@pytest.mark.parametrize("voices", [[], [REMOTE], [REMOTE, FRENCH]], ids=len)
+def test_without_a_local_voice_for_the_language_nothing_is_spoken(serve, visit, voices):
+    page = with_voices(visit, serve(), *voices)
+    page.locator("#sound").click()
+    expect(page.locator("#sound")).to_have_attribute("aria-pressed", "false")
+    assert page.evaluate("asked") == []
+    assert pass_to(page, "Bo") == []
+
+
+def test_the_page_follows_a_list_of_voices_that_comes_late(serve, visit):
+    page = with_voices(visit, serve())
+    change_voices(page, REMOTE, LOCAL)
+    expect(page.locator("#sound")).to_have_attribute("aria-pressed", "true")
+    assert pass_to(page, "Bo") == [["local", "Bo, your turn."]]
+
+
+def test_the_page_falls_silent_when_its_local_voice_is_removed(serve, visit):
+    page = with_voices(visit, serve(), REMOTE, LOCAL)
+    change_voices(page, REMOTE)
+    expect(page.locator("#sound")).to_have_attribute("aria-pressed", "false")
+    assert pass_to(page, "Bo") == []
+
+
+def test_everything_that_the_page_loads_comes_from_the_table(serve, visit):
+    table = serve()
+    page = visit(table.url)
+    loaded = page.evaluate("performance.getEntriesByType('resource').map((each) => each.name)")
+    assert loaded
+    assert [url for url in loaded if not url.startswith(table.url)] == []
+    policy = page.request.get(table.url).headers["content-security-policy"]
+    assert "default-src 'self';" in policy
