@@ -17,7 +17,6 @@ from firmware_host.daemon.store import LastRun
 from firmware_host.daemon.volume import VolumeFile
 from firmware_host.games.catalogue import broken_games, find_game
 from firmware_host.referee.guard import FAILED, UNUSABLE, fault_of
-from firmware_host.referee.kiosk import handed_on
 from firmware_host.referee.memory import Checkpoint
 from firmware_host.referee.saved import steps_until, why_unfit
 from firmware_host.table import Table
@@ -59,6 +58,8 @@ def open_daemon(
         saved = last.saved if set_aside else saved
         steps = steps_until(saved, last.steps, unfit) if saved else ()
         if saved and table.kiosk.enabled:
+            from firmware_host.referee.kiosk import handed_on
+
             saved, steps = handed_on(find_game(saved.setup.game, options.games), saved, steps)
         start = Checkpoint(
             preset,

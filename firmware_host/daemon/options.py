@@ -13,7 +13,6 @@ from firmware_host.games import GameType, NewGame, Setup, find_game
 from firmware_host.games.catalogue import BrokenGame, nearest_count, players_in_words
 from firmware_host.games.table_actions import Entrant, entrants
 from firmware_host.plugins import DEFAULT_GAME
-from firmware_host.referee.kiosk import may_resume
 from firmware_host.referee.memory import SavedGame
 from firmware_host.referee.setup import left_out, next_to_join, same_again, why_not_playable
 from firmware_host.table import Table
@@ -130,7 +129,11 @@ class RunOptions:
         return find_game(DEFAULT_GAME)
 
     def _suits_kiosk(self, table: Table, game: GameType, setup: Setup) -> bool:
-        return not table.kiosk.enabled or may_resume(table, game, setup, self.preset(table))
+        if not table.kiosk.enabled:
+            return True
+        from firmware_host.referee.kiosk import may_resume
+
+        return may_resume(table, game, setup, self.preset(table))
 
     def _entrants(self, table: Table, game: GameType) -> tuple[Entrant, ...]:
         """The table file's players are fitted to the game. Those that were asked for are not."""

@@ -43,7 +43,6 @@ from firmware_host.moves import (
 from firmware_host.referee.display import Display
 from firmware_host.referee.faults import Faults
 from firmware_host.referee.guard import GuardedGame, OnFault
-from firmware_host.referee.kiosk import NextFlick
 from firmware_host.referee.match import Match
 from firmware_host.referee.memory import Change, Checkpoint
 from firmware_host.referee.menu import Leave, Menu
@@ -108,7 +107,10 @@ class Referee:
         """Somebody has reported a finish by hand in this turn."""
         self._picker: Picker | None = None
         self._switch = OneSwitch()
-        self._next_flick = NextFlick(self._senses.lake)
+        if table.kiosk.enabled:
+            from firmware_host.referee.kiosk import NextFlick
+
+            self._next_flick = NextFlick(self._senses.lake)
 
         if start.saved:
             self._starter.resume(start.saved, start.steps)

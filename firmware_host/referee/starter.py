@@ -14,7 +14,6 @@ from firmware_host.moves import Move
 from firmware_host.plugins import DEFAULT_GAME
 from firmware_host.referee.faults import Faults
 from firmware_host.referee.guard import FAILED, GAME_FAILED, GuardedGame, OnFault, fault_of
-from firmware_host.referee.kiosk import panel_can_play
 from firmware_host.referee.match import Match
 from firmware_host.referee.memory import Checkpoint, Replaced, SavedGame, Step
 from firmware_host.referee.saved import recoloured
@@ -55,6 +54,8 @@ class Starter:
         lax = start.lax_kiosk if kiosk.enabled else start.old_rules
         if lax or self._page_is_in_use:
             return True
+        from firmware_host.referee.kiosk import panel_can_play
+
         return panel_can_play(self._table, game, level, players)
 
     def new_game(self, ask: NewGame, seed: int, lined_up: bool = True) -> Refusal | None:

@@ -18,7 +18,6 @@ from firmware_host.events import Announcement, Speech, to_json
 from firmware_host.inputs import Edge, Input, NodeReport
 from firmware_host.lights.palette import Frame
 from firmware_host.moves import Action, Pressed
-from firmware_host.referee.kiosk import why_refused
 from firmware_host.web.phrases import phrase_view, speech_view
 from firmware_host.web.sensor_view import inputs_view
 from firmware_host.web.tokens import Role
@@ -121,9 +120,11 @@ class Hub(Output):
                 self._act(self.daemon.snapshot().game.parse(message))
 
     def _act(self, action: Action) -> None:
-        table, now = self.daemon.table, self.daemon.snapshot().shown
-        if table.kiosk.enabled and (why := why_refused(table, now, action)):
-            raise NotAllowed(why)
+        if self.daemon.table.kiosk.enabled:
+            from firmware_host.referee.kiosk import why_refused
+
+            if why := why_refused(self.daemon.table, self.daemon.snapshot().shown, action):
+                raise NotAllowed(why)
         if self.virtual and action == Pressed("undo"):
             self.virtual.undo()
         else:
