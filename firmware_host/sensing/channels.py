@@ -10,9 +10,14 @@ from firmware_host.table.schema import Snail
 _KIND = "encoder_silent"
 _DOUBT_TURNS = 0.5
 _DEAD_TURNS = 1.5
-"""A shell that trembles on an edge looks the same, so it takes this much rolling to name a wire."""
+"""A trembling shell rocks too, so it takes this much at a rolling pace to name a wire."""
 _FASTEST_TURNS_S = 10
 """Edges that come faster than this are a contact's bounce."""
+_SLOWEST_TURNS_S = 0.2
+_LONGEST_GAP_S = 0.2
+"""An edge that comes later than either of these allows is from a shell at rest on it."""
+_PAUSE_TURNS = 0.2
+"""How much of the evidence each such edge takes away."""
 
 
 class Channels:
@@ -21,27 +26,31 @@ class Channels:
     def __init__(self, snail: Snail, known: Collection[Fault]) -> None:
         self._colour = snail.colour
         self._edges_a_turn = max(8, snail.counts_per_turn / 2)
+        self._longest_gap_s = min(_LONGEST_GAP_S, 1 / (self._edges_a_turn * _SLOWEST_TURNS_S))
         subjects = (*snail.pins, snail.colour)
         self._dead = next(
             (f.subject for f in known if f.kind == _KIND and f.subject in subjects), ""
         )
         self._last = (-NEVER, 0)
-        self._rocks = 0
+        self._turns = 0.0
+        """How far it would have rolled, if its rocking is a dead wire."""
 
     def moved(self, t: float, counts: int, other_pin: str | None = None) -> Signals:
         """Take a change of count. A node does not say which pin made it, and which did not."""
         (then, before), self._last = self._last, (t, counts)
         if abs(counts) > 1 or counts == before:
-            self._rocks = 0
+            self._turns = 0.0
             return (self._revive(),) if self._dead else ()
-        self._rocks += t - then >= 1 / (self._edges_a_turn * _FASTEST_TURNS_S)
-        turns = self._rocks / self._edges_a_turn
-        if turns >= _DEAD_TURNS and not self._dead:
+        if t - then > self._longest_gap_s:
+            self._turns = max(0.0, self._turns - _PAUSE_TURNS)
+        elif t - then >= 1 / (self._edges_a_turn * _FASTEST_TURNS_S):
+            self._turns += 1 / self._edges_a_turn
+        if self._turns >= _DEAD_TURNS and not self._dead:
             self._dead = other_pin or self._colour
             wire = f"Check its wire to {other_pin}" if other_pin else "Check its `a` and `b` wires"
             message = f"One channel of the {self._colour} snail's encoder is silent. {wire}."
             return (CountLost(self._colour), Fault(_KIND, self._dead, True, message))
-        return (CountLost(self._colour),) if turns >= _DOUBT_TURNS or self._dead else ()
+        return (CountLost(self._colour),) if self._turns >= _DOUBT_TURNS or self._dead else ()
 
     def _revive(self) -> Fault:
         subject, self._dead = self._dead, ""
