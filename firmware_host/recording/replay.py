@@ -191,7 +191,11 @@ def _finish(referee: Referee, hear: Hear) -> list[Announcement]:
     changes = referee.changes()
     landed = {each.t for it in changes if isinstance(it.move, Landed) for each in it.news}
     news = _news(changes, hear)
-    return [it for it in news if it.t in landed or not isinstance(it.event, Fault | GameAbandoned)]
+    return [it for it in news if it.t in landed or not _comes_of_silence(it.event)]
+
+
+def _comes_of_silence(event: object) -> bool:
+    return isinstance(event, GameAbandoned) or (isinstance(event, Fault) and event.active)
 
 
 def _news(changes: Iterable[Change], hear: Hear) -> Iterator[Announcement]:

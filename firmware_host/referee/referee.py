@@ -322,8 +322,9 @@ class Referee:
             case ZeroShell(colour):
                 return self._zero(move, colour)
             case ForgetLake():
-                self._senses.lake.forget()
+                ended = self._senses.lake.forget()
                 self._match.note(move, [LakeForgotten()])
+                self._handle(ended)
             case SetVolume(volume):
                 return self._set_volume(move, volume)
             case PowerOff():

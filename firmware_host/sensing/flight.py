@@ -3,6 +3,7 @@
 from collections import deque
 
 from firmware_host.moves import Zone
+from firmware_host.sensing.gate import BRIEF_S
 from firmware_host.sensing.geometry import LakeMap, Verdict, beams_in
 from firmware_host.sensing.sighting import Sighting
 from firmware_host.sensing.slide.layout import Layout
@@ -10,6 +11,8 @@ from firmware_host.sensing.slide.slide import Ending, Slide
 
 _PLAUSIBLE = 0.03
 """The least odds at which a slide is taken for a turtle's. Few edges cannot give high ones."""
+_PLAIN = 1e5
+"""Odds that flickering beams do not reach by chance."""
 _GLIMPSE_S = 0.003
 """Beams answer at slightly different speeds, so a briefer pattern may never have existed."""
 _AT_ONCE_S = 0.005
@@ -32,8 +35,8 @@ class Flight(Sighting):
         self.from_river = False
         """It came into the empty lake where a flick would."""
         self.weighed = False
+        self.slide: Slide | None = None
         self._map = lake
-        self._slide: Slide | None = None
         self._blocked = blocked
         self._entered = t
         self._trail: deque[int] = deque(maxlen=_TRAIL)
@@ -41,20 +44,22 @@ class Flight(Sighting):
 
     @property
     def touched(self) -> bool:
-        return self._slide is not None
+        return self.slide is not None
 
     @property
     def convincing(self) -> bool:
-        return bool(self._slide and self._slide.convincing)
+        slide = self.slide
+        return bool(slide and slide.convincing and (slide.odds > _PLAIN or not self.in_shade))
 
     @property
     def certain(self) -> bool:
         """It is a flick, even if no slide fits all of its edges."""
-        return self.announced and (self.on_river or bool(self._slide and self._slide.certain))
+        seen = self.on_river or bool(self.slide and self.slide.certain)
+        return self.announced and seen and not self.in_shade
 
     @property
     def snatched(self) -> bool:
-        return bool(self._slide and self._slide.snatched)
+        return bool(self.slide and self.slide.snatched)
 
     @property
     def at_once(self) -> bool:
@@ -62,10 +67,17 @@ class Flight(Sighting):
         return self.still_since - self._entered < _AT_ONCE_S and self._moved == self._blocked
 
     @property
+    def blinked(self) -> bool:
+        """One beam broke for a moment and no other did, which no turtle or hand would do."""
+        brief = self.still_since - self.began <= BRIEF_S
+        return brief and self._moved.bit_count() == 1 and self._blocked == self.before
+
+    @property
     def puzzling(self) -> bool:
         """It came from the river and went right through two beams, but not as a hand does."""
         crossed = (self._moved & ~self._blocked).bit_count()
-        return self.from_river and crossed >= 2 and not (self._slide and self._slide.steady)
+        steady = self.slide and self.slide.steady
+        return self.from_river and crossed >= 2 and not (steady or self.in_shade)
 
     def see(self, t: float, beam: int, blocked: bool, ignored: int) -> Zone | None:
         """Take an edge. Returns the zone that the turtle is in, if it plainly is the turtle."""
@@ -77,16 +89,16 @@ class Flight(Sighting):
         self._blocked = self._blocked | bit if blocked else self._blocked & ~bit
         self._moved, self.still_since = self._moved | bit, t
         self._follow(t, beam, blocked, ignored)
-        if self._slide and (at := self._slide.at) is not None:
+        if self.slide and (at := self.slide.at) is not None:
             return self.layout.zone_at(at)
         verdict = self.announced and self._map.judge(self._blocked, ignored | self.unmoved)
         return verdict.zone if verdict else None
 
     def ending(self) -> Ending | None:
         """Where the slide ends, if one fits."""
-        if not self._slide or (self.before and not self.convincing):
+        if not self.slide or (self.before and not self.convincing):
             return None  # With something in the lake already, a few edges are more likely a hand's.
-        ending = self._slide.ending()
+        ending = self.slide.ending()
         return ending if ending and ending.odds >= _PLAUSIBLE else None
 
     def disturbed(self, ignored: int) -> bool:
@@ -121,16 +133,16 @@ class Flight(Sighting):
         return self._map.crossed(witnesses, among=self._map.every_beam & ~(self._moved | unknown))
 
     def _follow(self, t: float, beam: int, blocked: bool, ignored: int) -> None:
-        if old := self._slide:
+        if old := self.slide:
             old.see(t, beam, blocked)
             # A flicker or two that were no flick's do not spoil one that comes straight after.
-            if self.from_river or old.odds > _PLAUSIBLE or self._moved.bit_count() > _FLICKERS + 1:
+            if old.convincing or old.odds > _PLAUSIBLE or self._moved.bit_count() > _FLICKERS + 1:
                 return
         if blocked:
             new = Slide(self.layout, t, beam, ignored | self._blocked & ~(1 << beam))
             if not old:
                 self._entered, self.from_river = t, new.odds > _PLAUSIBLE and not self.before
-            self._slide = old if old and old.odds >= new.odds else new
+            self.slide = old if old and old.odds >= new.odds else new
 
     def _suspects(self, blocked: int, ignored: int) -> int:
         """The clear beams without any one of which this pattern would be a turtle."""

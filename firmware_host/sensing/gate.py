@@ -6,8 +6,6 @@ from firmware_host.moves import FinishCrossed, Move, ShellMoved
 from firmware_host.sensing.health import BeamHealth
 from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
 
-_SPIKE_S = 0.002
-"""The beams take up to this long to respond, so anything shorter is electrical."""
 BRIEF_S = 0.045
 """Hands are slower, and a turtle that passes the river beam so quickly should reach the lake."""
 _LONG_S = 0.5
@@ -37,7 +35,7 @@ class Gate(Sensor):
         self.since = 0.0
         """When the beam last changed."""
         self._health = health
-        self._shortest_s = max(_SPIKE_S, shortest_s)
+        self._shortest_s = shortest_s
         self._cleared = -NEVER
         self._reported = False
 
@@ -52,7 +50,7 @@ class Gate(Sensor):
         signals += self._health.edge(t)
         if not active:
             lasted, alone = t - self.since, self.since - self._cleared >= _LONG_S
-            if alone and _SPIKE_S <= lasted < _LONG_S:
+            if alone and lasted < _LONG_S:
                 signals += self._health.broke(2 if lasted <= BRIEF_S else 1)
             self._cleared = t
         self.blocked, self.since, self._reported = active, t, False

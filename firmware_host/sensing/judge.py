@@ -9,6 +9,7 @@ from firmware_host.moves import Flicked, FlickLost, Landed, Zone
 from firmware_host.sensing.blindness import Blindness
 from firmware_host.sensing.gate import Broken, Restored
 from firmware_host.sensing.lake_beams import LakeBeams
+from firmware_host.sensing.noise import Flicker
 from firmware_host.sensing.river import RiverBeam
 from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
 from firmware_host.sensing.sighting import Sighting
@@ -41,6 +42,7 @@ class Judge(Sensor, Generic[F]):
         self._river = RiverBeam(table, river, known) if river else None
         self._timings = table.timings
         self._blindness = blindness
+        self._flicker = Flicker(known)
         self._flight: F | None = None
         self._call_at = NEVER
         self._river_called = -NEVER
@@ -57,27 +59,36 @@ class Judge(Sensor, Generic[F]):
     def in_flight(self) -> bool:
         return self._flight is not None
 
+    @property
+    def busy(self) -> bool:
+        """Whether a fresh start from the levels would lose anything."""
+        return self.in_flight
+
     def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
         river = self._river.gate.sync(t, active) if self._river else ()
+        self._flicker.sync(t)
         return self._plan([*river, *self.beams.sync(active)])
 
     def edge(self, t: float, pin: str, active: bool) -> Signals:
         if (index := self.beams.index.get(pin)) is None:
             assert self._river
-            return self._plan(self._from_river(t, self._river.gate.edge(t, pin, active)))
+            river = self._from_river(t, self._river.gate.edge(t, pin, active))
+            return self._plan(river + self._flicker.edge(t, pin))
         if active == bool(self.blocked >> index & 1):
             return ()
         before = self.blocked & ~self.ignored
         signals: list[Signal] = [*self._blindness.see(), *self.beams.edge(t, index)]
         if not self.ignored >> index & 1:
             signals += self._follow(t, index, active, before)
-        return self._plan(signals)
+        return self._plan(signals + self._flicker.edge(t, pin))
 
     def expire(self, t: float) -> Signals:
         if self._river and self._river.gate.deadline <= t:
             return self._plan(self._from_river(t, self._river.gate.expire(t)))
         if self._flight and self._call_at <= t:
             return self._plan(self._call(t, self._flight))
+        if self._flicker.deadline <= t:
+            return self._plan(self._flicker.expire())
         return self._plan(self.beams.expire(t))
 
     def interrupt(self) -> Signals:
@@ -95,11 +106,13 @@ class Judge(Sensor, Generic[F]):
     def review(self, zone: Zone | None) -> None:
         """Hear which zone stands for the latest call now, or None once it is past correcting."""
 
-    def forget(self) -> None:
-        """Drop what has been learnt."""
+    def forget(self) -> Signals:
+        """Drop what has been learnt, and end the faults that rested on it."""
+        return ()
 
     def turn_ended(self, lasted_s: float) -> Signals:
         """Weigh a turn of a game that is played with flicks."""
+        self._flicker.explain(since=-NEVER)
         return self._blindness.turn_ended(lasted_s) if self.beams.any_in_use else ()
 
     def explain_river(self) -> Signals:
@@ -156,6 +169,7 @@ class Judge(Sensor, Generic[F]):
         if not flight or self._is_stale(t, flight) or not (flight.announced or flight.on_river):
             self._flight = self._set_off(t)
             self._flight.on_river, self._call_at = True, NEVER
+            self._flight.in_shade = self._flicker.goes_on(t)
             self._flight.announced = bool(flight and flight.announced)
 
     def _river_cleared(self, t: float) -> list[Signal]:
@@ -175,6 +189,7 @@ class Judge(Sensor, Generic[F]):
     def _end(self, flight: F, landed: Landed) -> list[Signal]:
         """End the flight with this call."""
         self._flight, self._call_at = None, NEVER
+        self._flicker.explain(since=flight.began)
         if not flight.announced:
             return [Flicked(), landed]
         return [landed, *(self.explain_river() if flight.touched else ())]
@@ -185,5 +200,5 @@ class Judge(Sensor, Generic[F]):
 
     def _plan(self, signals: Signals) -> Signals:
         river = self._river.gate.deadline if self._river else NEVER
-        self.deadline = min(river, self._call_at, self.beams.deadline)
+        self.deadline = min(river, self._call_at, self.beams.deadline, self._flicker.deadline)
         return signals

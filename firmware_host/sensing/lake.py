@@ -11,10 +11,11 @@
   comes out of the river or is put down.
 - A flick that breaks the river beam, and no lake beam within `miss_s`, is an unsure miss.
 
-Anything else gets no call, and does not use up the player's flick.
+Anything else gets no call, and does not use up the player's flick. While the beams are flickering
+(`noise`), only a slide that fits very well is called.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
 
@@ -25,16 +26,21 @@ from firmware_host.sensing.flight import Flight
 from firmware_host.sensing.geometry import SURE, Verdict, map_of
 from firmware_host.sensing.judge import MARGIN_S, Judge
 from firmware_host.sensing.lake_beams import LakeBeams
-from firmware_host.sensing.sensor import Signal, Signals
+from firmware_host.sensing.sensor import NEVER, Signal, Signals
 from firmware_host.sensing.slide import learning
 from firmware_host.sensing.slide.calibration import calibrated, loosened
 from firmware_host.sensing.slide.layout import Layout
 from firmware_host.sensing.slide.learnt import Call, Learnt, recall
+from firmware_host.sensing.slide.moved_lake import MovedLake
 from firmware_host.sensing.slide.slide import Ending
 from firmware_host.table import Table
 
 _PATIENCE_S = 8.0
 """How long a call from the resting pattern waits for a hand to leave the lake."""
+_UNPROVEN_S = 1.0
+"""Unless people are playing, a glimpse waits this long, in which shade would flicker again."""
+_LEFT_S = 45.0
+"""After this long without a call, they may have gone."""
 _STOPPED_ON_THE_RIVER = Verdict("miss", 0.9)
 """It is unsure, since a turtle can touch the lake just short of the first beam."""
 
@@ -49,17 +55,33 @@ class LakeJudge(Judge[Flight]):
         beams = LakeBeams(table, self.map, known)
         super().__init__(table, known, beams, Blindness(known), recall(table.lake, learnt))
         self._lake = table.lake
+        self._moved_lake = MovedLake(known)
+        self._called_at = 0.0
 
     @property
     def layout(self) -> Layout:
         return Layout(self._lake, self.learnt)
+
+    @property
+    def busy(self) -> bool:
+        return self.in_flight or self._moved_lake.deadline < NEVER
+
+    def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
+        self._called_at = t
+        return [*super().sync(t, active), *self._moved_lake.faults(self.learnt)]
+
+    def expire(self, t: float) -> Signals:
+        if t < self._moved_lake.deadline:
+            return super().expire(t)
+        self.learnt = self._moved_lake.step(t, self.learnt)
+        return self._plan(self._moved_lake.faults(self.learnt))
 
     def hurry(self, t: float) -> Signals:
         if not (flight := self._flight) or not flight.touched:
             return ()
         if ending := self._fitting(flight):
             stopped = ending.rests[0].t <= t + MARGIN_S
-            return self._plan(self._call_slide(flight, ending)) if stopped else ()
+            return self._plan(self._call_slide(t, flight, ending)) if stopped else ()
         still = t >= flight.still_since + MARGIN_S
         return self._plan(self._call_pattern(t, flight)) if flight.certain and still else ()
 
@@ -70,8 +92,14 @@ class LakeJudge(Judge[Flight]):
             elif zone != call.standing:
                 self.learnt = replace(self.learnt, last=replace(call, standing=zone))
 
-    def forget(self) -> None:
+    def forget(self) -> Signals:
         self.learnt = recall(self._lake, None)
+        return self._moved_lake.faults(self.learnt)
+
+    def _plan(self, signals: Signals) -> Signals:
+        super()._plan(signals)
+        self.deadline = min(self.deadline, self._moved_lake.deadline)
+        return signals
 
     def _set_off(self, t: float) -> Flight:
         return Flight(self.map, self.layout, t, self.beams.in_the_lake())
@@ -82,8 +110,10 @@ class LakeJudge(Judge[Flight]):
     def _follow(self, t: float, index: int, active: bool, before: int) -> list[Signal]:
         if active and not self._flight:
             self._flight = Flight(self.map, self.layout, t, before)
+            self._flight.in_shade = self._flicker.goes_on(t)
         if not (flight := self._flight):
             return []
+        flight.in_shade |= not flight.convincing and self._flicker.goes_on(t, with_a_turtle=True)
         zone = flight.see(t, index, active, self.ignored)
         signals: list[Signal] = []
         if flight.convincing and not flight.announced:
@@ -101,6 +131,8 @@ class LakeJudge(Judge[Flight]):
 
     def _fitting(self, flight: Flight) -> Ending | None:
         """The slide's ending, if it is fit to be called."""
+        if flight.in_shade and not flight.convincing:
+            return None
         if not (flight.convincing or flight.announced):
             # This is only a glimpse, and a river beam that works would have seen a real flick.
             trusted = self.learnt.in_play if flight.at_once else self.learnt.trust
@@ -113,19 +145,22 @@ class LakeJudge(Judge[Flight]):
         if ending and flight.announced:
             # Rounded, so that one computer's last digit does not differ from another's.
             due = t if flight.snatched else round(ending.stopped + MARGIN_S, 4)
+        elif ending and not (self.learnt.in_play and flight.began - self._called_at < _LEFT_S):
+            due = max(due, flight.still_since + _UNPROVEN_S)
         if flight.touched and t < due:
             self._call_at = due
             return []
         if ending:
-            return self._call_slide(flight, ending)
+            return self._call_slide(t, flight, ending)
         if flight.certain:
             return self._call_pattern(t, flight)
         if flight.puzzling and not (self.learnt.turn_is_used or self.learnt.unfetched):
             self.learnt = loosened(self.learnt)
-        self.learnt = learning.after_stray(self.learnt, flight.at_once or flight.from_river)
+        if not flight.blinked:
+            self.learnt = learning.after_stray(self.learnt, flight.at_once or flight.from_river)
         return self._give_up()
 
-    def _call_slide(self, flight: Flight, ending: Ending) -> list[Signal]:
+    def _call_slide(self, t: float, flight: Flight, ending: Ending) -> list[Signal]:
         glimpsed, faults = not flight.announced, self._weigh(flight)
         if not glimpsed:
             faults += self.beams.strike(ending.rests[0].story.missed, "beam_silent")
@@ -137,6 +172,8 @@ class LakeJudge(Judge[Flight]):
         sure = call.chances[call.zone] >= SURE and not doubted
         signals = self._land(flight, call, Landed(call.zone, sure, glimpsed))
         self.learnt = calibrated(self._lake, self.learnt, ending)
+        if flight.slide and not glimpsed:
+            self._moved_lake.weigh(t, flight.layout, flight.slide, ending)
         return [*signals, *faults]
 
     def _call_pattern(self, t: float, flight: Flight) -> list[Signal]:
@@ -154,7 +191,8 @@ class LakeJudge(Judge[Flight]):
         if not verdict:
             return signals + self._give_up()
         call = Call(verdict.zone, verdict.zone, {verdict.zone: verdict.chance})
-        landed = Landed(verdict.zone, verdict.sure, river_only=not flight.touched)
+        sure = verdict.sure and sum(self.learnt.moved) < 1 - SURE
+        landed = Landed(verdict.zone, sure, river_only=not flight.touched)
         signals += self._land(flight, call, landed)
         self._river_called = t if landed.river_only else self._river_called
         return [*signals, *self.beams.strike(flight.silent(ignored), "beam_silent")]
@@ -169,6 +207,7 @@ class LakeJudge(Judge[Flight]):
     def _land(self, flight: Flight, call: Call, landed: Landed) -> list[Signal]:
         landed = replace(landed, soon_after=self.expects_flick(flight.began))
         self.review(None)
+        self._called_at = flight.began
         unseen = not self.blocked & ~self.ignored
         self.learnt = learning.after_call(self.learnt, call, landed.glimpsed, unseen)
         return self._end(flight, landed)

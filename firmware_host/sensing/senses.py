@@ -13,6 +13,7 @@ from firmware_host.sensing.gate import SNAIL_S, Broken, FinishLine, Gate, Restor
 from firmware_host.sensing.health import BeamHealth
 from firmware_host.sensing.lake import LakeJudge
 from firmware_host.sensing.long_presses import panel_of
+from firmware_host.sensing.noise import NoiseFilter
 from firmware_host.sensing.readings import LakeReading, Readings, ShellReading
 from firmware_host.sensing.restarts import Restarts
 from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
@@ -46,6 +47,7 @@ class Senses:
         zoned = bool(table.lake.zones.sensors)
         self.lake = ZoneJudge(table, faults) if zoned else LakeJudge(table, faults, learnt)
         self.shells = {snail.colour: Shell(snail) for snail in table.race.snails if snail.pins}
+        self._lake_input = NoiseFilter(self.lake, table, faults)
         self._table = table
         self._idle = dict(self.levels)
         self._panel = panel_of(table)
@@ -60,7 +62,7 @@ class Senses:
         self._local: list[Sensor] = []
         self._feeds: list[NodeFeed] = []
         self._routes: dict[str, Sensor | NodeFeed] = {}
-        for sensor in (*self._sensors(), *more):
+        for sensor in (*self._sensors(faults), *more):
             remote = {node for pin in sensor.pins if (node := node_of(pin)) and node in nodes}
             if remote:
                 self._feeds.append(NodeFeed(sensor, remote))
@@ -89,7 +91,7 @@ class Senses:
     @property
     def busy(self) -> bool:
         """Whether a move is under way, which a fresh start from the levels would lose."""
-        return self.lake.in_flight or self._panel.busy
+        return self.lake.busy or self._lake_input.busy or self._panel.busy
 
     def readings(self) -> Readings:
         lake = self.lake
@@ -177,11 +179,11 @@ class Senses:
         due = min(self._timers, key=_deadline)
         return self._refine(t, due.expire(t)) if isinstance(due, Sensor) else [*due.expire(t)]
 
-    def _sensors(self) -> Iterator[Sensor]:
-        yield self.lake
+    def _sensors(self, faults: Collection[Fault]) -> Iterator[Sensor]:
+        yield self._lake_input
         yield from self._buttons
         if self._finish_beam:
-            yield self._finish_beam
+            yield NoiseFilter(self._finish_beam, self._table, faults)
         for snail in self._table.race.snails:
             if snail.a and snail.b and snail.node not in self.nodes:
                 colour = snail.colour
@@ -207,7 +209,7 @@ class Senses:
 
     def _hurry_lake(self, t: float) -> list[Signal]:
         """A turtle that has stopped is called before a press counts."""
-        feed = next((feed for feed in self._feeds if feed.sensor is self.lake), None)
+        feed = next((feed for feed in self._feeds if feed.sensor is self._lake_input), None)
         known_until = self._horizon(feed) if feed else t
         return [] if known_until is None else self._refine(t, self.lake.hurry(known_until))
 

@@ -13,6 +13,8 @@ class Sighting(ABC):
         """The river beam saw it."""
         self.announced = False
         """The game has been told of a flick."""
+        self.in_shade = False
+        """The beams were flickering, so only a plain slide is worth a call."""
         self._moved = 0
 
     @property

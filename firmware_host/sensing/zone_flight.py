@@ -1,10 +1,9 @@
 """What zone sensors have seen of what may be a flick. Patterns are as in `zone_map`."""
 
 from firmware_host.sensing.geometry import beams_in
+from firmware_host.sensing.sensor import NEVER
 from firmware_host.sensing.sighting import Sighting
 
-_SPIKE_S = 0.002
-"""Anything shorter is electrical."""
 CROSSING_S = 0.25
 """A turtle that slides over a sensor has left it within this time, even on a slippery board."""
 
@@ -18,8 +17,8 @@ class ZoneFlight(Sighting):
         """The sensors that have become active since it began, and still are."""
         self.lifted = 0
         """Those that something came to rest on, and has left."""
-        self.crossed = False
-        """Something has gone over a sensor as quickly as a turtle does."""
+        self.quickest_s = NEVER
+        """The least time in which something has gone over a sensor."""
         self.overtaken = False
         """The turn in which it began is over."""
         self._settle_s = settle_s
@@ -28,6 +27,11 @@ class ZoneFlight(Sighting):
     @property
     def touched(self) -> bool:
         return bool(self._since)
+
+    @property
+    def crossed(self) -> bool:
+        """Something has gone over a sensor as quickly as a turtle does."""
+        return self.quickest_s <= CROSSING_S
 
     @property
     def fetching(self) -> bool:
@@ -40,7 +44,7 @@ class ZoneFlight(Sighting):
             self._since[sensor] = t
         elif self.arrived & bit:
             lasted = t - self._since[sensor]
-            self.crossed |= _SPIKE_S <= lasted <= CROSSING_S
+            self.quickest_s = min(self.quickest_s, lasted)
             self.lifted |= bit if lasted >= self._settle_s else 0
         self.arrived = self.arrived | bit if active else self.arrived & ~bit
         self._moved, self.still_since = self._moved | bit, t

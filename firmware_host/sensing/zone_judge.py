@@ -7,6 +7,7 @@
   Nothing is called unless another sensor sees the flick. After two flicks it is named as stuck.
 - If a turtle comes to rest in three turns running with nothing on the river, the river beam is
   named as silent, and play goes on as if there were none.
+- Nothing is called while several sensors are flickering (`noise`).
 - With no river beam, whatever rests on a sensor is called, but never surely. Something that crossed
   no sensor on its way may be a hand, so it must stay longer, and `auto_pass` ignores it.
 """
@@ -28,6 +29,8 @@ _HAND_STAYS_S = 1.1
 """What may be a hand must keep still for this long to be taken for a turtle."""
 _DROPOUT_S = 0.02
 """No call comes sooner than this after an edge, which may be a sensor's flicker."""
+_THROWN_MM_S = 1000
+"""A faster turtle can be thrown far aside by the hollow's rim, and still lie in a zone's beam."""
 _BLIND_PATIENCE = 2
 """Good flicks can pass between zone sensors, so it takes this many times the usual evidence."""
 
@@ -42,6 +45,7 @@ class ZoneJudge(Judge[ZoneFlight]):
         self._map = ZoneMap(table.lake.zones)
         sensors, blindness = LakeBeams(table, self._map, known), Blindness(known, _BLIND_PATIENCE)
         super().__init__(table, known, sensors, blindness, recall(table.lake, None))
+        self._lake = table.lake
         self._came_unseen = False
         """In this turn, something came to rest in the empty lake without passing the river beam."""
         self._river_brushed = False
@@ -67,7 +71,9 @@ class ZoneJudge(Judge[ZoneFlight]):
 
     def _follow(self, t: float, index: int, active: bool, before: int) -> list[Signal]:
         # A sensor that clears begins a flight too, so that the rest of that hand is not a new one.
-        flight = self._flight = self._flight or ZoneFlight(t, before, self._timings.settle_s)
+        if not (flight := self._flight):
+            flight = self._flight = ZoneFlight(t, before, self._timings.settle_s)
+            flight.in_shade = self._flicker.goes_on(t)
         flight.see(t, index, active)
         self._await_rest(flight)
         return [Sliding(self._map.zone(self._under(flight)))] if flight.announced else []
@@ -91,6 +97,8 @@ class ZoneJudge(Judge[ZoneFlight]):
 
     def _decide(self, t: float, flight: ZoneFlight) -> list[Signal]:
         under = self._under(flight)
+        if flight.in_shade or self._flicker.goes_on(t, with_a_turtle=True):
+            return self._give_up()
         if not flight.announced:
             self._came_unseen |= self._river_works and bool(under) and not flight.before
             if self._river_works or not under or flight.fetching or flight.overtaken:
@@ -136,7 +144,9 @@ class ZoneJudge(Judge[ZoneFlight]):
         hand_came_later = flight.since(best) - flight.since(under) > CROSSING_S or flight.lifted
         centre_unwatched = self.ignored & self._map.centre and not best & self._map.centre
         flicked = flight.announced and self._was_quick(flight)
-        return flicked and stopped and not (hand_came_later or centre_unwatched)
+        fast = flight.quickest_s < self._lake.turtle_diameter_mm / _THROWN_MM_S
+        thrown = fast and self._lake.zone_sensors == "beam"
+        return flicked and stopped and not (hand_came_later or centre_unwatched or thrown)
 
     def _weigh(self, flight: ZoneFlight) -> list[Fault]:
         """Count a flick against the sensors that stayed active through it."""

@@ -1,5 +1,7 @@
 """A broken wire is named, shown and worked round, and ordinary play names nothing."""
 
+import itertools
+
 import pytest
 
 from firmware_host.table import load_table
@@ -85,7 +87,7 @@ def test_a_blip_in_any_beam_is_no_flick(play, file, seconds):
     assert len(table.events("turtle_landed")) == len(table.events("turn_ended"))
 
 
-@pytest.mark.parametrize("seconds", [0.003, 0.015, 0.2])
+@pytest.mark.parametrize("seconds", [0.005, 0.015, 0.2])
 def test_a_loose_river_wire_is_named_left_out_and_trusted_again(play, seconds):
     table = play()
     blips(table, RIVER, 12, seconds)
@@ -160,6 +162,25 @@ def test_a_dead_encoder_channel_is_named_and_gives_no_verdict(play, dead, level)
     race.world.wiring.mend(pin)
     race.roll("red", 0.2)
     assert faults(race)[1:] == [("encoder_silent", pin, False)]
+
+
+@pytest.mark.parametrize("per_second", [0.25, 3])
+def test_a_dead_channel_is_named_by_a_slow_or_quick_push_with_pauses(play, per_second):
+    race = play("snails", jammed={FILE.race.snails[0].b: False})
+    for _ in range(5):
+        race.roll("red", 0.6, per_second)
+    assert faults(race) == [("encoder_silent", FILE.race.snails[0].b, True)]
+
+
+@pytest.mark.parametrize("rests", [[0.12], [0.3], [5], [0.02, 0.02, 0.02, 0.02, 0.02, 0.5]])
+def test_a_shell_may_rest_on_an_edge_and_tremble_for_ever(play, rests):
+    race = play("snails")
+    race.press("one")
+    race.roll("red", 1)
+    for counts, rest in zip((1, -1) * 150, itertools.cycle(rests), strict=False):
+        race.roll("red", counts / 96, rest=rest)
+    race.press("pass")
+    assert (faults(race), race.pick("turn_ended", "verdict")) == ([], ["exact"])
 
 
 def test_a_shell_that_trembles_on_an_edge_is_no_fault_and_keeps_its_verdict(play):

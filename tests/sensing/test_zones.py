@@ -61,6 +61,16 @@ def test_a_turtle_on_two_sensors_gets_the_better_zone(drawer):
     assert calls(table) == [(1, "centre", True)]
 
 
+@pytest.mark.parametrize(("kind", "sure"), [("beam", False), ("reflective", True)])
+def test_a_hard_flick_may_be_thrown_along_a_beam_so_its_call_is_unsure(drawer, kind, sure):
+    table = drawer(lake={"zone_sensors": kind})
+    table.pulse(RIVER, 0.02)
+    cover(table, NEAR, seconds=0.02)
+    cover(table, seconds=0.02)
+    cover(table, CENTRE, seconds=0.5)
+    assert calls(table) == [(1, "centre", sure)]
+
+
 def test_a_slow_turtle_is_not_called_on_its_way(drawer):
     table = drawer()
     table.pulse(RIVER, 0.05)

@@ -13,7 +13,7 @@ from firmware_host.table.lake import Lake, Zones
 from firmware_host.workshop.lake.survey import layout_warnings
 from firmware_host.workshop.lake.trial import Score
 from tests.sim.test_autoplay import play_out
-from tests.sim.zone_figures import outcomes, table_with
+from tests.sim.zone_figures import TABLES, outcomes, table_with
 from tests.support import DRAWER, ZONED
 
 KINDS = pytest.mark.parametrize("kind", ["beam", "reflective"])
@@ -97,6 +97,6 @@ def test_a_ky_040_bounces_and_its_counts_survive(play, per_second):
 @pytest.mark.trial
 def test_three_beams_are_about_as_right_as_the_docs_say():
     file = table_with("beam", 1, 2)
-    score = Score.of([each for seed in range(4) for each in outcomes(file, seed)])
+    score = Score.of([each for seed in range(TABLES) for each in outcomes(file, seed)])
     assert score.right > 0.55
-    assert score.sure_but_wrong < 0.06
+    assert score.sure_but_wrong <= 0.005

@@ -48,27 +48,30 @@ def happen(table, edges, until):
     table.advance(until - now)
 
 
-def outcomes(file, seed):
+def outcomes_on(table, seed, flicks=FLICKS_PER_TABLE, nudge_mm=0):
     """Each flick of one table's games, with the call that stood when its player passed."""
-    lake, play, building = file.lake, Random(f"play {seed}"), Random(f"building {seed}")
+    lake, play, building = table.table.lake, Random(f"play {seed}"), Random(f"building {seed}")
     surface, built = Surface.random(lake, play), as_built(lake, building)
+    built.nudge_lake(nudge_mm)
+    for number in range(flicks):
+        slide = flick(lake, surface, play, hard := number % 2 == 1)
+        happen(table, built.flick(slide), slide.path[-1].t + play.uniform(1, 3))
+        happen(table, built.fetch(slide.rest, building), 2)
+        call = (landing := table.state.landing) and Landed(landing.zone, landing.sure)
+        yield Outcome(hard, slide.rest, true_zone(lake, slide.rest), call)
+        table.press("pass")
+
+
+def outcomes(file, seed):
     with SimTable("turtle", 2, "lights", table=file) as table:
-        for number in range(FLICKS_PER_TABLE):
-            slide = flick(lake, surface, play, hard := number % 2 == 1)
-            happen(table, built.flick(slide), slide.path[-1].t + play.uniform(1, 3))
-            happen(table, built.fetch(slide.rest, building), 2)
-            call = (landing := table.state.landing) and Landed(landing.zone, landing.sure)
-            yield Outcome(hard, slide.rest, true_zone(lake, slide.rest), call)
-            table.press("pass")
+        yield from outcomes_on(table, seed)
 
 
 def layouts():
-    yield "3 beams, as in `wiring/drawer.toml`", (drawer := table_with("beam", 1, 2))
+    yield "3 beams", table_with("beam", 1, 2)
     for centre, edge in ((1, 2), (4, 4), (6, 6)):
         name = f"{centre + edge} reflective: {centre} in the centre and {edge} on the edge"
         yield name, table_with("reflective", centre, edge)
-    placed = replace(drawer.lake, beams=tuple(zone_beams(drawer.lake)), zones=Zones())
-    yield "The same 3 beams, written as `beams`", replace(drawer, lake=placed)
 
 
 def main():

@@ -17,7 +17,7 @@ twelve such facts, so the turtle need not block any beam at rest.
    knock a turtle can hop a beam or roll, so the call is then sure only if the blocked beams agree.
 5. A backward pass over the slide says which beams and which friction would have fitted better
    (`calibration`). People's corrections teach what the hollow does, and where the zones' boundaries
-   are (`learning`).
+   are (`learning`). The hollow's knocks show whether the lake has slipped (`moved_lake`).
 
 If no story fits, the judge falls back on a map of where a disc could be to block just the beams
 that are blocked (`sensing.geometry`). That alone needs about 24 beams to do well.

@@ -8,13 +8,15 @@ from typing import NamedTuple, TypeVar
 
 from firmware_host.moves import Zone
 from firmware_host.sensing.slide.gaussian import Spot, below
-from firmware_host.sensing.slide.learnt import BeamFlaw, Learnt
+from firmware_host.sensing.slide.learnt import MOVES, BeamFlaw, Learnt
 from firmware_host.sensing.slide.motion import Crossing
 from firmware_host.sensing.zones import Margin, centre_margin, direction, shore_margin
 from firmware_host.table.lake import Beam, Lake, Point
 
 _LINE_BLUR_MM = 1.2
 """How far the printed lake may lie from where the beams put it."""
+_MOVE_BLUR_MM = 6.0
+"""How far a lake that has been nudged may lie from the nearest of the `MOVES`."""
 _SUNFLOWER = [cmath.rect(((n + 0.5) / 40) ** 0.3, n * 2.39996) for n in range(40)]
 """Places in a circle of radius 1, with more near its rim, where a rattling turtle mostly is."""
 
@@ -56,13 +58,13 @@ class Shadow(NamedTuple):
 class Layout:
     """Made afresh for each flick, so it may keep what it has worked out."""
 
-    def __init__(self, lake: Lake, learnt: Learnt) -> None:
+    def __init__(self, lake: Lake, learnt: Learnt, hollow_moved: complex = 0j) -> None:
         self.lake, self.learnt = lake, learnt
         self.turtle = lake.turtle_diameter_mm / 2
         self.blur = math.hypot(learnt.blur_mm, learnt.slack_mm)
         flawed = zip(lake.beams, learnt.beams, strict=True)
         self.shadows = [Shadow.of(beam, flaw, self.turtle, self.blur) for beam, flaw in flawed]
-        self.middle = complex(*lake.centre_at_mm)
+        self.middle = complex(*lake.centre_at_mm) + hollow_moved
         self.hollow = max(lake.centre_diameter_mm / 2 - self.turtle, self.turtle / 3)
         """How far from the middle the turtle can be and lie wholly in the sunken centre."""
         self.shore = lake.radius_mm
@@ -71,12 +73,14 @@ class Layout:
         ends = [math.hypot(*end) for beam in lake.beams for end in (beam.from_mm, beam.to_mm)]
         self.frame = max(min(ends, default=0), self.shore + 2 * self.turtle)
         """Beyond this radius the turtle has passed the sensors."""
+        self._moves = list(zip(learnt.moved, MOVES, strict=True))
+        self._moved = sum(chance * move for chance, move in self._moves)
         self._shares: dict[str, list[float]] = {}
         self._in_hollow: dict[tuple[int, int], tuple[float, complex]] = {}
 
     def margins(self, at: complex) -> tuple[Margin, Margin]:
         """From touching the centre, and from touching the lake."""
-        at -= complex(*self.learnt.shift_mm)
+        at -= complex(*self.learnt.shift_mm) + self._moved
         centre, shore = centre_margin(self.lake, at), shore_margin(self.lake, at)
         return (
             Margin(centre.mm - self.learnt.growth_mm[0], centre.outwards),
@@ -98,8 +102,8 @@ class Layout:
     def chances(self, spot: Spot) -> dict[Zone, float]:
         """Of each zone, for a turtle resting about here."""
         centre, lake = (
-            below(-margin.mm / math.sqrt(spot.variance(margin.outwards) + _LINE_BLUR_MM**2))
-            for margin in self.margins(spot.at)
+            below(-mm / math.sqrt(spot.variance(out) + self._line_variance(out)))
+            for mm, out in self.margins(spot.at)
         )
         return {"miss": 1 - max(lake, centre), "edge": max(0.0, lake - centre), "centre": centre}
 
@@ -127,6 +131,11 @@ class Layout:
             place = self.middle + self.hollow * at / (total or 1)
             self._in_hollow[blocked, ignored] = total / len(shares), place
         return self._in_hollow[blocked, ignored]
+
+    def _line_variance(self, along: complex) -> float:
+        """Of a zone line's place in one direction, which grows if the lake may have moved."""
+        squares = (p * ((move / along).real ** 2 + _MOVE_BLUR_MM**2) for p, move in self._moves)
+        return _LINE_BLUR_MM**2 + sum(squares) - (self._moved / along).real ** 2
 
     @cached_property
     def _hollow_shadows(self) -> list[list[float]]:

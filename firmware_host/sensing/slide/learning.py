@@ -16,8 +16,6 @@ from firmware_host.sensing.slide.gaussian import clipped
 from firmware_host.sensing.slide.layout import Layout
 from firmware_host.sensing.slide.learnt import IN_PLAY, Call, Learnt
 from firmware_host.sensing.slide.slide import Ending
-from firmware_host.sensing.slide.story import Story
-from firmware_host.sensing.zones import direction
 
 _KNOCK_MEMORY = 0.998
 _NUDGE_MM = 0.4
@@ -38,7 +36,7 @@ def call_of(layout: Layout, ending: Ending, pattern: Verdict | None) -> Call:
                 for tally, met in rest.story.tallies:
                     knocks[each][tally] = knocks[each].get(tally, 0.0) + share * met
     best = max(ending.rests, key=lambda rest: rest.odds * rest.chances.get(zone, 0.0))
-    places = (_start(layout, best.story), *best.story.corners, best.spot.at)
+    places = (best.story.start(layout), *best.story.corners, best.spot.at)
     path = tuple((round(at.real, 1), round(at.imag, 1)) for at in places)
     spread = math.sqrt(max(0.0, best.spot.xx + best.spot.yy) / 2)
     return Call(zone, zone, chances, path, spread, knocks)
@@ -77,12 +75,6 @@ def from_people(layout: Layout, learnt: Learnt) -> Learnt:
         for tally, share in call.knocks.get(zone, {}).items():
             knocks[tally] = knocks.get(tally, 0.0) + share / max(share, total)
     return replace(learnt, knocks=knocks)
-
-
-def _start(layout: Layout, story: Story) -> complex:
-    """Where it came out of the river, going by the end of its first straight."""
-    motion = story.sightings[-1].motion
-    return motion.at - direction(motion.velocity) * abs(motion.at - layout.mouth)
 
 
 def _line(call: Call) -> int | None:

@@ -9,6 +9,8 @@ from firmware_host.moves import Zone
 from firmware_host.table.lake import Lake
 
 IN_PLAY = 4
+MOVES = (10 + 0j, -10 + 0j, 10j, -10j)
+"""Where a nudge may have left the lake. Each stands for the places around it too."""
 _FLAW_VARIANCES = (7.0, 1.5, 6.0)
 """Of a `BeamFlaw`, before any play."""
 
@@ -65,6 +67,8 @@ class Learnt(Struct, frozen=True, omit_defaults=True):
     """Where people's corrections put the lake, from where the beams put it."""
     growth_mm: tuple[float, float] = (0.0, 0.0)
     """How much bigger they make the centre, and the whole lake."""
+    moved: tuple[float, ...] = (0.0,) * len(MOVES)
+    """The chance that the lake has made each of the `MOVES`."""
     wary: int = 0
     """For how many more flicks corrections teach nothing, after one that could not be true."""
     flicks: int = 0

@@ -60,6 +60,13 @@ class Ending(NamedTuple):
         }
 
     @property
+    def knocked(self) -> float:
+        """The chance that the hollow changed its course."""
+        elsewhere = ((), ("bounced",), ("gone",))
+        knocked = (rest for rest in self.rests if rest.story.knocks[:1] not in elsewhere)
+        return _total(knocked) / self.odds
+
+    @property
     def stopped(self) -> float:
         """By this time the turtle has stopped in every likely story."""
         return max(rest.t for rest in self.rests if rest.odds >= 0.05 * self.rests[0].odds)
@@ -74,7 +81,8 @@ class Slide:
         """Something of a turtle's width has gone right through a beam, sliding as a disc does."""
         self._layout = layout
         self._t, self._blocked, self._ignored = t, 1 << beam, ignored
-        self._edges_left = _MOST_EDGES_A_BEAM * len(layout.shadows)
+        self._first = t, beam
+        self._edges: list[tuple[float, int, bool]] = []
         self._most = _MOST_STORIES if len(layout.shadows) <= 12 else _MOST_STORIES // 2
         self._unexplained = 0.0
         self._snatched: list[Rest] = []
@@ -120,8 +128,8 @@ class Slide:
         # A hand's next edge is as likely in any decade of time, on any of half of the beams.
         by_hand = 1 / (3 * len(self._layout.shadows) * max(0.002, t - self._t))
         self._t, self._blocked, self._ending = t, self._blocked ^ 1 << beam, None
-        self._edges_left -= 1
-        if not self._edges_left:
+        self._edges.append((t, beam, blocked))
+        if len(self._edges) == _MOST_EDGES_A_BEAM * len(self._layout.shadows):
             branches, self._rivals = [], []
         stories = _merged(self._explain(branches, beam, blocked, by_hand))[: self._most]
         floor = max(_HOPELESS, _SLIGHT * self._unexplained)
@@ -145,6 +153,13 @@ class Slide:
             if (odds := _total(rests)) > self._unexplained:
                 self._ending = Ending(rests, odds, self._unexplained / (self._unexplained + odds))
         return self._ending
+
+    def again(self, layout: Layout) -> "Slide":
+        """The same edges, followed on another layout."""
+        slide = Slide(layout, *self._first, self._ignored)
+        for edge in self._edges:
+            slide.see(*edge)
+        return slide
 
     def _branches(self, until: float) -> list[Story]:
         """Every story with the knocks that it may have had by then, the likeliest first."""

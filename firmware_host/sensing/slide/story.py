@@ -108,6 +108,11 @@ class Story(Struct, frozen=True):
         """It has been neither caught, nor lost beyond the sensors."""
         return not self.knocks or self.knocks[-1] not in ("caught", "gone")
 
+    def start(self, layout: Layout) -> complex:
+        """Where it came out of the river, going by the end of its first straight."""
+        motion = self.sightings[-1].motion
+        return motion.at - direction(motion.velocity) * abs(motion.at - layout.mouth)
+
     def branches(self, layout: Layout, until: float, least: float) -> Iterator["Story"]:
         """The ways in which this may have gone on by some time, down to the `least` odds."""
         story, motion = self, self.motion

@@ -66,6 +66,12 @@ class AsBuilt:
         self._river, self._turtle = lake.river, lake.turtle_diameter_mm / 2
         self._sensors = [_Sensor(beam, error_mm, chance) for beam in lake.beams]
 
+    def nudge_lake(self, by: complex) -> None:
+        """From now on, the lake and its river lie this far from their place among the beams."""
+        for sensor in self._sensors:
+            sensor.emitter -= by
+            sensor.receiver -= by
+
     def cut_wire(self, beam: int) -> None:
         """From now on, this beam reads clear."""
         del self._sensors[beam]

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 from firmware_host.moves import Landed, Zone
 from firmware_host.sensing.lake import LakeJudge
+from firmware_host.sensing.noise import NoiseFilter
 from firmware_host.table import Table
 from firmware_host.table.lake import Lake
 from firmware_host.workshop.lake.as_built import AsBuilt, Edge
@@ -28,6 +29,9 @@ class Conditions(NamedTuple):
     walled: bool = False
     cut_wire: bool = False
     """Each table has one beam that always reads clear, and the judge is not told."""
+    nudge_mm: complex = 0j
+    """How far the lake lies from its place, which the judge is not told either."""
+    flicks: int = FLICKS_PER_TABLE
 
 
 class Outcome(NamedTuple):
@@ -69,25 +73,28 @@ def _play(lake: Lake, conditions: Conditions, seed: int) -> Iterator[Outcome]:
     play, building = Random(f"play {seed}"), Random(f"building {seed}")
     surface = Surface.random(lake, play, conditions.walled)
     built = AsBuilt(lake, conditions.error_mm, building)
+    built.nudge_lake(conditions.nudge_mm)
     if conditions.cut_wire:
         built.cut_wire(building.randrange(len(lake.beams)))
-    judge = LakeJudge(Table(panel={}, lake=lake))
-    judge.sync(0, dict.fromkeys(judge.pins, False))
+    table = Table(panel={}, lake=lake)
+    judge = LakeJudge(table)
+    sensor = NoiseFilter(judge, table)
+    sensor.sync(0, dict.fromkeys(judge.pins, False))
     now = _BETWEEN_FLICKS_S
-    for number in range(FLICKS_PER_TABLE):
+    for number in range(conditions.flicks):
         hard = number % 2 == 1
         slide = flick(lake, surface, play, hard)
         fetched = now + slide.path[-1].t + play.uniform(1, 3)
         calls = [
-            *_calls(judge, now, built.flick(slide), until=fetched),
-            *_calls(judge, fetched, built.fetch(slide.rest, building), fetched + 3),
+            *_calls(sensor, now, built.flick(slide), until=fetched),
+            *_calls(sensor, fetched, built.fetch(slide.rest, building), fetched + 3),
         ]
         judge.review(None)  # The turn is passed, and nobody has corrected the call.
         now = fetched + _BETWEEN_FLICKS_S
         yield Outcome(hard, slide.rest, true_zone(lake, slide.rest), next(iter(calls), None))
 
 
-def _calls(judge: LakeJudge, start: float, edges: list[Edge], until: float) -> list[Landed]:
+def _calls(judge: NoiseFilter, start: float, edges: list[Edge], until: float) -> list[Landed]:
     signals = []
     for t, pin, blocked in edges:
         signals += _wait(judge, start + t)
@@ -96,7 +103,7 @@ def _calls(judge: LakeJudge, start: float, edges: list[Edge], until: float) -> l
     return [signal for signal in signals if isinstance(signal, Landed)]
 
 
-def _wait(judge: LakeJudge, until: float) -> list[object]:
+def _wait(judge: NoiseFilter, until: float) -> list[object]:
     signals: list[object] = []
     while judge.deadline <= until:
         signals += judge.expire(judge.deadline)

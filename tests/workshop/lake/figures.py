@@ -11,7 +11,7 @@ from firmware_host.workshop.lake import report
 from firmware_host.workshop.lake.pins import choose_pins
 from firmware_host.workshop.lake.planner import plan
 from firmware_host.workshop.lake.trial import Conditions, Score, trial
-from tests.support import ROOT
+from tests.support import CARDBOARD, ROOT
 
 TABLES = 40
 OBLONG = ((-90, -60), (90, -60), (90, 60), (-90, 60))
@@ -28,7 +28,7 @@ HEADINGS = (
 
 
 def layouts():
-    for name in ("cardboard", "starter", "table"):
+    for name in ("drawer", "cardboard", "starter", "table"):
         yield f"`wiring/{name}.toml`", load_table(ROOT / "wiring" / f"{name}.toml").lake
     for name, (lake, beams) in PLANS.items():
         river, pins = choose_pins(Table(panel={}), beams)
@@ -43,6 +43,10 @@ def main():
         walled = Score.of(trial(lake, TABLES // 4, Conditions(walled=True)))
         cells = (name, str(len(lake.beams)), *figures.values(), f"{walled.right:.0%}")
         print("|", " | ".join(cells).replace("about ", ""), "|", flush=True)
+    cardboard = load_table(CARDBOARD).lake
+    for nudge in (0, 10, -10, 10j, -10j):
+        conditions = Conditions(nudge_mm=nudge, flicks=400)
+        print(f"Cardboard, {nudge} mm off:", Score.of(trial(cardboard, 5, conditions)))
 
 
 if __name__ == "__main__":

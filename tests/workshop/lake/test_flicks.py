@@ -27,7 +27,7 @@ def test_the_model_takes_nothing_from_sensing_but_the_judge():
         if isinstance(node, ast.ImportFrom) and "sensing" in node.module
         for name in node.names
     }
-    assert taken == {"LakeJudge"}
+    assert taken == {"LakeJudge", "NoiseFilter"}
 
 
 @pytest.mark.parametrize(

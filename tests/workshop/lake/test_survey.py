@@ -62,6 +62,13 @@ def test_the_crowded_test_table_judges_well_but_cannot_be_built():
     assert any("too close to build" in warning for warning in found.warnings)
 
 
+@pytest.mark.trial
+@pytest.mark.parametrize("name", ["drawer", "cardboard", "starter", "table"])
+def test_no_shipped_lake_is_sure_but_wrong_for_more_than_one_flick_in_200(name):
+    lake = load_table(ROOT / "wiring" / f"{name}.toml").lake
+    assert Score.of(trial(lake, tables=12)).sure_but_wrong <= 0.005
+
+
 @pytest.mark.parametrize("name", ["cardboard", "starter", "table"])
 def test_no_shipped_lake_draws_a_warning(name):
     assert layout_warnings(load_table(ROOT / "wiring" / f"{name}.toml").lake) == ()
