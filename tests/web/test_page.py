@@ -18,9 +18,11 @@ from tests.web.served import wait_until
 
 pytestmark = pytest.mark.trial
 
-# Headless Chromium has no voices, so what is asked of them is written down.
+# Headless Chromium has no voices, so these stand-ins write down what they are asked to say.
 LISTEN = """
 window.said = [];
+window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text; } };
+speechSynthesis.getVoices = () => ["en", "fr", "ja"].map((lang) => ({ lang, localService: true }));
 speechSynthesis.speak = ({ text }) => text && said.push(text);
 speechSynthesis.cancel = () => said.push("(cut)");
 """
