@@ -1,5 +1,6 @@
 """What a table has learnt of its lake. It is stored, so a field added later needs a default."""
 
+import cmath
 import zlib
 
 import msgspec
@@ -9,7 +10,7 @@ from firmware_host.moves import Zone
 from firmware_host.table.lake import Lake
 
 IN_PLAY = 4
-MOVES = (10 + 0j, -10 + 0j, 10j, -10j)
+MOVES = tuple(cmath.rect(10, n * cmath.tau / 6) for n in range(6))
 """Where a nudge may have left the lake. Each stands for the places around it too."""
 _FLAW_VARIANCES = (7.0, 1.5, 6.0)
 """Of a `BeamFlaw`, before any play."""

@@ -25,17 +25,17 @@ from firmware_host.sensing.slide.slide import Ending, Slide
 _FAULT = "lake_moved", "lake"
 _NAMED, _CLEARED = 0.97, 0.3
 """The chances of a move at which the fault begins and ends."""
-_NUDGED, _PUT_BACK = 0.0005, 0.005
-"""The chance, before each flick, that the lake goes to one of the `MOVES`, or comes back."""
+_NUDGED, _PUT_BACK = 0.001, 0.005
+"""The least chance that the lake has just gone to each of the `MOVES`, and that it is back."""
 _KNOCKED = 0.4
 """A slide with less chance of a knock says little, and would mislead on a lake with no hollow."""
 _MOST_EVIDENCE = 2.0
 """From one slide, as a logarithm of odds."""
 _SEEN_SHARE = 0.7
 """How much of a sideways move shows in a slide's start, which is drawn to the river's middle."""
-_START_SPREAD_MM = 16.0
+_START_SPREAD_MM = 20.0
 _FURTHEST_START_MM = 20.0
-_STEP_S = 0.1
+_STEP_S = 0.06
 """The slide is followed again at these intervals, so that the lights never wait for all of it."""
 
 
@@ -55,15 +55,17 @@ class MovedLake:
     def step(self, t: float, learnt: Learnt) -> Learnt:
         """Try the next move. After the last, it returns what has been learnt from them all."""
         assert self._latest
-        self._evidence.append(_evidence(*self._latest, MOVES[len(self._evidence)]))
+        layout, slide, ending = self._latest
+        self._evidence.append(_evidence(layout, slide, ending, MOVES[len(self._evidence)]))
         if len(self._evidence) < len(MOVES):
             self.deadline = t + _STEP_S
             return learnt
         self.deadline = NEVER
-        in_place = 1 - sum(learnt.moved)
-        before = [chance * (1 - _PUT_BACK) + in_place * _NUDGED for chance in learnt.moved]
+        # Doubt builds up only as fast as slides come that could settle it.
+        doubt = _NUDGED * (ending.knocked > _KNOCKED)
+        before = (max(_NUDGED, chance + doubt) for chance in learnt.moved)
         odds = [chance * math.exp(e) for chance, e in zip(before, self._evidence, strict=True)]
-        total = 1 - sum(before) + sum(odds)
+        total = max(_PUT_BACK, 1 - sum(learnt.moved)) + sum(odds)
         return replace(learnt, moved=tuple(each / total for each in odds))
 
     def faults(self, learnt: Learnt) -> list[Fault]:
@@ -74,7 +76,8 @@ class MovedLake:
         self._named = named
         message = (
             "The lake seems to have slipped by about a centimetre, so fewer calls are sure. Put it "
-            'back on its outline, and choose "Forget what it has learnt" in the builder\'s view.'
+            "on its outline and the sensors on their marks, and then choose "
+            '"Forget what it has learnt" in the builder\'s view.'
         )
         return [Fault(*_FAULT, named, message if named else "The lake is back in its place.")]
 
