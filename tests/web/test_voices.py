@@ -76,3 +76,16 @@ def test_everything_that_the_page_loads_comes_from_the_table(serve, visit):
     assert [url for url in loaded if not url.startswith(table.url)] == []
     policy = page.request.get(table.url).headers["content-security-policy"]
     assert "default-src 'self';" in policy
+
+
+def test_the_sound_button_says_when_there_is_no_local_voice(serve, visit):
+    page = with_voices(visit, serve(), REMOTE)
+    page.locator("#sound").click()
+    expect(page.locator("#notice")).to_contain_text("no offline voice")
+
+
+def test_names_are_kept_from_spelling_checkers_and_translators(serve, visit):
+    page = visit(f"{serve().url}#new")
+    fields = page.locator("input")
+    expect(fields).to_have_count(2)
+    assert not fields.evaluate_all("(all) => all.some((it) => it.spellcheck || it.translate)")

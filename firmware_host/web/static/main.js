@@ -29,7 +29,7 @@ const NOTICE_MS = 4000;
 const SHEETS = { new: newGame, correct: corrections, history: pastGames, volume: volumes, builder };
 
 const $ = (id) => document.getElementById(id);
-const voice = new Voice(draw);
+const voice = new Voice(draw, () => tell({ message: t("page.no_voice"), symbol: "muted" }));
 const speech = new Speech(voice);
 const send = connect({ onStatus, onView, onError });
 const drawnFrom = new Map();

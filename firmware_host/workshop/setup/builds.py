@@ -18,7 +18,7 @@ BUILDS = {
 }
 LIGHTS = {
     "leds": "plain LEDs, each on a pin of its own",
-    "ring16": "a ring of 16 WS2812B LEDs, with its data wire on GPIO10",
+    "ring16": "a ring of 16 WS2812B LEDs on GPIO10, with the stouter parts in docs/wiring.md",
     "ring12": "a ring of 12",
     "stick8": "a stick of 8",
     "none": "no lights, so players watch the page",

@@ -66,6 +66,8 @@ export function newGame({ view: { game, table }, send, redraw }) {
       value: player.name,
       maxlength: 40,
       autocomplete: "off",
+      spellcheck: "false",
+      writingsuggestions: "false",
       enterkeyhint: "next",
       onkeydown: toNextName,
       oninput: (event) => (player.name = event.target.value),
