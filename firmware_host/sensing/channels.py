@@ -7,7 +7,7 @@ from firmware_host.moves import CountLost
 from firmware_host.sensing.sensor import NEVER, Signals
 from firmware_host.table.schema import Snail
 
-_KIND = "encoder_silent"
+ENCODER_SILENT = "encoder_silent"
 _DOUBT_TURNS = 0.5
 _DEAD_TURNS = 1.5
 """A trembling shell rocks too, so it takes this much at a rolling pace to name a wire."""
@@ -29,11 +29,15 @@ class Channels:
         self._longest_gap_s = min(_LONGEST_GAP_S, 1 / (self._edges_a_turn * _SLOWEST_TURNS_S))
         subjects = (*snail.pins, snail.colour)
         self._dead = next(
-            (f.subject for f in known if f.kind == _KIND and f.subject in subjects), ""
+            (f.subject for f in known if f.kind == ENCODER_SILENT and f.subject in subjects), ""
         )
         self._last = (-NEVER, 0)
         self._turns = 0.0
         """How far it would have rolled, if its rocking is a dead wire."""
+
+    @property
+    def dead(self) -> bool:
+        return bool(self._dead)
 
     def moved(self, t: float, counts: int, other_pin: str | None = None) -> Signals:
         """Take a change of count. A node does not say which pin made it, and which did not."""
@@ -49,11 +53,11 @@ class Channels:
             self._dead = other_pin or self._colour
             wire = f"Check its wire to {other_pin}" if other_pin else "Check its `a` and `b` wires"
             message = f"One channel of the {self._colour} snail's encoder is silent. {wire}."
-            return (CountLost(self._colour), Fault(_KIND, self._dead, True, message))
+            return (CountLost(self._colour), Fault(ENCODER_SILENT, self._dead, True, message))
         return (CountLost(self._colour),) if self._turns >= _DOUBT_TURNS or self._dead else ()
 
     def _revive(self) -> Fault:
         subject, self._dead = self._dead, ""
         cure = "Line its shell up, and say so in the menu or on the page"
         message = f"The {self._colour} snail's encoder works again. {cure}."
-        return Fault(_KIND, subject, False, message)
+        return Fault(ENCODER_SILENT, subject, False, message)

@@ -7,7 +7,7 @@ from firmware_host.events import Fault
 from firmware_host.inputs import Edge, NodeReport, ShellReport
 from firmware_host.moves import Button, EncodersChanged, ShellMoved
 from firmware_host.sensing.buttons import Contact, Debouncer, Panel
-from firmware_host.sensing.channels import Channels
+from firmware_host.sensing.channels import ENCODER_SILENT, Channels
 from firmware_host.sensing.feed import NodeFeed
 from firmware_host.sensing.gate import SNAIL_S, Broken, FinishLine, Gate, Restored
 from firmware_host.sensing.health import BeamHealth
@@ -86,7 +86,8 @@ class Senses:
     def encoders(self) -> EncodersChanged:
         snails = self._table.race.snails
         live = (s for s in snails if s.pins and self.nodes.get(s.node or "", 0.0) is not None)
-        return EncodersChanged(tuple(snail.colour for snail in live))
+        dead = [colour for colour, channels in self._channels.items() if channels.dead]
+        return EncodersChanged(tuple(snail.colour for snail in live if snail.colour not in dead))
 
     @property
     def busy(self) -> bool:
@@ -223,6 +224,8 @@ class Senses:
                 case Contact():
                     refined += self._hurry_lake(t) if signal.down else ()
                     refined += self._panel.contact(t, signal)
+                case Fault(kind) if kind == ENCODER_SILENT:
+                    refined += [signal, self.encoders]
                 case Broken():
                     refined += self._finish.broken(t)
                 case Restored():

@@ -190,7 +190,7 @@ def test_v17_an_unseen_snail_is_told_how_far_to_go_and_has_no_count(play, level)
     scene = race.daemon.snapshot().scene
     assert (scene.caption, scene.alone) == ("Blue: no turns this time", (Lamp("blue", "dim"),))
     race.press("pass")
-    assert race.pick("turn_ended", "turns") == [0, None]
+    assert race.pick("turn_ended", "turns", "verdict")[-1] == (0, None)
 
 
 def test_v18_the_table_rolls_and_undo_meets_the_same_dice(play):

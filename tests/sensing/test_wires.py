@@ -159,9 +159,12 @@ def test_a_dead_encoder_channel_is_named_and_gives_no_verdict(play, dead, level)
         race.press("pass", "pass")
     assert faults(race) == [("encoder_silent", pin, True)]
     assert race.pick("turn_ended", "verdict")[::2] == [None, None]
+    race.press("two")
+    assert race.daemon.snapshot().scene.caption == "Red: go 2 turns"
     race.world.wiring.mend(pin)
     race.roll("red", 0.2)
     assert faults(race)[1:] == [("encoder_silent", pin, False)]
+    assert race.daemon.snapshot().scene.caption.startswith("Red: 0 of 2")
 
 
 @pytest.mark.parametrize("per_second", [0.25, 3])

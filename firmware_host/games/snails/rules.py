@@ -176,7 +176,7 @@ def _pass(setup: Setup, state: RaceState) -> _Outcome:
     verdict = state.verdict(state.dice or 0) if setup.level == "referee" else None
     if state.turns > 0:  # It is away now, even if the start has no beam to say so.
         state = finish.leave_start(state)
-    ended = TurnEnded(state.player, state.turns if state.is_counted else None, verdict)
+    ended = TurnEnded(state.player, state.turns, verdict)
     begun = _begin_turn(setup, state, _following(setup, state))
     return Outcome(begun.state, (*settled.events, ended, *begun.events))
 
