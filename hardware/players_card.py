@@ -97,6 +97,13 @@ def tiles(at: complex, count: int) -> Marks:
         yield circle(middle + 2.5j, 0.5, BLUE)
 
 
+def swim_ring(at: complex) -> Marks:
+    """The lights cannot know who holds one, so the card says that it is one more tile."""
+    yield from (circle(at, 11, "#f28a1e", INK), circle(at, 5, TURTLE_CARD, INK))
+    for way in (cmath.rect(1, math.tau * (n + 0.5) / 4) for n in range(4)):
+        yield line(at + 6.6 * way, at + 9.4 * way, "#fff", 2.6)
+
+
 def snail(at: complex) -> Marks:
     yield from picture(pictures.SNAIL, at, 20)
 
@@ -142,13 +149,14 @@ def look(table: SimTable) -> Look:
 
 
 def turtle_rows(table: SimTable) -> Marks:
-    yield from cards(0, TURTLE_CARD, 3)
-    yield from (*look(table)(28 + 29j), *child(51 + 29j, RED), *then(66 + 29j))
-    yield box(88 + 22j, 170 + 36j, WATER, DEEP)
-    yield from (circle(176 + 29j, 17, WATER, DEEP), circle(176 + 29j, 7, DEEP))
-    yield from (*hand(97 + 29j, 1), *picture(pictures.TURTLE, 106 + 29j, 13))
-    yield from picture(pictures.ADVICE[0], 134 + 29j, 13)
-    yield from (line(complex(116, y), complex(125, y), GREEN, 0.7) for y in (26.5, 29, 31.5))
+    yield from cards(0, TURTLE_CARD, 2, 1)
+    yield from (*look(table)(25 + 29j), *child(46 + 29j, RED), *then(56 + 29j))
+    yield box(74 + 22j, 115 + 36j, WATER, DEEP)
+    yield from (circle(120 + 29j, 14, WATER, DEEP), circle(120 + 29j, 6, DEEP))
+    yield from (*hand(82 + 29j, 1), *picture(pictures.TURTLE, 89 + 29j, 12))
+    yield from picture(pictures.ADVICE[0], 102 + 29j, 10)
+    yield from (*swim_ring(154 + 29j), *then(170 + 29j), *tiles(191 + 29j, 1))
+    yield from (line(180.5 + 29j - 3 * way, 180.5 + 29j + 3 * way, INK, 1.4) for way in (1, 1j))
     yield from cards(1, TURTLE_CARD, 1, 1, 1)
     for n in range(len(ZONES)):
         left = 10 + 64 * n
