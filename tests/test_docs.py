@@ -4,7 +4,9 @@ import pytest
 
 from tests.support import ROOT
 
-PAGES = [ROOT / name for name in ("README.md", "CONTRIBUTING.md", "hardware/README.md")]
+PAGES = [
+    ROOT / name for name in ("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "hardware/README.md")
+]
 PAGES += sorted((ROOT / "docs").glob("*.md"))
 
 
