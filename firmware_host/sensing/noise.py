@@ -47,15 +47,15 @@ class _Change:
     pin: str
     began: float
     settles: float
-    active: bool
+    levels: list[bool]
 
 
 class NoiseFilter(Sensor):
     """Gives a sensor only the changes that last for `_STEADY_S`, each at the time that it began.
 
-    The sensor's timers wait while an earlier change is in doubt. A pin that never settles is
-    passed on as changing, so that the sensor can name it and leave it out. A pin with many glints
-    is named here, and stays in use.
+    The sensor's timers wait while an earlier change is in doubt. A pin that never settles has all
+    its edges passed on, so that the sensor can name it and leave it out. A pin with many glints is
+    named here, and stays in use.
     """
 
     def __init__(self, sensor: Sensor, table: Table, known: Collection[Fault] = ()) -> None:
@@ -91,9 +91,9 @@ class NoiseFilter(Sensor):
         for change in self._changes:
             if change.pin == pin and t < change.settles:
                 change.settles = min(t + _STEADY_S, change.began + _LONGEST_RINGING_S)
-                change.active = active
+                change.levels.append(active)
                 return ()
-        self._changes.append(_Change(pin, t, t + _STEADY_S, active))
+        self._changes.append(_Change(pin, t, t + _STEADY_S, [active]))
         return ()
 
     def expire(self, t: float) -> Signals:
@@ -110,13 +110,11 @@ class NoiseFilter(Sensor):
         return self._sensor.interrupt()
 
     def _settle(self, change: _Change) -> Signals:
-        t, pin, active = change.began, change.pin, change.active
-        if active != self._believed[pin]:
-            self._believed[pin] = active
-            return self._sensor.edge(t, pin, active)
-        if change.settles < t + _LONGEST_RINGING_S:
-            return self._glint(t, pin)
-        return [*self._sensor.edge(t, pin, not active), *self._sensor.edge(t, pin, active)]
+        t, pin, active = change.began, change.pin, change.levels[-1]
+        before, self._believed[pin] = self._believed[pin], active
+        if change.settles == t + _LONGEST_RINGING_S:
+            return [each for level in change.levels for each in self._sensor.edge(t, pin, level)]
+        return self._glint(t, pin) if active == before else self._sensor.edge(t, pin, active)
 
     def _glint(self, t: float, pin: str) -> list[Signal]:
         count, last = self._glints[pin]
