@@ -67,6 +67,11 @@ class Flight(Sighting):
         return self.still_since - self._entered < _AT_ONCE_S and self._moved == self._blocked
 
     @property
+    def lies_in_a_beam(self) -> bool:
+        """The slide ends in the beams that are blocked, with no hand to explain them."""
+        return bool(self._blocked) and not self.snatched
+
+    @property
     def blinked(self) -> bool:
         """One beam broke for a moment and no other did, which no turtle or hand would do."""
         brief = self.still_since - self.began <= BRIEF_S

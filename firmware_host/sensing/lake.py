@@ -3,7 +3,8 @@
 - A slide that fits is called just after the turtle should have stopped, or as soon as somebody
   then presses a button. A turtle that a hand snatches is called where it had stopped.
 - A slide of which only the first few edges were seen is a glimpse. It is called after `settle_s`,
-  and the game lets a clear flick replace that call.
+  and the game lets a clear flick replace that call. If nobody seems to be at the table, it is
+  called only if the turtle still lies in a beam.
 - A flick whose later edges fit no slide is called after `settle_s`, from the beams that it blocks.
   If a hand is in the lake, that call waits for it to leave, and is unsure.
 - A flick that stops in the first beam looks exactly like a turtle put down there. So it is called,
@@ -37,10 +38,8 @@ from firmware_host.table import Table
 
 _PATIENCE_S = 8.0
 """How long a call from the resting pattern waits for a hand to leave the lake."""
-_UNPROVEN_S = 1.0
-"""Unless people are playing, a glimpse waits this long, in which shade would flicker again."""
 _LEFT_S = 45.0
-"""After this long without a call, they may have gone."""
+"""After this long with no call and no press, people may have left the table to the sunlight."""
 _STOPPED_ON_THE_RIVER = Verdict("miss", 0.9)
 """It is unsure, since a turtle can touch the lake just short of the first beam."""
 
@@ -56,7 +55,7 @@ class LakeJudge(Judge[Flight]):
         super().__init__(table, known, beams, Blindness(known), recall(table.lake, learnt))
         self._lake = table.lake
         self._moved_lake = MovedLake(known)
-        self._called_at = 0.0
+        self._attended_at = -NEVER
 
     @property
     def layout(self) -> Layout:
@@ -67,7 +66,7 @@ class LakeJudge(Judge[Flight]):
         return self.in_flight or self._moved_lake.deadline < NEVER
 
     def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
-        self._called_at = t
+        self._attended_at = t if self.learnt.in_play else -NEVER
         return [*super().sync(t, active), *self._moved_lake.faults(self.learnt)]
 
     def expire(self, t: float) -> Signals:
@@ -77,6 +76,7 @@ class LakeJudge(Judge[Flight]):
         return self._plan(self._moved_lake.faults(self.learnt))
 
     def hurry(self, t: float) -> Signals:
+        self._attended_at = t
         if not (flight := self._flight) or not flight.touched:
             return ()
         if ending := self._fitting(flight):
@@ -138,6 +138,8 @@ class LakeJudge(Judge[Flight]):
             trusted = self.learnt.in_play if flight.at_once else self.learnt.trust
             if self._river_works or self.learnt.turn_is_used or not (trusted and flight.from_river):
                 return None
+            if flight.began - self._attended_at > _LEFT_S and not flight.lies_in_a_beam:
+                return None
         return flight.ending()
 
     def _call(self, t: float, flight: Flight) -> list[Signal]:
@@ -145,8 +147,6 @@ class LakeJudge(Judge[Flight]):
         if ending and flight.announced:
             # Rounded, so that one computer's last digit does not differ from another's.
             due = t if flight.snatched else round(ending.stopped + MARGIN_S, 4)
-        elif ending and not (self.learnt.in_play and flight.began - self._called_at < _LEFT_S):
-            due = max(due, flight.still_since + _UNPROVEN_S)
         if flight.touched and t < due:
             self._call_at = due
             return []
@@ -207,7 +207,7 @@ class LakeJudge(Judge[Flight]):
     def _land(self, flight: Flight, call: Call, landed: Landed) -> list[Signal]:
         landed = replace(landed, soon_after=self.expects_flick(flight.began))
         self.review(None)
-        self._called_at = flight.began
+        self._attended_at = flight.began
         unseen = not self.blocked & ~self.ignored
         self.learnt = learning.after_call(self.learnt, call, landed.glimpsed, unseen)
         return self._end(flight, landed)

@@ -112,6 +112,16 @@ def test_dappled_shade_gets_no_call_and_is_named_until_it_passes(play, file, sha
     assert (calls(table)[len(before) :], table.daemon.snapshot().faults) == (["centre"], ())
 
 
+@pytest.mark.parametrize(("left_s", "called"), [(5, ["edge"]), (60, [])])
+def test_one_slow_blink_is_a_short_flick_only_while_people_are_there(cardboard, left_s, called):
+    table = cardboard(level="lights")
+    play_through(table)
+    table.advance(left_s)
+    table.pulse("GPIO5", 0.12)
+    table.advance(2)
+    assert calls(table)[len(RESTS) :] == called
+
+
 @pytest.mark.parametrize("file", [CARDBOARD, DRAWER, ZONED])
 def test_restless_hands_are_no_shade(play, file):
     table = play(file=file, level="lights")
