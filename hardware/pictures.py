@@ -21,13 +21,13 @@ from firmware_host.table.loading import load_table
 from firmware_host.testing.table import SimTable
 from firmware_host.workshop import svg
 from firmware_host.workshop.lake import card_holder
-from firmware_host.workshop.lake.card_sheets import add_holders
+from firmware_host.workshop.lake.card_holder import add_holders
 from firmware_host.workshop.lake.holders import Footprint
 from firmware_host.workshop.lake.paper import Paper
 from firmware_host.workshop.lake.template import base_mm
 from firmware_host.workshop.parts import pictures
+from firmware_host.workshop.parts.kit import literal
 from firmware_host.workshop.parts.measures import Measures
-from firmware_host.workshop.parts.openscad import literal
 
 ROOT = Path(__file__).parent.parent
 IMAGES = ROOT / "docs" / "images"

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from firmware_host.daemon.interfaces import Output
+from firmware_host.daemon.output import Output
 
 ROOT = Path(__file__).parent.parent
 TABLE = ROOT / "tests" / "table.toml"

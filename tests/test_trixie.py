@@ -13,9 +13,9 @@ pytestmark = pytest.mark.trial
 ZERO_2_W, PI_5 = ("902120", "bcm2837"), ("d04170", "bcm2712")
 DRIVERS = """
 import platform, gpiod, gpiozero.pins.lgpio, firmware_host.cli.run
-from firmware_host.devices.backends import load_backend
-from firmware_host.devices.pi import find_model
-from firmware_host.devices.strip import load_library
+from firmware_host.inputs.pin_backends import load_backend
+from firmware_host.pi import find_model
+from firmware_host.outputs.leds import load_library
 from firmware_host.errors import UserError
 
 print(platform.machine(), *platform.python_version_tuple()[:2])

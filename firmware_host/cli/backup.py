@@ -9,12 +9,12 @@ import click
 
 from firmware_host.cli.options import state_option, table_file_option, together
 from firmware_host.cli.printing import say
-from firmware_host.daemon import store
-from firmware_host.daemon.places import journal_path
 from firmware_host.errors import UserError
-from firmware_host.workshop.backup.saving import back_up
-from firmware_host.workshop.backup.scratch import PREFIX
-from firmware_host.workshop.install.plan import installed_table
+from firmware_host.journal import store
+from firmware_host.journal.backup.saving import back_up
+from firmware_host.journal.backup.swap import PREFIX
+from firmware_host.journal.folder import journal_path
+from firmware_host.setup.install import installed_table
 
 shared_options = together(
     click.argument("file", type=click.Path(path_type=Path, readable=False)),

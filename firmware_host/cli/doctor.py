@@ -11,12 +11,12 @@ import msgspec
 from firmware_host.cli.conversation import Conversation, show_changes
 from firmware_host.cli.options import json_option
 from firmware_host.cli.printing import printable, say
+from firmware_host.setup.corrections import Corrections, correct, save
+from firmware_host.setup.finding import Finding
+from firmware_host.setup.guide import PARTS, guided_test
+from firmware_host.setup.install import installed_table
 from firmware_host.table.loading import default_table_path, load_table, read_table_text
 from firmware_host.table.schema import Table
-from firmware_host.workshop.doctor.corrections import Corrections, correct, save
-from firmware_host.workshop.doctor.finding import Finding
-from firmware_host.workshop.doctor.guide import PARTS, guided_test
-from firmware_host.workshop.install.plan import installed_table
 
 _COLOURS = {"ok": "green", "skipped": "yellow", "failed": "red"}
 
@@ -44,7 +44,7 @@ def command(table_path: Path | None, guided: bool, only: tuple[str, ...], as_jso
     The guided test needs the pins, so run `sudo systemctl stop tableref` first. It offers to
     correct the table file. The exit status is 1 if anything failed.
     """
-    from firmware_host.workshop.doctor.system import check_system
+    from firmware_host.setup.system import check_system
 
     guided = guided or bool(only)
     if guided and as_json:
@@ -60,8 +60,8 @@ def command(table_path: Path | None, guided: bool, only: tuple[str, ...], as_jso
 
 
 def _guide(table: Table, path: Path | None, parts: tuple[str, ...]) -> int:
-    from firmware_host.devices.backends import open_inputs
-    from firmware_host.workshop.doctor.bench import open_bench
+    from firmware_host.inputs.pin_backends import open_inputs
+    from firmware_host.setup.bench import open_bench
 
     corrections = Corrections()
     with open_inputs(table) as inputs, open_bench(table, inputs, Conversation()) as bench:

@@ -16,14 +16,14 @@ from firmware_host.cli import history_lines as lines
 from firmware_host.cli.options import json_option, language_option, state_option
 from firmware_host.cli.printing import say
 from firmware_host.cli.spreadsheet import BYTE_ORDER_MARK, csv_line
-from firmware_host.daemon import store
-from firmware_host.daemon.period import Period
-from firmware_host.daemon.places import journal_path
-from firmware_host.daemon.results import daily, results_in
-from firmware_host.daemon.store.copying import last_number_known
-from firmware_host.daemon.store.following import follow
 from firmware_host.errors import UserError
 from firmware_host.events import Record
+from firmware_host.journal import store
+from firmware_host.journal.copying import last_number_known
+from firmware_host.journal.folder import journal_path
+from firmware_host.journal.following import follow
+from firmware_host.journal.period import Period
+from firmware_host.journal.results import daily, results_in
 from firmware_host.language import ENGLISH
 
 _CONFLICTS = (

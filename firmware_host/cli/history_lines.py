@@ -9,12 +9,12 @@ from typing import Literal
 from firmware_host.cli.narrator import Narrator
 from firmware_host.cli.printing import printable, shown
 from firmware_host.cli.spreadsheet import csv_line
-from firmware_host.daemon import store
-from firmware_host.daemon.period import Period
-from firmware_host.daemon.results import Result
-from firmware_host.daemon.totals import Totals, added_up
 from firmware_host.events import Record
 from firmware_host.games import Setup
+from firmware_host.journal import store
+from firmware_host.journal.period import Period
+from firmware_host.journal.results import Result
+from firmware_host.journal.totals import Totals, added_up
 from firmware_host.language import PHRASES, listing
 
 Form = Literal["text", "json", "csv"]

@@ -8,19 +8,21 @@ import click
 
 from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
-from firmware_host.table.loading import default_table_path, load_table
-from firmware_host.workshop.install import plan
-from firmware_host.workshop.install.program import (
+from firmware_host.setup import install
+from firmware_host.setup.install import (
+    Step,
+    carry_out,
     parts_of_this_program,
+    require_playing,
     require_reachable,
     this_program,
 )
-from firmware_host.workshop.install.steps import Step, carry_out, require_playing
+from firmware_host.table.loading import default_table_path, load_table
 
 root_option = click.option(
     "--root",
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
-    default=plan.SYSTEM,
+    default=install.SYSTEM,
     metavar="DIR",
     help="Write the files under DIR, such as a mounted card, and run no commands.",
 )
@@ -45,18 +47,20 @@ def command(table_path: Path | None, replace: bool, root: Path, dry_run: bool, u
     """
     if replace and (undo or not table_path):
         raise click.UsageError("--replace needs --table FILE, and cannot go with --undo.")
-    if root == plan.SYSTEM and not dry_run:
+    if root == install.SYSTEM and not dry_run:
         require_a_pi_and_root(undo)
-    table_file = root / plan.TABLE_FILE
+    table_file = root / install.TABLE_FILE
     if undo:
-        perform(list(plan.uninstall(root, this_program())), dry_run)
+        perform(list(install.uninstall(root, this_program())), dry_run)
         return
 
     source = table_path or default_table_path()
     load_table(source)
     kept = table_file.exists()
-    record = plan.forget_given(root) if replace or not kept else []
-    perform(list(plan.install(root, this_program(), source.read_bytes(), replace, record)), dry_run)
+    record = install.forget_given(root) if replace or not kept else []
+    perform(
+        list(install.install(root, this_program(), source.read_bytes(), replace, record)), dry_run
+    )
     if kept and table_path and not replace:
         say(f"{table_path} is not used, because {table_file} is there. To swap, add --replace.")
     if not dry_run:
@@ -64,7 +68,7 @@ def command(table_path: Path | None, replace: bool, root: Path, dry_run: bool, u
 
 
 def conclude(root: Path) -> None:
-    if root == plan.SYSTEM:
+    if root == install.SYSTEM:
         require_playing()
         say("The table is running. Check it with `sudo tableref doctor`.")
     else:
@@ -73,7 +77,7 @@ def conclude(root: Path) -> None:
 
 
 def require_a_pi_and_root(undo: bool = False) -> None:
-    from firmware_host.devices.pi import find_model
+    from firmware_host.pi import find_model
 
     if not undo:
         find_model()

@@ -12,15 +12,15 @@ from msgspec.structs import replace
 from firmware_host.cli.options import out_option, table_option
 from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
+from firmware_host.setup.placed import places_of
 from firmware_host.table import Table, load_table
 from firmware_host.table.lake import Lake
-from firmware_host.workshop.lake import report, section, zone_plan
+from firmware_host.workshop.lake import section, survey, zone_plan
 from firmware_host.workshop.lake.chart import chart
-from firmware_host.workshop.lake.pins import choose_pins
+from firmware_host.workshop.lake.planner import choose_pins
 from firmware_host.workshop.lake.survey import building_faults, card_faults, layout_warnings
 from firmware_host.workshop.lake.trial import trial
 from firmware_host.workshop.output import need, write_files
-from firmware_host.workshop.setup.placed import places_of
 
 _USUAL_BEAMS = 24
 _BEAMS = click.IntRange(4, 32)
@@ -156,11 +156,11 @@ def _draw_zones(lake: Lake, folder: Path, paper: str) -> None:
 def _draw(lake: Lake, folder: Path, paper: str, files: dict[str, str | bytes]) -> None:
     from firmware_host.workshop.lake.template import template
 
-    outcomes = trial(lake, report.TABLES)
-    figures = report.figures(lake, outcomes)
+    outcomes = trial(lake, survey.TABLES)
+    figures = survey.figures(lake, outcomes)
     files |= {"template.pdf": template(lake, paper), "map.svg": chart(lake, outcomes, figures)}
     write_files(folder, files)
-    say(report.title(lake))
+    say(survey.title(lake))
     for name, value in figures.items():
         say(f"  {name:<39}{value}")
     for warning in layout_warnings(lake):

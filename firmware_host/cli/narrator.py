@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from firmware_host import plugins
 from firmware_host.cli.printing import printable, shown
-from firmware_host.daemon.interfaces import Output
+from firmware_host.daemon.output import Output
 from firmware_host.events import Announcement, Record
 from firmware_host.games.game import refusal
 from firmware_host.language import (

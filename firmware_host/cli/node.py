@@ -38,9 +38,9 @@ def install(
 
     Without --table, it reads the table file that `tableref run` would.
     """
+    from firmware_host.setup import node_install
+    from firmware_host.setup.install import installed_table
     from firmware_host.table.loading import load_table
-    from firmware_host.workshop import node_install
-    from firmware_host.workshop.install.plan import installed_table
 
     table_path = table_path or installed_table()
     nodes = load_table(table_path).nodes

@@ -7,8 +7,9 @@ import click
 
 from firmware_host.cli.options import state_option, table_option
 from firmware_host.cli.printing import say
-from firmware_host.daemon.places import journal_path
 from firmware_host.errors import UserError
+from firmware_host.journal.folder import journal_path
+from firmware_host.setup.install import installed_table
 from firmware_host.table.loading import load_table
 from firmware_host.table.services import Web
 from firmware_host.web.addresses import addresses
@@ -22,7 +23,6 @@ from firmware_host.web.tokens import (
     renewed,
     write_tokens,
 )
-from firmware_host.workshop.install.plan import installed_table
 
 _HEADINGS: dict[Role, str] = {"play": "To play:", "watch": "To watch only:"}
 

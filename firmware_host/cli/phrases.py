@@ -12,15 +12,15 @@ from firmware_host.cli.options import (
     table_option,
 )
 from firmware_host.cli.printing import shown
-from firmware_host.daemon.options import RunOptions
-from firmware_host.referee.memory import Checkpoint
+from firmware_host.daemon.start import RunOptions
+from firmware_host.outputs.sound.clips import Recordings, file_name
+from firmware_host.outputs.sound.samples import EFFECTS
+from firmware_host.referee.checkpoint import Checkpoint
+from firmware_host.referee.phrases import vocabulary
 from firmware_host.referee.referee import Referee
-from firmware_host.referee.vocabulary import vocabulary
-from firmware_host.sound.effects import EFFECTS
-from firmware_host.sound.recordings import Recordings, file_name
+from firmware_host.setup.install import installed_table
 from firmware_host.table import load_table
 from firmware_host.table.schema import Level
-from firmware_host.workshop.install.plan import installed_table
 
 
 @click.command("phrases")

@@ -18,13 +18,18 @@ from firmware_host.cli.options import (
     language_option,
     table_option,
 )
-from firmware_host.daemon.options import RunOptions
+from firmware_host.daemon.start import RunOptions
 from firmware_host.errors import UserError
 from firmware_host.events import Speech
 from firmware_host.games import find_game
-from firmware_host.recording.label import with_recorded_sections
-from firmware_host.recording.replay import read_label, replay_foreign, replay_own
-from firmware_host.recording.signals import find_signals, match_signals
+from firmware_host.recording.replay import (
+    find_signals,
+    match_signals,
+    read_label,
+    replay_foreign,
+    replay_own,
+)
+from firmware_host.recording.tape import with_recorded_sections
 from firmware_host.recording.vcd import Trace, read_vcd
 from firmware_host.table import Table, load_table
 from firmware_host.table.pins import parse_pin
@@ -95,7 +100,7 @@ def command(
         else:
             news = replay_foreign(trace, table, asked.preset(table), signals, hear)
         if track:
-            from firmware_host.sound.track import write_track
+            from firmware_host.outputs.sound.track import write_track
 
             news = iter(list(news))  # The sound first, in case nobody reads all the events.
             write_track(track, table, speeches, label.start.t if label else 0.0, trace.end)

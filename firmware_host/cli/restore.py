@@ -8,9 +8,9 @@ import click
 
 from firmware_host.cli.backup import naming_the_disk, shared_options, stopping_tidily, warn
 from firmware_host.cli.printing import say
-from firmware_host.daemon.places import SERVICE_STATE, journal_path
-from firmware_host.workshop.backup.restoring import restore
-from firmware_host.workshop.install import plan
+from firmware_host.journal.backup.restoring import restore
+from firmware_host.journal.folder import SERVICE_STATE, journal_path
+from firmware_host.setup import install
 
 
 @click.command("restore")
@@ -25,7 +25,7 @@ def command(file: Path, state: Path | None, table_path: Path | None, sim: bool) 
     by_sudo = "SUDO_USER" in os.environ and not (state or sim)
     folder = SERVICE_STATE if by_sudo else journal_path(state, sim=sim).parent
     for_service = folder == SERVICE_STATE
-    usual = plan.SYSTEM / plan.TABLE_FILE if for_service else folder / "table.toml"
+    usual = install.SYSTEM / install.TABLE_FILE if for_service else folder / "table.toml"
     with stopping_tidily(), naming_the_disk(file, "nothing was restored"):
         done = restore(file, folder, table_path or usual)
     say(f"Restored the state to {folder}.")
@@ -38,7 +38,7 @@ def command(file: Path, state: Path | None, table_path: Path | None, sim: bool) 
     for warning in done.warnings:
         warn(warning)
     if for_service and not table_path:
-        installed = (plan.SYSTEM / plan.SERVICE_UNIT).exists()
+        installed = (install.SYSTEM / install.SERVICE_UNIT).exists()
         start = "sudo systemctl start tableref" if installed else "sudo tableref install"
     else:
         table = ["--table", str(done.table_file)] if done.table_file else []

@@ -13,13 +13,12 @@ from firmware_host.cli.options import Players, daemon_options, in_language
 from firmware_host.cli.streams import never_blocking
 from firmware_host.cli.unattended import Work, run_unattended
 from firmware_host.daemon.daemon import KERNEL_LAG_S
-from firmware_host.daemon.notify import under_systemd
-from firmware_host.daemon.opening import open_daemon
-from firmware_host.daemon.options import RunOptions
-from firmware_host.daemon.places import journal_path
 from firmware_host.daemon.serving import serve
-from firmware_host.devices.backends import open_inputs
+from firmware_host.daemon.start import RunOptions, open_daemon
 from firmware_host.games import find_game
+from firmware_host.inputs.pin_backends import open_inputs
+from firmware_host.journal.folder import journal_path
+from firmware_host.systemd import under_systemd
 from firmware_host.table.loading import default_table_path, load_table
 from firmware_host.table.schema import Level, Table
 
@@ -47,7 +46,7 @@ def command(
     It never falls back to mock pins: those are `tableref sim`.
     """
     if not table_path:
-        from firmware_host.workshop.install.plan import installed_table
+        from firmware_host.setup.install import installed_table
 
         table_path = installed_table()
     journal = journal_path(state, sim=False)

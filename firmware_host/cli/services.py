@@ -10,20 +10,21 @@ from firmware_host.daemon.serving import Service
 from firmware_host.table import Table
 
 if TYPE_CHECKING:
-    from firmware_host.devices.gpio import GpioInputs
+    from firmware_host.inputs.pins import GpioInputs
     from firmware_host.sim.world import World
 
 
 def of_real_table(table: Table, pins: "GpioInputs", port: int | None) -> Iterator[Service]:
     """Give them one at a time, so that the game is on before the page is even imported."""
-    from firmware_host.daemon import hardware, nodes
+    from firmware_host.daemon import hardware
+    from firmware_host.inputs.nodes import connections
 
     yield from mqtt(table)  # First, to hear the first events.
     yield from speaker(table)
     yield from _buzzer(table, pins)
     yield from _lights(table, pins)
     yield partial(hardware.read_pins, inputs=pins)
-    yield nodes.connect_nodes
+    yield connections.connect_nodes
     yield from _keys(table)
     yield from _angle(table)
     yield from page(table, port)
@@ -40,7 +41,7 @@ def page(table: Table, port: int | None, world: "World | None" = None) -> list[S
 def mqtt(table: Table, simulated: bool = False) -> list[Service]:
     if not table.mqtt:
         return []
-    from firmware_host.daemon.mqtt import publish
+    from firmware_host.outputs.mqtt import publish
 
     return [partial(publish, simulated=simulated)]
 
@@ -51,7 +52,7 @@ def hooks(
     """`path` is the table file. They must come first, to hear the first events and the last."""
     if not (table.hooks and path):
         return []
-    from firmware_host.daemon.hooks import run_hooks
+    from firmware_host.outputs.hooks import run_hooks
 
     return [partial(run_hooks, folder=path.absolute().parent, finished=finished)]
 
@@ -59,17 +60,17 @@ def hooks(
 def speaker(table: Table) -> list[Service]:
     if not table.sound.enabled:
         return []
-    from firmware_host.daemon.speaker import drive_speaker
+    from firmware_host.outputs.sound.speaker import drive_speaker
 
     return [drive_speaker]
 
 
 def _lights(table: Table, pins: "GpioInputs") -> list[Service]:
-    from firmware_host.daemon.strip import drive_strip
+    from firmware_host.outputs.leds import drive_strip
 
     if not table.lights.led_pins:
         return [drive_strip] if table.lights.has_strip else []
-    from firmware_host.devices.leds import open_leds
+    from firmware_host.outputs.leds import open_leds
 
     return [partial(drive_strip, open_strip=partial(open_leds, pins.factory))]
 
@@ -77,7 +78,7 @@ def _lights(table: Table, pins: "GpioInputs") -> list[Service]:
 def _keys(table: Table) -> list[Service]:
     if not table.keys:
         return []
-    from firmware_host.daemon.keys import read_keys
+    from firmware_host.inputs.keys import read_keys
 
     return [read_keys]
 
@@ -85,7 +86,7 @@ def _keys(table: Table) -> list[Service]:
 def _angle(table: Table) -> list[Service]:
     if not table.i2c_snail:
         return []
-    from firmware_host.daemon.angle import read_angle
+    from firmware_host.inputs.angle import read_angle
 
     return [read_angle]
 
@@ -93,8 +94,7 @@ def _angle(table: Table) -> list[Service]:
 def _buzzer(table: Table, pins: "GpioInputs") -> list[Service]:
     if not table.sound.buzzer:
         return []
-    from firmware_host.daemon.buzzer import drive_buzzer
-    from firmware_host.devices.buzzer import Buzzer
+    from firmware_host.outputs.buzzer import Buzzer, drive_buzzer
 
     return [partial(drive_buzzer, open_buzzer=partial(Buzzer, pins.factory, table.sound.buzzer))]
 

@@ -16,19 +16,18 @@ from firmware_host.cli.printing import say
 from firmware_host.cli.setup_finish import finish, warn_of_taken_pins
 from firmware_host.cli.setup_options import Answers, answer_options, apply_pins
 from firmware_host.errors import UserError
+from firmware_host.setup import header, install
+from firmware_host.setup.builds import BUILDS
+from firmware_host.setup.install import Run, Step, Write, carry_out
+from firmware_host.setup.merge import with_build, with_file
+from firmware_host.setup.parts import GROUPS, Part, part_named
+from firmware_host.setup.placed import places_of
+from firmware_host.setup.rewrite import rewritten
+from firmware_host.setup.search import Search
+from firmware_host.setup.wires import Wires, rewired, wires_of
 from firmware_host.table import Table, TableFile, parse_table, read_table_text
 from firmware_host.table.pins import node_of
-from firmware_host.workshop.install import plan
-from firmware_host.workshop.install.steps import Run, Step, Write, carry_out
 from firmware_host.workshop.lake.zone_plan import places
-from firmware_host.workshop.setup import header
-from firmware_host.workshop.setup.builds import BUILDS
-from firmware_host.workshop.setup.merge import with_build, with_file
-from firmware_host.workshop.setup.parts import GROUPS, Part, part_named
-from firmware_host.workshop.setup.placed import places_of
-from firmware_host.workshop.setup.rewrite import rewritten
-from firmware_host.workshop.setup.search import Search
-from firmware_host.workshop.setup.wires import Wires, rewired, wires_of
 
 _FIRST_TOPICS = ("language", "sizes", "pins", "network")
 
@@ -58,13 +57,13 @@ def command(root: Path, yes: bool, reboot: bool | None, **given: Any) -> None:
     answers, talk = Answers(**given), Conversation()
     if answers.build and answers.table_path:
         raise click.UsageError("Give either --build or --table.")
-    if root == plan.SYSTEM:
+    if root == install.SYSTEM:
         require_a_pi_and_root()
     try:
         with ExitStack() as on_failure:
             start, table = _interview(answers, root, yes, talk, on_failure)
             text = rewritten(start.text, start.table, table)
-            file = _checked(text, root / plan.TABLE_FILE)
+            file = _checked(text, root / install.TABLE_FILE)
             if start.installed and text != start.text:
                 say("The table file changes like this:")
                 show_changes(start.text, text)
@@ -81,7 +80,7 @@ def command(root: Path, yes: bool, reboot: bool | None, **given: Any) -> None:
 def _interview(
     answers: Answers, root: Path, yes: bool, talk: Conversation, on_failure: ExitStack
 ) -> tuple[_Start, Table]:
-    first = not (root / plan.TABLE_FILE).exists()
+    first = not (root / install.TABLE_FILE).exists()
     topics: set[str] = set(_FIRST_TOPICS) if first and not yes else set()
     if not first and not yes and answers == Answers():
         topics = {talk.pick("What would you like to change?", questions.TOPICS, "nothing")}
@@ -97,7 +96,7 @@ def _interview(
     wires = wires_of(table)
     placed = apply_pins(answers, table, wires)
     find = answers.find
-    if not find and not yes and root == plan.SYSTEM:
+    if not find and not yes and root == install.SYSTEM:
         find = ("all",) if "pins" in topics else _new_parts(start.table, table)
     if wanted := [part for part in _parts_named(find, table, wires) if part not in placed]:
         warn_of_taken_pins(table, root)  # A part on such a pin cannot be found.
@@ -110,7 +109,7 @@ def _interview(
 
 
 def _start(answers: Answers, root: Path) -> _Start:
-    path, source = root / plan.TABLE_FILE, answers.table_path
+    path, source = root / install.TABLE_FILE, answers.table_path
     if source:
         given = read_table_text(source)
         parse_table(given, str(source))
@@ -129,9 +128,9 @@ def _start(answers: Answers, root: Path) -> _Start:
     if source:
         last, heading = _last_given(root), f"# Last given to setup: {source.resolve().as_uri()}\n"
         merged = with_file(given, text, last.removeprefix(heading), last.startswith(heading))
-        record: list[Step] = [Write(root / plan.GIVEN_FILE, (heading + given).encode(), 0o600)]
+        record: list[Step] = [Write(root / install.GIVEN_FILE, (heading + given).encode(), 0o600)]
     else:
-        merged, record = with_build(str(answers.build), text), plan.forget_given(root)
+        merged, record = with_build(str(answers.build), text), install.forget_given(root)
     if merged.kept:
         say(f"These stay as they are in {path}: {', '.join(merged.kept)}.")
     if merged.lost:
@@ -141,7 +140,7 @@ def _start(answers: Answers, root: Path) -> _Start:
 
 def _last_given(root: Path) -> str:
     with suppress(UserError):
-        return read_table_text(root / plan.GIVEN_FILE)
+        return read_table_text(root / install.GIVEN_FILE)
     return ""
 
 
@@ -171,7 +170,7 @@ def _parts_named(names: Collection[str], table: Table, wires: Wires) -> list[Par
 
 
 def _borrow_the_pins(root: Path, on_failure: ExitStack) -> None:
-    if root == plan.SYSTEM and (root / plan.SERVICE_UNIT).exists():
+    if root == install.SYSTEM and (root / install.SERVICE_UNIT).exists():
         say("The table is stopped while its pins are found.")
         carry_out(Run("systemctl stop tableref.service"))
         on_failure.callback(carry_out, Run("systemctl start --no-block tableref.service"))

@@ -11,23 +11,22 @@ from firmware_host.cli.conversation import show_changes
 from firmware_host.cli.install import conclude, perform
 from firmware_host.cli.pair import show_code, tokens_in
 from firmware_host.cli.printing import say
-from firmware_host.devices.pi import PiModel, find_model
 from firmware_host.errors import UserError
+from firmware_host.pi import PiModel, find_model
+from firmware_host.setup import install
+from firmware_host.setup.boot import block_for, clashes, with_block
+from firmware_host.setup.boot_config import config_path
+from firmware_host.setup.install import Folder, Replace, Run, Step, carry_out, this_program
 from firmware_host.table import Table, TableFile, load_table
 from firmware_host.table.services import Web
 from firmware_host.web.addresses import addresses
-from firmware_host.workshop.doctor.boot_config import config_path
-from firmware_host.workshop.install import plan
-from firmware_host.workshop.install.program import this_program
-from firmware_host.workshop.install.steps import Folder, Replace, Run, Step, carry_out
-from firmware_host.workshop.setup.boot import block_for, clashes, with_block
 
 
 def finish(
     file: TableFile, text: str, record: Sequence[Step], root: Path, yes: bool, reboot: bool | None
 ) -> None:
     """Nothing is written until the last question has been answered."""
-    table, here = file.table, root == plan.SYSTEM
+    table, here = file.table, root == install.SYSTEM
     say()
     report_on(file)
     boot = _boot_steps(table, root, yes)
@@ -38,10 +37,10 @@ def finish(
     tokens = None
     if table.web.enabled and table.web.needs_pairing and table.web.port:
         # Before the service starts, or it would be making its own at the same moment.
-        carry_out(Folder(root / plan.STATE_FOLDER))
-        tokens = tokens_in(root / plan.STATE_FOLDER)
+        carry_out(Folder(root / install.STATE_FOLDER))
+        tokens = tokens_in(root / install.STATE_FOLDER)
     perform(
-        [*boot, *plan.install(root, this_program(), text.encode(), replace=True, record=record)]
+        [*boot, *install.install(root, this_program(), text.encode(), replace=True, record=record)]
     )
     conclude(root)
     if boot and here:
@@ -68,7 +67,7 @@ def _boot_steps(table: Table, root: Path, yes: bool) -> list[Step]:
         raise UserError(path, f"it cannot be read ({error.strerror})", "Use sudo.") from None
     before = None
     with suppress(UserError):
-        before = load_table(root / plan.TABLE_FILE)
+        before = load_table(root / install.TABLE_FILE)
     new = with_block(old, table, before, root, _board(root))
     new = new if new != old and _agreed(path, old, new, yes) else old
     warn_of_taken_pins(table, root, new)
@@ -92,11 +91,11 @@ def warn_of_taken_pins(table: Table, root: Path, config: str | None = None) -> N
 
 
 def _board(root: Path) -> PiModel | None:
-    return find_model() if root == plan.SYSTEM else None
+    return find_model() if root == install.SYSTEM else None
 
 
 def _addresses(web: Web, root: Path) -> list[str]:
-    if root == plan.SYSTEM:
+    if root == install.SYSTEM:
         return addresses(web, web.port)
     name = "raspberrypi"
     with suppress(OSError):

@@ -13,11 +13,11 @@ from firmware_host.cli.options import (
     together,
 )
 from firmware_host.errors import UserError
+from firmware_host.setup.builds import BUILDS, ENCODERS, LIGHTS, SENSORS
+from firmware_host.setup.parts import Part, part_named
+from firmware_host.setup.wires import Wire, Wires
 from firmware_host.table.pins import parse_pin
 from firmware_host.table.schema import Level, Table
-from firmware_host.workshop.setup.builds import BUILDS, ENCODERS, LIGHTS, SENSORS
-from firmware_host.workshop.setup.parts import Part, part_named
-from firmware_host.workshop.setup.wires import Wire, Wires
 
 
 @dataclass(frozen=True)

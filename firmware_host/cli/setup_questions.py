@@ -11,9 +11,9 @@ from firmware_host.cli.setup_options import Answers, Millimetres
 from firmware_host.errors import UserError
 from firmware_host.games import all_games, find_game
 from firmware_host.language import LANGUAGES
+from firmware_host.setup import builds
+from firmware_host.setup.placed import resized
 from firmware_host.table import Table
-from firmware_host.workshop.setup import builds
-from firmware_host.workshop.setup.placed import resized
 
 TOPICS = {
     "pins": "find the buttons, sensors, shells and LEDs again",

@@ -15,11 +15,11 @@ from firmware_host.cli.narrator import Printer
 from firmware_host.cli.options import Players, daemon_options, in_language
 from firmware_host.cli.streams import Output, never_blocking
 from firmware_host.daemon.clock import VirtualClock
-from firmware_host.daemon.options import RunOptions
-from firmware_host.daemon.places import journal_path
 from firmware_host.daemon.serving import serve
+from firmware_host.daemon.start import RunOptions
 from firmware_host.errors import UserError
 from firmware_host.games import find_game
+from firmware_host.journal.folder import journal_path
 from firmware_host.sim.autoplay import autoplay, players_of
 from firmware_host.sim.keyboard import HELP, Keyboard
 from firmware_host.sim.world import World, open_world

@@ -9,13 +9,13 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from firmware_host.daemon.notify import notify, notify_fault, watchdog_s
 from firmware_host.daemon.serving import stop_signals
-from firmware_host.devices.strip_writer import StripWriter
 from firmware_host.errors import UserError
 from firmware_host.games import Lamp, Scene
 from firmware_host.games.scene import dots
 from firmware_host.lights.painter import Painter
+from firmware_host.outputs.leds import StripWriter
+from firmware_host.systemd import notify, notify_fault, watchdog_s
 from firmware_host.table import Table
 from firmware_host.table.loading import salvage_web
 from firmware_host.table.schema import Lights

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from typing import TextIO
 
-from firmware_host.daemon.outlet import Outlet
+from firmware_host.daemon.background_writer import Outlet
 from firmware_host.errors import UserError
 
 _log = logging.getLogger(__name__)

@@ -15,7 +15,7 @@ from rich.text import Text
 from firmware_host.cli.narrator import Printer
 from firmware_host.cli.printing import shown
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.daemon.interfaces import Output
+from firmware_host.daemon.output import Output
 from firmware_host.events import Announcement
 from firmware_host.lights.palette import DARK, Frame, on_screen
 

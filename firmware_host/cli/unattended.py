@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.daemon.notify import notify_fault
 from firmware_host.errors import UserError
 from firmware_host.replace import replace_file
+from firmware_host.systemd import notify_fault
 from firmware_host.table import Table, load_table, parse_table, read_table_text
 
 Work = Callable[[Daemon], Coroutine[Any, Any, None]]

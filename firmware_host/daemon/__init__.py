@@ -1,1 +1,1 @@
-"""The loop that owns the state, and what hangs on it: journal, systemd and MQTT."""
+"""The loop that owns the state, its start and its standby."""

@@ -13,16 +13,16 @@ from msgspec.structs import replace
 
 from firmware_host.daemon.clock import Clock, Timer
 from firmware_host.daemon.intake import Intake
-from firmware_host.daemon.interfaces import Output
-from firmware_host.daemon.journal import Journal
+from firmware_host.daemon.output import Output
 from firmware_host.events import Announcement, Fault
 from firmware_host.games import GameType
 from firmware_host.inputs import Edge, FaultReport, Input, Tap
+from firmware_host.journal.journal import Journal
 from firmware_host.lights.painter import Painter
 from firmware_host.lights.palette import Frame
 from firmware_host.moves import Action
-from firmware_host.recording.black_box import BlackBox
-from firmware_host.referee.memory import Checkpoint
+from firmware_host.recording.tape import BlackBox
+from firmware_host.referee.checkpoint import Checkpoint
 from firmware_host.referee.referee import Referee
 from firmware_host.referee.snapshot import Snapshot
 from firmware_host.table import Table

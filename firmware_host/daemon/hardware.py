@@ -10,12 +10,12 @@ from functools import partial
 from pathlib import Path
 
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.daemon.interfaces import Output
-from firmware_host.daemon.notify import notify, watchdog_s
-from firmware_host.devices.backends import claiming, input_thread_alive
-from firmware_host.devices.gpio import GpioInputs
+from firmware_host.daemon.output import Output
 from firmware_host.events import Announcement, PoweringOff
 from firmware_host.inputs import Edge, Input
+from firmware_host.inputs.pin_backends import claiming, input_thread_alive
+from firmware_host.inputs.pins import GpioInputs
+from firmware_host.systemd import notify, watchdog_s
 
 _log = logging.getLogger(__name__)
 

@@ -6,15 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
+from firmware_host.daemon.background_writer import Outlet
 from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.daemon.interfaces import Output
-from firmware_host.daemon.outlet import Outlet
+from firmware_host.daemon.output import Output
 from firmware_host.errors import UserError
 from firmware_host.events import Announcement
 from firmware_host.inputs import Input
 from firmware_host.recording.tape import MARK, Tape
-from firmware_host.referee.memory import Checkpoint
+from firmware_host.referee.checkpoint import Checkpoint
 
 _log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from typing import Any
 
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.daemon.opening import save_last_minutes
+from firmware_host.daemon.start import save_last_minutes
 from firmware_host.errors import UserError
 
 Service = Callable[[Daemon], AbstractAsyncContextManager[object]]

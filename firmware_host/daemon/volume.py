@@ -5,10 +5,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from firmware_host.daemon.interfaces import Output
-from firmware_host.daemon.side_file import SideFile
+from firmware_host.daemon.output import Output
 from firmware_host.events import Announcement, VolumeSet
-from firmware_host.table.sound import Sound, Volume
+from firmware_host.journal.side_file import SideFile
+from firmware_host.table.schema import Sound, Volume
 
 
 class _Choice(Struct):

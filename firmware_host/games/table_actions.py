@@ -8,8 +8,7 @@ from msgspec import Meta, Struct
 
 from firmware_host.games.corrections import Seat
 from firmware_host.moves import Action, Pressed
-from firmware_host.table.schema import Level, Name
-from firmware_host.table.sound import Volume
+from firmware_host.table.schema import Level, Name, Volume
 
 
 class Entrant(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

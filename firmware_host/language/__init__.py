@@ -1,7 +1,14 @@
 """All that children and parents see or hear, in their own language. See docs/languages.md."""
 
-from firmware_host.language.book import PHRASES, Phrasebook, Text
-from firmware_host.language.codes import ENGLISH, LANGUAGES, language_of, preferred
+from firmware_host.language.book import (
+    ENGLISH,
+    LANGUAGES,
+    PHRASES,
+    Phrasebook,
+    Text,
+    language_of,
+    preferred,
+)
 from firmware_host.language.words import (
     GivenName,
     colour_of,

@@ -1,4 +1,7 @@
-"""Phrases by key, from gettext files."""
+"""Phrases by key, from gettext files.
+
+Which languages there are, and how people and browsers name them.
+"""
 
 import gettext
 import re
@@ -9,7 +12,20 @@ from typing import NamedTuple
 
 import polib
 
-from firmware_host.language.codes import ENGLISH
+ENGLISH = "en"
+LANGUAGES = (ENGLISH, *sorted(path.stem for path in Path(__file__).with_name("po").glob("*.po")))
+
+
+def language_of(tag: str) -> str | None:
+    """The language that a tag such as "fr", "FR-ca" or "fr_FR.UTF-8" asks for, if we have it."""
+    code = re.split(r"[-_.;]", tag.strip().lower())[0]
+    return code if code in LANGUAGES else None
+
+
+def preferred(tags: str) -> str:
+    """The first that we have of a browser's languages, such as "cy, fr-CA, en;q=0.5"."""
+    return next(filter(None, map(language_of, tags.split(","))), ENGLISH)
+
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 

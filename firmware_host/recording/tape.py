@@ -6,21 +6,90 @@ edges are drawn in the waveform too, but are replayed from its reports, because 
 matters as much as when they happened.
 
 libsigrok 0.5 stops reading at the first comment after the header, so it needs a copy without them.
+
+The first note of one of our own recordings: its table, and what its referee started from.
+
+The last minutes of input, always at hand for a bug report.
 """
 
-from typing import TextIO
+import copy
+from collections import deque
+from typing import Any, TextIO
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
+from firmware_host import plugins
+from firmware_host.errors import UserError
+from firmware_host.games import all_games
 from firmware_host.inputs import Edge, Input, NodeReport
-from firmware_host.recording.label import FORMAT, Label
-from firmware_host.referee.memory import Checkpoint
+from firmware_host.referee.checkpoint import Checkpoint
+from firmware_host.referee.referee import Referee
 from firmware_host.table import Table
-from firmware_host.table.nodes import Node
+from firmware_host.table.game_sections import default_section, heading, table_type, with_section
+from firmware_host.table.schema import Node, Sound
+from firmware_host.table.section import fields_of
 from firmware_host.table.services import Web
-from firmware_host.table.sound import Sound
+
+FORMAT = 1
+
+
+class Label(Struct, frozen=True):
+    format: int
+    table: Table
+    start: Checkpoint
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "table", replace(self.table, hooks=()))  # They may hold secrets.
+
+
+class _Version(Struct):
+    format: int
+
+
+class _Written(Struct):
+    """A label before it is known which games' sections its table has."""
+
+    table: dict[str, Any]
+    start: dict[str, Any]
+
+
+def decode_label(text: str, name: object) -> Label:
+    """Raises msgspec.DecodeError if it is damaged."""
+    if msgspec.json.decode(text, type=_Version).format > FORMAT:
+        raise UserError(name, "a newer tableref made this recording", "Upgrade tableref.")
+    written = msgspec.json.decode(text, type=_Written)
+    written.table.pop("hooks", None)  # Only an edit could have put any there.
+    # Format 1 may also hold virtual play's boards beside the table, rather than in it.
+    if (boards := written.start.get("boards")) and written.table.get("turtle") == {"boards": []}:
+        written.table["turtle"] = {"boards": boards}
+    # One that was made before there were long presses must be replayed without them.
+    if isinstance(timings := written.table.get("timings"), dict):
+        timings.setdefault("long_press_s", 0)
+    # And one from before a kiosk could be locked, with the freedom that its visitors had.
+    if isinstance(kiosk := written.table.get("kiosk"), dict) and "lock_menu" not in kiosk:
+        written.start["lax_kiosk"] = True
+    written.start.setdefault("old_rules", "flags" not in written.start)
+    kind = table_type(plugins.built_in().values())
+    if not written.table.keys() <= fields_of(kind).keys():
+        kind = table_type(game for game in all_games().values() if heading(game) in written.table)
+    for key in written.table.keys() - fields_of(kind).keys():
+        cause = f"its table has a section, {key[:40]!r}, that no installed game reads"
+        raise UserError(name, cause, "Install the game that the table had.")
+    table = msgspec.convert(written.table, kind)
+    return Label(FORMAT, table, msgspec.convert(written.start, Checkpoint))
+
+
+def with_recorded_sections(table: Table, recorded: Table) -> Table:
+    """Another table to replay on, with the recording's section for each game that it leaves out."""
+    for game in set(table.games) & set(recorded.games):
+        if heading(game) not in fields_of(Table) and game.section_of(table) == default_section(
+            game.section_type
+        ):
+            table = with_section(table, game, game.section_of(recorded))
+    return table
+
 
 MARK = "tableref "
 
@@ -66,3 +135,49 @@ class Tape:
         # A `$` in somebody's name must not end the comment.
         text = msgspec.json.encode(note).decode().replace("$", r"\u0024")
         self._out.write(f"$comment {MARK}{text} $end\n")
+
+
+_REELS = 4
+_REEL_S = 120.0
+_REEL_INPUTS = 10_000
+_QUIET_S = 0.75
+"""Long enough for every debounce and doubled press to be over."""
+
+
+class BlackBox:
+    """Keeps a few reels of inputs, each with the state that it began in, and drops the oldest.
+
+    A reel is changed in a quiet moment if one comes, so that replay starts between moves.
+    """
+
+    def __init__(self, referee: Referee, start: Checkpoint) -> None:
+        self._referee = referee
+        self._reels: deque[tuple[Checkpoint, list[Input]]] = deque([(start, [])], _REELS)
+        self._last_activity = start.t
+
+    def write(self, given: Input) -> None:
+        """Call this just before the referee takes an input."""
+        start, inputs = self._reels[-1]
+        due = len(inputs) >= _REEL_INPUTS or given.t - start.t >= _REEL_S
+        overdue = len(inputs) >= 2 * _REEL_INPUTS
+        if overdue or (due and given.t - self._last_activity >= _QUIET_S):
+            self._referee.advance(given.t)
+            if overdue or not self._referee.busy:
+                inputs = []
+                self._reels.append((self._referee.checkpoint(), inputs))
+        inputs.append(given)
+        if not isinstance(given, NodeReport) or given.edges or given.counts:
+            self._last_activity = given.t
+
+    def copy(self) -> "BlackBox":
+        """The reels as they are now, to be saved on another thread."""
+        twin = copy.copy(self)
+        twin._reels = deque((start, inputs[:]) for start, inputs in self._reels)
+        return twin
+
+    def save(self, out: TextIO, until: float) -> None:
+        tape = Tape(out, self._referee.table, self._reels[0][0])
+        for _, inputs in self._reels:
+            for given in inputs:
+                tape.write(given)
+        tape.run_to(until)

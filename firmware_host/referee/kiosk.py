@@ -19,10 +19,10 @@ from firmware_host.games.table_actions import (
 )
 from firmware_host.moves import Action, Flicked, Landed, Move, Pressed, Zone
 from firmware_host.plugins import PLUGIN_ERRORS
+from firmware_host.referee.checkpoint import SavedGame, Step
 from firmware_host.referee.guard import make_game, stored_state
-from firmware_host.referee.memory import SavedGame, Step
 from firmware_host.referee.snapshot import Snapshot
-from firmware_host.sensing.judge import Judge
+from firmware_host.sensing.lake.judge import Judge
 from firmware_host.table import Table
 from firmware_host.table.kiosk import why_nobody_wins
 from firmware_host.table.schema import Level

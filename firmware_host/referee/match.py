@@ -21,8 +21,8 @@ from firmware_host.games.game import refusal
 from firmware_host.language import PHRASES
 from firmware_host.moves import Move
 from firmware_host.referee import phrases
+from firmware_host.referee.checkpoint import MOST_STEPS, Change, Replaced, SavedGame, Step
 from firmware_host.referee.guard import GuardedGame, stored_state
-from firmware_host.referee.memory import MOST_STEPS, Change, Replaced, SavedGame, Step
 
 _NOTHING_TO_UNDO = refusal(PHRASES, "nothing_to_undo")
 

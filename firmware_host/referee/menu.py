@@ -18,8 +18,7 @@ from firmware_host.language import PHRASES, colour_of, sentences
 from firmware_host.moves import NUMBER_BUTTONS, Action, Flicked, Move, Pressed, ShellMoved
 from firmware_host.referee.setup import last_choices, next_to_join
 from firmware_host.table import Table
-from firmware_host.table.schema import Level
-from firmware_host.table.sound import LOUDEST
+from firmware_host.table.schema import LOUDEST, Level
 
 _Page = Literal["what", "level", "players", "first", "sure", "volume", "start"]
 _NEW_GAME_PAGES: tuple[_Page, ...] = ("level", "players", "first")

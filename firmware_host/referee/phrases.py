@@ -1,6 +1,9 @@
-"""What is said: the table's own phrases, and which of a moment's phrases stand."""
+"""What is said: the table's own phrases, and which of a moment's phrases stand.
 
-from collections.abc import Iterator, Sequence
+All that a table may say in one game, so that a speaker can have it ready.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -21,8 +24,12 @@ from firmware_host.events import (
     TurnStarted,
     VolumeSet,
 )
-from firmware_host.games import GameState, Setup
-from firmware_host.language import PHRASES, sentences
+from firmware_host.games import GameState, GameType, Setup
+from firmware_host.language import PHRASES, number_of, sentences, split_sentences
+from firmware_host.moves import NUMBER_BUTTONS
+from firmware_host.referee import menu
+from firmware_host.referee.guard import GuardedGame
+from firmware_host.table import Table
 
 _MAKE_STALE = (MoveUndone, StateCorrected, GameAbandoned)
 
@@ -84,3 +91,11 @@ def _usual(setup: Setup, state: GameState, event: Event) -> Phrase | None:
         case PoweringOff():
             return Phrase(PHRASES("say.goodbye"))
     return None
+
+
+def vocabulary(table: Table, game: GuardedGame, games: Iterable[GameType]) -> list[str]:
+    """Each sentence once, with those that play needs first."""
+    numbers = map(number_of, range(1, len(NUMBER_BUTTONS) + 1) if table.picks_numbers else ())
+    texts = (*game.phrases_ahead(), *ahead(game.setup), *numbers, *menu.ahead(table, games))
+    parts = (part for text in texts for part in split_sentences(text))
+    return list({(getattr(part, "key", None), part): part for part in parts}.values())

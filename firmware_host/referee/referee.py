@@ -40,22 +40,21 @@ from firmware_host.moves import (
     Pressed,
     ShellMoved,
 )
+from firmware_host.referee.checkpoint import Change, Checkpoint
 from firmware_host.referee.display import Display
 from firmware_host.referee.faults import Faults
+from firmware_host.referee.few_buttons import OneSwitch, Picker
 from firmware_host.referee.guard import GuardedGame, OnFault
 from firmware_host.referee.match import Match
-from firmware_host.referee.memory import Change, Checkpoint
 from firmware_host.referee.menu import Leave, Menu
-from firmware_host.referee.one_switch import OneSwitch
 from firmware_host.referee.own_sensors import OwnMove, own_sensors
-from firmware_host.referee.picker import Picker
 from firmware_host.referee.snapshot import Snapshot
 from firmware_host.referee.starter import Starter
-from firmware_host.sensing.buttons import STUCK, ChordHeld
-from firmware_host.sensing.long_presses import PickEnded, PickStepped, Switched
+from firmware_host.sensing.panel.buttons import STUCK, ChordHeld
+from firmware_host.sensing.panel.long_presses import PickEnded, PickStepped, Switched
 from firmware_host.sensing.senses import Senses
 from firmware_host.sensing.sensor import Signal
-from firmware_host.sensing.shell import ShellRested
+from firmware_host.sensing.shells.shell import ShellRested
 from firmware_host.table import Table
 
 _WAKES = Action | Flicked | Landed | ShellMoved | ChordHeld | PickStepped | OwnMove

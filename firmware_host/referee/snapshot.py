@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from firmware_host.events import Fault
 from firmware_host.games import Scene, Setup
 from firmware_host.referee.guard import GuardedGame
-from firmware_host.sensing.readings import Readings
+from firmware_host.sensing.senses import Readings
 
 
 class Snapshot(Struct, frozen=True):

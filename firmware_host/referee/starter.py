@@ -12,11 +12,10 @@ from firmware_host.games.table_actions import entrants
 from firmware_host.language import PHRASES
 from firmware_host.moves import Move
 from firmware_host.plugins import DEFAULT_GAME
+from firmware_host.referee.checkpoint import Checkpoint, Replaced, SavedGame, Step, recoloured
 from firmware_host.referee.faults import Faults
 from firmware_host.referee.guard import FAILED, GAME_FAILED, GuardedGame, OnFault, fault_of
 from firmware_host.referee.match import Match
-from firmware_host.referee.memory import Checkpoint, Replaced, SavedGame, Step
-from firmware_host.referee.saved import recoloured
 from firmware_host.referee.setup import left_out, same_again, set_up
 from firmware_host.sensing.senses import Senses
 from firmware_host.table import Table

@@ -1,27 +1,55 @@
-"""All of one table's sensors, and the routes from its inputs to them."""
+"""All of one table's sensors, and the routes from its inputs to them.
+
+What the table's sensors read at one moment.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from operator import attrgetter
 
+from msgspec import Struct
+
 from firmware_host.events import Fault
 from firmware_host.inputs import Edge, NodeReport, ShellReport
 from firmware_host.moves import Button, EncodersChanged, ShellMoved
-from firmware_host.sensing.buttons import Contact, Debouncer, Panel
-from firmware_host.sensing.channels import ENCODER_SILENT, Channels
-from firmware_host.sensing.feed import NodeFeed
 from firmware_host.sensing.gate import SNAIL_S, Broken, FinishLine, Gate, Restored
 from firmware_host.sensing.health import BeamHealth
-from firmware_host.sensing.lake import LakeJudge
-from firmware_host.sensing.long_presses import panel_of
+from firmware_host.sensing.lake.beam_judge import LakeJudge
+from firmware_host.sensing.lake.slide.learnt import Learnt
+from firmware_host.sensing.lake.zone_judge import ZoneJudge
 from firmware_host.sensing.noise import NoiseFilter
-from firmware_host.sensing.readings import LakeReading, Readings, ShellReading
-from firmware_host.sensing.restarts import Restarts
-from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
-from firmware_host.sensing.shell import Encoder, Shell
-from firmware_host.sensing.slide.learnt import Learnt
-from firmware_host.sensing.zone_judge import ZoneJudge
+from firmware_host.sensing.panel.buttons import Contact, Debouncer, Panel
+from firmware_host.sensing.panel.long_presses import panel_of
+from firmware_host.sensing.sensor import NEVER, NodeFeed, Sensor, Signal, Signals
+from firmware_host.sensing.shells.encoder import ENCODER_SILENT, Channels
+from firmware_host.sensing.shells.shell import Encoder, Restarts, Shell
 from firmware_host.table import Table
 from firmware_host.table.pins import node_of
+
+
+class ShellReading(Struct, frozen=True):
+    angle: float
+    """In turns past its last line-up."""
+    net: int
+    """Counts since the table started, less those backwards."""
+    lost: int
+
+
+class LakeReading(Struct, frozen=True):
+    blocked: int
+    """One bit for each of the lake's `sensor_pins`, in their order."""
+    ignored: int
+    """The beams that are left out for a fault, likewise."""
+    in_flight: bool
+    learnt: Learnt
+
+
+class Readings(Struct, frozen=True):
+    levels: Mapping[str, int]
+    nodes: Mapping[str, float | None]
+    """How far each node has reported, or None while it is away."""
+    shells: Mapping[str, ShellReading]
+    lake: LakeReading
+
 
 _NODE_AWAY = "node_away"
 _deadline: Callable[[Sensor | Panel | Shell], float] = attrgetter("deadline")

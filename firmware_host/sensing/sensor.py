@@ -1,8 +1,12 @@
-"""What every sensor has in common."""
+"""What every sensor has in common.
+
+Gives one sensor its edges and its timers in order, and only as far as its input is complete.
+"""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from operator import itemgetter
 
 from firmware_host.events import Fault
 from firmware_host.moves import Move
@@ -39,3 +43,47 @@ class Sensor(ABC):
         """The input has stopped. Nothing more comes until the next `sync`."""
         self.deadline = NEVER
         return ()
+
+
+class NodeFeed:
+    """For a sensor with pins on nodes, whose edges arrive after they happened, or never.
+
+    Its edges wait until every one of those nodes has reported up to them, and so do its timers:
+    silence from a cut link is not a turtle at rest.
+    """
+
+    def __init__(self, sensor: Sensor, nodes: Collection[str]) -> None:
+        self.sensor = sensor
+        self.nodes = nodes
+        self.live = False
+        self._waiting: list[tuple[float, str, bool]] = []
+
+    def add(self, t: float, pin: str, active: bool) -> None:
+        if self.live:
+            self._waiting.append((t, pin, active))
+
+    def run(self, until: float) -> list[Signal]:
+        if not self._waiting and self.sensor.deadline > until:
+            return []
+        signals: list[Signal] = []
+        self._waiting.sort(key=itemgetter(0))
+        while self._waiting and self._waiting[0][0] <= until:
+            t, pin, active = self._waiting.pop(0)
+            signals += self._expire(t)
+            signals += self.sensor.edge(t, pin, active)
+        return signals + self._expire(until)
+
+    def sync(self, t: float, active: Mapping[str, bool]) -> list[Signal]:
+        signals = [*self.interrupt(), *self.sensor.sync(t, active)]
+        self.live = True
+        return signals
+
+    def interrupt(self) -> list[Signal]:
+        was_live, self.live, self._waiting = self.live, False, []
+        return [*self.sensor.interrupt()] if was_live else []
+
+    def _expire(self, until: float) -> list[Signal]:
+        signals: list[Signal] = []
+        while self.sensor.deadline <= until:
+            signals += self.sensor.expire(self.sensor.deadline)
+        return signals

@@ -8,10 +8,9 @@ from firmware_host.games.catalogue import BrokenGame
 from firmware_host.plugins import PLUGIN_ERRORS
 from firmware_host.referee.guard import FAILED, UNUSABLE
 from firmware_host.referee.setup import same_again
-from firmware_host.sim.loading import load_class
 from firmware_host.sim.players import Players
 from firmware_host.sim.script import Script
-from firmware_host.sim.world import World
+from firmware_host.sim.world import World, load_class
 
 _CHEERING_S = 4.0
 

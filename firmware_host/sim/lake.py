@@ -10,11 +10,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from firmware_host.moves import Zone
-from firmware_host.sensing.zones import zone_at
+from firmware_host.sensing.lake.zones import zone_at
 from firmware_host.sim.lake_sensors import BreakBeam, sensors_of
-from firmware_host.sim.river import River, run_kept
+from firmware_host.sim.river import River, run_kept, well_inside_edge
 from firmware_host.sim.script import Script
-from firmware_host.sim.shore import well_inside_edge
 from firmware_host.sim.wiring import Wiring
 from firmware_host.table import Table
 from firmware_host.table.lake import Beam, Point

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from firmware_host.daemon.interfaces import Output
+from firmware_host.daemon.output import Output
 from firmware_host.events import Announcement, MoveUndone, TurnStarted
 from firmware_host.games import GameState
 from firmware_host.games.catalogue import BrokenGame
@@ -19,13 +19,11 @@ from firmware_host.referee.guard import GuardedGame, fault_of
 from firmware_host.referee.snapshot import Snapshot
 from firmware_host.sim.autoplay import play_again
 from firmware_host.sim.gestures import Again, Barriers, Gesture, Pass, Simulate
-from firmware_host.sim.history import Layout
-from firmware_host.sim.keeper import Keeper
 from firmware_host.sim.lake_pieces import LakePieces
-from firmware_host.sim.loading import load_class
 from firmware_host.sim.pieces import Pieces
 from firmware_host.sim.script import Performance, Script
-from firmware_host.sim.world import World
+from firmware_host.sim.undo import Keeper, Layout
+from firmware_host.sim.world import World, load_class
 
 _ALWAYS = Pass | Again | Barriers | Simulate
 _THINKING_S = 1.0

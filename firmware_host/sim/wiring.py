@@ -2,10 +2,10 @@
 
 from firmware_host.daemon.clock import Clock
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.devices.mock_pins import MockPins
-from firmware_host.nodes.angle import AngleFeed
-from firmware_host.nodes.messages import ANGLE_STEPS
-from firmware_host.sim.cable import NodeCable
+from firmware_host.inputs.angle import AngleFeed
+from firmware_host.inputs.nodes.protocol import ANGLE_STEPS
+from firmware_host.inputs.pins import MockPins
+from firmware_host.sim.node import NodeCable
 from firmware_host.table import Table
 from firmware_host.table.pins import node_of, number_of, on_header
 

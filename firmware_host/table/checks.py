@@ -1,13 +1,16 @@
-"""What can be wrong with a table whose every value is fine on its own."""
+"""What can be wrong with a table whose every value is fine on its own.
+
+Whether each of the `[[hooks]]` names an event. Only a table that has hooks loads this.
+"""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from firmware_host.events import Event, ReplayEnded
 from firmware_host.language import LANGUAGES, language_of
 from firmware_host.plugins import PLUGIN_ERRORS, describe
 from firmware_host.table.game_sections import GameOnTable, attribute, heading
 from firmware_host.table.lake import Beam, Lake
-from firmware_host.table.nodes import Node
 from firmware_host.table.pin_checks import pin_problems
 from firmware_host.table.pins import I2C_PINS, node_of
 from firmware_host.table.problems import (
@@ -18,9 +21,29 @@ from firmware_host.table.problems import (
     choose_from,
     repeats,
 )
-from firmware_host.table.schema import SEGMENTS, Lights, Snail, Table, Timings
+from firmware_host.table.schema import SEGMENTS, Lights, Node, Snail, Table, Timings
 from firmware_host.table.section import is_storable
+from firmware_host.table.services import Hook
+from firmware_host.table.spelling import find_key
 from firmware_host.table.text import shorten
+
+
+def hook_problems(hooks: Iterable[Hook]) -> Iterator[Problem]:
+    events = sorted(set(_names_below(Event)))
+    for index, hook in enumerate(hooks):
+        if not find_key(events, hook.on):
+            cause = f"no event that can run a hook is called {shorten(hook.on)}"
+            yield NotInstalled(("hooks", index, "on"), cause, choose_from(hook.on, events))
+
+
+def _names_below(kind: type[Event]) -> Iterator[str]:
+    """A game does not list its events, but loading it defines them."""
+    for event in kind.__subclasses__():
+        name = str(event.__struct_config__.tag)
+        if event is not ReplayEnded and not name.startswith("_"):
+            yield name
+        yield from _names_below(event)
+
 
 _SPI_PIXEL_BYTES = 4096 - 2 * 240
 """One transfer, less a 300 us reset at each end. Each bit of a pixel takes a byte."""
@@ -51,8 +74,6 @@ def problems_of(table: Table, games: Collection[GameOnTable]) -> Iterator[Proble
     yield from _voice(table)
     yield from _kiosk(table, games)
     if table.hooks:
-        from firmware_host.table.hooks import hook_problems
-
         yield from hook_problems(table.hooks)
 
 

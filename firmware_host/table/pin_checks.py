@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from firmware_host.table.keys import is_key
 from firmware_host.table.pins import (
     PICO_PINS,
     UART_PINS,
     WAKE_PIN,
     Pin,
+    is_key,
     node_of,
     number_of,
     on_header,

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from firmware_host.daemon.clock import VirtualClock
-from firmware_host.daemon.interfaces import Output
-from firmware_host.daemon.options import RunOptions
-from firmware_host.daemon.places import journal_path
+from firmware_host.daemon.output import Output
+from firmware_host.daemon.start import RunOptions
 from firmware_host.events import Announcement, Record
 from firmware_host.games import GameType
+from firmware_host.journal.folder import journal_path
 from firmware_host.language import ENGLISH, worded
 from firmware_host.lights.palette import COLOURS, DARK, Frame, Rgb
 from firmware_host.moves import Button, Zone

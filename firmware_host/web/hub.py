@@ -13,7 +13,7 @@ from typing import Any, Protocol
 from msgspec import Raw
 
 from firmware_host.daemon.daemon import Daemon
-from firmware_host.daemon.interfaces import Output
+from firmware_host.daemon.output import Output
 from firmware_host.events import Announcement, Speech, to_json
 from firmware_host.inputs import Edge, Input, NodeReport
 from firmware_host.lights.palette import Frame

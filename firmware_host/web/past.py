@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from firmware_host.daemon import store
-from firmware_host.daemon.journal import Journal
-from firmware_host.daemon.results import latest_days, results
-from firmware_host.daemon.store.rows import LAST_SEQ
 from firmware_host.games import Setup
+from firmware_host.journal import store
+from firmware_host.journal.journal import Journal
+from firmware_host.journal.results import latest_days, results
+from firmware_host.journal.rows import LAST_SEQ
 
 _Seq = Annotated[int, Meta(ge=0, le=LAST_SEQ)]
 _MOST_DAYS = 31

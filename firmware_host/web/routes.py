@@ -9,11 +9,11 @@ from urllib.parse import parse_qsl
 
 import msgspec
 
-from firmware_host.daemon import store
-from firmware_host.daemon.journal import Journal
 from firmware_host.errors import UserError
 from firmware_host.games import Setup
-from firmware_host.recording.black_box import BlackBox
+from firmware_host.journal import store
+from firmware_host.journal.journal import Journal
+from firmware_host.recording.tape import BlackBox
 from firmware_host.web.files import TYPES
 from firmware_host.web.hub import Hub
 from firmware_host.web.messages import Refused, Response, as_json, respond

@@ -6,11 +6,11 @@ Places are `[x, y]` in the table file's millimetres, with y running up. A chance
 from collections.abc import Mapping
 from typing import Any
 
-from firmware_host.sensing.geometry import beams_in, map_of
-from firmware_host.sensing.readings import Readings
-from firmware_host.sensing.slide.layout import Layout
-from firmware_host.sensing.slide.learnt import Call
-from firmware_host.sensing.slide.warp import out_of_place
+from firmware_host.sensing.lake.geometry import beams_in, map_of
+from firmware_host.sensing.lake.slide.calibration import out_of_place
+from firmware_host.sensing.lake.slide.layout import Layout
+from firmware_host.sensing.lake.slide.learnt import Call
+from firmware_host.sensing.senses import Readings
 from firmware_host.table import Table
 
 View = dict[str, Any]

@@ -7,8 +7,8 @@ from random import Random
 from statistics import median
 
 from firmware_host.table.pins import number_of, on_header
-from firmware_host.workshop.lake.as_built import AsBuilt
 from firmware_host.workshop.lake.flicks import Surface, flick
+from firmware_host.workshop.lake.trial import AsBuilt
 from tests.bench.figures import Row, at_most
 from tests.bench.ours import browsing, start_tableref
 from tests.bench.probe import ANSWER, CALL, edge_order

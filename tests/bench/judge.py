@@ -4,10 +4,10 @@ import time
 from random import Random
 from statistics import median, quantiles
 
-from firmware_host.sensing.lake import LakeJudge
+from firmware_host.sensing.lake.beam_judge import LakeJudge
 from firmware_host.table import load_table
-from firmware_host.workshop.lake.as_built import AsBuilt
 from firmware_host.workshop.lake.flicks import Surface, flick
+from firmware_host.workshop.lake.trial import AsBuilt
 from tests.bench.figures import at_most
 from tests.support import ROOT
 

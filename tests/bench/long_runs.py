@@ -8,8 +8,8 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
-from firmware_host.daemon import store
-from firmware_host.daemon.places import journal_path
+from firmware_host.journal import store
+from firmware_host.journal.folder import journal_path
 from tests.bench.figures import compare
 from tests.bench.live import time_starts
 from tests.bench.ours import scratch, start_tableref

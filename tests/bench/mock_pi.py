@@ -34,8 +34,8 @@ class MockPi:
     def open_inputs(self, table):
         import asyncio
 
-        from firmware_host.devices.backends import header_pins
-        from firmware_host.devices.mock_pins import MockPins
+        from firmware_host.inputs.pin_backends import header_pins
+        from firmware_host.inputs.pins import MockPins
 
         self.table = table
         self.frame = self.before = ((0, 0, 0),) * table.lights.pixels
@@ -100,10 +100,11 @@ class MockPi:
 
 
 def fit_probes(pi):
-    from firmware_host.daemon import daemon, interfaces
-    from firmware_host.devices import backends, strip_writer
+    from firmware_host.daemon import daemon, output
+    from firmware_host.inputs import pin_backends
+    from firmware_host.outputs import leds
 
-    class TimedWriter(strip_writer.StripWriter):
+    class TimedWriter(leds.StripWriter):
         def __init__(self, lights, on_fault, open_strip):
             super().__init__(lights, on_fault, lambda lights: nullcontext(pi.show))
             pi.daemon = on_fault.func.__self__
@@ -113,13 +114,13 @@ def fit_probes(pi):
             pi.stopwatch.lap("handed over")
             super().show(frame)
 
-    class Calls(interfaces.Output):
+    class Calls(output.Output):
         def on_events(self, news):  # The strip has had its frame by now.
             if any(type(each.event).__name__ == "TurtleLanded" for each in news):
                 pi.called_at = time.monotonic()
 
-    strip_writer.StripWriter = TimedWriter
-    backends.open_inputs = pi.open_inputs
+    leds.StripWriter = TimedWriter
+    pin_backends.open_inputs = pi.open_inputs
     if os.environ.get("BENCH_NO_WAITS"):
         daemon.KERNEL_LAG_S = 0.0
 

@@ -9,19 +9,20 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from firmware_host.cli.main import main
-from firmware_host.devices import backends, strip
-from firmware_host.devices.mock_pins import MockPins
+from firmware_host.inputs import pin_backends
+from firmware_host.inputs.pins import MockPins
+from firmware_host.outputs import leds
 
 
 class Chip:
     def holder(self, line):
-        return {22: "w1", 23: backends.LGPIO_CONSUMER}.get(line, "")
+        return {22: "w1", 23: pin_backends.LGPIO_CONSUMER}.get(line, "")
 
 
 @contextmanager
 def open_inputs(table):
-    wanted = backends.header_pins(table)
-    backends.require_free(Chip(), wanted)
+    wanted = pin_backends.header_pins(table)
+    pin_backends.require_free(Chip(), wanted)
     with closing(MockPins(wanted, table.pins.pull_down, time.monotonic)) as pins:
         yield pins.inputs
 
@@ -33,5 +34,5 @@ def open_strip(lights):
 
 
 if __name__ == "__main__":
-    backends.open_inputs, strip.open_strip = open_inputs, open_strip
+    pin_backends.open_inputs, leds.open_strip = open_inputs, open_strip
     main()

@@ -20,11 +20,11 @@ from click.testing import CliRunner
 from firmware_host.cli import backup as backup_command
 from firmware_host.cli import restore as restore_command
 from firmware_host.cli.pair import tokens_in
-from firmware_host.daemon import store
 from firmware_host.errors import UserError
+from firmware_host.journal import store
+from firmware_host.journal.backup.swap import scratch_in
+from firmware_host.setup import install
 from firmware_host.web.tokens import fresh_tokens, write_tokens
-from firmware_host.workshop.backup.scratch import scratch_in
-from firmware_host.workshop.install import plan
 from tests.support import TABLE, checkpoint, tableref
 
 MANIFEST = "tableref-backup.json"
@@ -279,10 +279,10 @@ def test_a_hooks_own_files_go_too(old, new, saved):
 
 def test_under_sudo_it_goes_where_the_service_looks(new, saved, monkeypatch):
     monkeypatch.setenv("SUDO_USER", "pi")
-    monkeypatch.setattr(plan, "SYSTEM", new.folder)
+    monkeypatch.setattr(install, "SYSTEM", new.folder)
     monkeypatch.setattr(restore_command, "SERVICE_STATE", new.state)
     assert "`sudo tableref install`" in run(restore_command, saved)
-    assert (new.folder / plan.TABLE_FILE).read_bytes() == TABLE.read_bytes()
+    assert (new.folder / install.TABLE_FILE).read_bytes() == TABLE.read_bytes()
     assert new.events()
 
 

@@ -6,8 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from firmware_host.cli.doctor import command
-from firmware_host.devices import backends, strip
-from firmware_host.workshop.doctor import bench, system
+from firmware_host.inputs import pin_backends
+from firmware_host.outputs import leds
+from firmware_host.setup import bench, system
 from tests.devices import fake_pi
 
 pi = fake_pi.pi
@@ -16,9 +17,11 @@ TEXT = "# Our table\n[panel]\npass = 17 # green\n"
 
 @pytest.fixture
 def doctor(pi, tmp_path, monkeypatch):
-    monkeypatch.setattr(backends, "open_inputs", partial(backends.open_inputs, root=pi.root))
+    monkeypatch.setattr(
+        pin_backends, "open_inputs", partial(pin_backends.open_inputs, root=pi.root)
+    )
     monkeypatch.setattr(system, "check_system", partial(system.check_system, root=pi.root))
-    monkeypatch.setattr(strip, "spi_device", lambda _: pi.root / "dev/spidev0.0")
+    monkeypatch.setattr(leds, "spi_device", lambda _: pi.root / "dev/spidev0.0")
     monkeypatch.setattr(bench.Bench, "wait", lambda *_: None)
 
     def run(*options, keys=""):

@@ -13,8 +13,8 @@ from click.testing import CliRunner
 
 from firmware_host.cli import history as command
 from firmware_host.cli.spreadsheet import csv_line
-from firmware_host.daemon import journal
 from firmware_host.errors import UserError
+from firmware_host.journal import journal
 from tests.daemon.damage import WIN
 from tests.support import TABLEREF, tableref, without_wall
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from firmware_host.errors import UserError
-from firmware_host.workshop.install import plan
-from firmware_host.workshop.install.program import require_reachable
+from firmware_host.setup import install as plan
+from firmware_host.setup.install import require_reachable
 from tests.support import ROOT, TABLE, TABLEREF, require, tableref
 
 UNIT = "etc/systemd/system/tableref.service"

@@ -11,13 +11,13 @@ from click.testing import CliRunner
 from firmware_host.cli.conversation import Conversation
 from firmware_host.cli.setup import command
 from firmware_host.errors import UserError
+from firmware_host.setup import builds
+from firmware_host.setup.boot import BOARDS
+from firmware_host.setup.boot_config import read_settings
+from firmware_host.setup.header import free_pins
 from firmware_host.table import load_table
 from firmware_host.web.tokens import read_tokens
-from firmware_host.workshop.doctor.boot_config import read_settings
 from firmware_host.workshop.lake.survey import Survey
-from firmware_host.workshop.setup import builds
-from firmware_host.workshop.setup.boot import BOARDS
-from firmware_host.workshop.setup.header import free_pins
 from tests.devices import fake_pi
 from tests.support import CARDBOARD, DRAWER, ROOT, ZONED
 

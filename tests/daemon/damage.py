@@ -3,8 +3,8 @@
 import sqlite3
 from contextlib import closing, contextmanager
 
-from firmware_host.daemon.store.file import PAGE, open_to_write
-from firmware_host.daemon.store.writing import put_current, put_event
+from firmware_host.journal.file import PAGE, open_to_write
+from firmware_host.journal.writing import put_current, put_event
 from tests.support import ROOT
 
 FORMATS = ROOT / "tests" / "daemon" / "journals"

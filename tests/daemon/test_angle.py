@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from firmware_host.daemon import angle
+from firmware_host.inputs import angle
+from firmware_host.setup.bench import Probe
 from firmware_host.table import parse_table
-from firmware_host.workshop.doctor.probe import Probe
 from tests.support import eventually
 
 TABLE = parse_table('panel.pass = 17\nrace.snails = [{ colour = "red", sda = 2, scl = 3 }]')

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from firmware_host.daemon import store
+from firmware_host.journal import store
 from tests.support import TABLE, TABLEREF, further, tableref
 
 TURN_SETTERS = ("game_resumed", "turn_started", "move_undone", "game_over")

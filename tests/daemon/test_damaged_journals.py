@@ -19,8 +19,8 @@ import pytest
 from click.testing import CliRunner
 
 from firmware_host.cli import history
-from firmware_host.daemon.store import log
 from firmware_host.errors import UserError
+from firmware_host.journal import log
 from firmware_host.table import load_table
 from firmware_host.testing.table import SimTable
 from tests.daemon.damage import WIN

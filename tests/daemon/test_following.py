@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from firmware_host.daemon.store.following import follow
-from firmware_host.workshop.backup.restoring import restore
-from firmware_host.workshop.backup.saving import back_up
+from firmware_host.journal.backup.restoring import restore
+from firmware_host.journal.backup.saving import back_up
+from firmware_host.journal.following import follow
 
 
 class Done(Exception):

@@ -12,14 +12,12 @@ import pytest
 from firmware_host.daemon import hardware
 from firmware_host.daemon.daemon import KERNEL_LAG_S
 from firmware_host.daemon.hardware import read_pins
-from firmware_host.daemon.notify import notify, watchdog_s
-from firmware_host.daemon.opening import open_daemon
-from firmware_host.daemon.options import RunOptions
 from firmware_host.daemon.serving import serve
-from firmware_host.daemon.strip import drive_strip
-from firmware_host.devices.backends import open_inputs
-from firmware_host.devices.strip import open_strip
+from firmware_host.daemon.start import RunOptions, open_daemon
+from firmware_host.inputs.pin_backends import open_inputs
 from firmware_host.moves import Pressed
+from firmware_host.outputs.leds import drive_strip, open_strip
+from firmware_host.systemd import notify, watchdog_s
 from firmware_host.table.loading import parse_table
 from tests.devices import fake_pi
 from tests.support import eventually, harmless, listen, tableref

@@ -3,9 +3,9 @@ import pytest
 from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.daemon import KERNEL_LAG_S, Daemon
 from firmware_host.daemon.intake import Intake
-from firmware_host.daemon.options import RunOptions
+from firmware_host.daemon.start import RunOptions
 from firmware_host.inputs import Edge
-from firmware_host.referee.memory import Checkpoint
+from firmware_host.referee.checkpoint import Checkpoint
 from firmware_host.table import load_table
 from tests.support import TABLE, listen
 

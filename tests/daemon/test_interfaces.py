@@ -3,10 +3,9 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-from firmware_host.daemon.interfaces import Output
-from firmware_host.daemon.opening import open_daemon
-from firmware_host.daemon.options import RunOptions
+from firmware_host.daemon.output import Output
 from firmware_host.daemon.serving import serve
+from firmware_host.daemon.start import RunOptions, open_daemon
 from firmware_host.inputs import Tap
 from firmware_host.lights.palette import DARK
 from firmware_host.moves import Pressed

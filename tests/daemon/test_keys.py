@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from firmware_host.daemon import keys
-from firmware_host.devices.keys import KeyDevice
+from firmware_host.inputs import keys
+from firmware_host.inputs.keys import KeyDevice
+from firmware_host.setup.bench import Probe
 from firmware_host.table import parse_table
-from firmware_host.workshop.doctor.probe import Probe
 
 SPACE, U, A = 57, 22, 30
 TABLE = parse_table('[panel]\npass = "KEY_SPACE"\nundo = "KEY_U"')

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import pytest
 from jinja2 import Environment, StrictUndefined
 
-from firmware_host.daemon.mqtt.topics import Topics
+from firmware_host.outputs.mqtt.topics import Topics
 from tests.daemon.mosquitto import PASSWORD, USER
 from tests.support import TABLEREF, eventually, free_port, tableref
 

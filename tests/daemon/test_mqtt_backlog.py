@@ -4,10 +4,8 @@ import asyncio
 
 import pytest
 
-from firmware_host.daemon import store
-from firmware_host.daemon.mqtt import bookmark
-from firmware_host.daemon.mqtt.backlog import Backlog
-from firmware_host.daemon.mqtt.bookmark import Bookmark
+from firmware_host.journal import store
+from firmware_host.outputs.mqtt.backlog import Backlog, Bookmark, load_bookmark, save_bookmark
 from tests.daemon.damage import keep, zero_the_page_of
 
 
@@ -64,8 +62,8 @@ def test_without_a_journal_the_latest_are_sent_and_the_loss_is_logged(caplog):
 
 def test_a_pruned_journal_sends_what_it_still_has(journal, caplog):
     keep(journal, events(50, 60))
-    bookmark.save(journal, Bookmark.at(events(9, 9)[0]))
-    assert drain(Backlog(journal, bookmark.load(journal, 60).seq, 60)) == events(50, 60)
+    save_bookmark(journal, Bookmark.at(events(9, 9)[0]))
+    assert drain(Backlog(journal, load_bookmark(journal, 60).seq, 60)) == events(50, 60)
     assert "40 events were not sent" in caplog.text
 
 
@@ -78,10 +76,10 @@ def test_an_unreadable_journal_does_not_stop_new_events(journal):
 
 def test_a_bad_old_page_hides_no_later_events_and_repeats_no_earlier_ones(journal, caplog):
     keep(journal, events(1, 600))
-    bookmark.save(journal, Bookmark.at(events(200, 200)[0]))
+    save_bookmark(journal, Bookmark.at(events(200, 200)[0]))
     zero_the_page_of(journal, 200)
     losses = []
-    sent = drain(Backlog(journal, bookmark.load(journal, 600).seq, 600, losses.append))
+    sent = drain(Backlog(journal, load_bookmark(journal, 600).seq, 600, losses.append))
     assert 200 < sent[0]["seq"] < 300
     assert sent == events(sent[0]["seq"], 600)
     assert f"to {sent[0]['seq'] - 1}" in losses[0]
@@ -90,20 +88,20 @@ def test_a_bad_old_page_hides_no_later_events_and_repeats_no_earlier_ones(journa
 
 def test_turning_mqtt_on_does_not_publish_the_past(journal):
     keep(journal, events(1, 20))
-    assert bookmark.load(journal, 20).seq == 20
+    assert load_bookmark(journal, 20).seq == 20
 
 
 @pytest.mark.parametrize("now_held", [0, 5, 30])
 def test_a_journal_that_began_again_is_sent_from_its_start(journal, now_held):
     keep(journal, events(1, 20, t=1.5))
-    bookmark.save(journal, Bookmark.at(events(10, 10, t=1.5)[0]))
-    assert bookmark.load(journal, 20).seq == 10
+    save_bookmark(journal, Bookmark.at(events(10, 10, t=1.5)[0]))
+    assert load_bookmark(journal, 20).seq == 10
     journal.unlink()
     keep(journal, events(1, now_held, t=2.5))
-    assert bookmark.load(journal, now_held).seq == 0
+    assert load_bookmark(journal, now_held).seq == 0
 
 
 def test_a_damaged_bookmark_repeats_rather_than_loses(journal):
     keep(journal, events(1, 20))
     store.beside(journal, ".mqtt").write_bytes(b'{"\xff\0')
-    assert bookmark.load(journal, 20).seq == 0
+    assert load_bookmark(journal, 20).seq == 0

@@ -6,11 +6,11 @@ from contextlib import ExitStack
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.daemon import store
-from firmware_host.daemon.mqtt import publish
-from firmware_host.daemon.options import RunOptions
+from firmware_host.daemon.start import RunOptions
 from firmware_host.games.table_actions import NewGame, entrants
+from firmware_host.journal import store
 from firmware_host.moves import Pressed
+from firmware_host.outputs.mqtt import publish
 from firmware_host.sim.world import open_world
 from firmware_host.table import load_table
 from firmware_host.table.services import Mqtt

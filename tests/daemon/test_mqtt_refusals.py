@@ -10,11 +10,12 @@ from contextlib import asynccontextmanager
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.daemon import store
-from firmware_host.daemon.mqtt import broker as retries
-from firmware_host.daemon.mqtt import denials, home_assistant, publish
-from firmware_host.daemon.options import RunOptions
+from firmware_host.daemon.start import RunOptions
+from firmware_host.journal import store
 from firmware_host.moves import Pressed
+from firmware_host.outputs.mqtt import broker as denials
+from firmware_host.outputs.mqtt import broker as retries
+from firmware_host.outputs.mqtt import home_assistant, publish
 from firmware_host.sim.world import open_world
 from firmware_host.table import load_table
 from firmware_host.table.services import Mqtt

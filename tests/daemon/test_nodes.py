@@ -10,9 +10,9 @@ import tty
 
 import pytest
 
-from firmware_host.daemon.nodes import connect_nodes
-from firmware_host.devices.serial_search import similar_ports
-from firmware_host.table.nodes import Node
+from firmware_host.inputs.nodes.connections import connect_nodes
+from firmware_host.inputs.nodes.ports import similar_ports
+from firmware_host.table.schema import Node
 from tests.nodes.bench import Pico, UsbCable, WifiCable
 from tests.nodes.tables import KEY, Heard, small_table
 from tests.support import eventually

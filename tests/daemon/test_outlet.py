@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from firmware_host.daemon.outlet import MOST_WAITING_BYTES, Outlet
+from firmware_host.daemon.background_writer import MOST_WAITING_BYTES, Outlet
 from tests.support import eventually
 
 

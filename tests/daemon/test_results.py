@@ -13,8 +13,8 @@ import pytest
 from click.testing import CliRunner
 
 from firmware_host.cli import history
-from firmware_host.daemon import journal
-from firmware_host.daemon.results import latest_days, results
+from firmware_host.journal import journal
+from firmware_host.journal.results import latest_days, results
 from firmware_host.web.past import ANSWERS, Query
 from tests.bench.long_runs import repeat_games
 from tests.daemon.damage import WIN

@@ -9,13 +9,12 @@ from unittest.mock import patch
 
 import pytest
 
-from firmware_host.daemon import store
-from firmware_host.daemon.options import RunOptions
-from firmware_host.daemon.store import log
-from firmware_host.daemon.store.file import open_to_read
-from firmware_host.daemon.store.reading import read_last_run, rows_after
-from firmware_host.daemon.store.rows import TABLES
-from firmware_host.daemon.store.salvage import salvage
+from firmware_host.daemon.start import RunOptions
+from firmware_host.journal import log, store
+from firmware_host.journal.file import open_to_read
+from firmware_host.journal.reading import read_last_run, rows_after
+from firmware_host.journal.rows import TABLES
+from firmware_host.journal.salvage import salvage
 from firmware_host.table import load_table
 from tests.daemon.damage import FORMATS, WIN, edit, keep, overwrite, swap, zero_the_page_of
 from tests.support import TABLE, checkpoint, eventually, tableref

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from firmware_host.daemon import journal, results
-from firmware_host.daemon.period import Period
+from firmware_host.journal import journal, results
+from firmware_host.journal.period import Period
 from tests.daemon.damage import WIN
 
 MONDAY, TUESDAY, FRIDAY = (date(2026, 3, day) for day in (2, 3, 6))

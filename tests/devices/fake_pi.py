@@ -14,8 +14,8 @@ from pathlib import Path
 
 import pytest
 
-from firmware_host.devices.backends import load_backend
-from firmware_host.devices.pi import PiModel
+from firmware_host.inputs.pin_backends import load_backend
+from firmware_host.pi import PiModel
 from tests.support import missing
 
 ZERO_2, PI_3, PI_4, PI_5 = 0x902120, 0xA020D3, 0xC03114, 0xD04170

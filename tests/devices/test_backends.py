@@ -8,10 +8,10 @@ from types import ModuleType, SimpleNamespace
 import pytest
 
 from firmware_host.daemon.daemon import KERNEL_LAG_S
-from firmware_host.devices import backends
-from firmware_host.devices.backends import input_thread_alive, load_backend, open_inputs
-from firmware_host.devices.pi import PiModel
 from firmware_host.errors import UserError
+from firmware_host.inputs import pin_backends
+from firmware_host.inputs.pin_backends import input_thread_alive, load_backend, open_inputs
+from firmware_host.pi import PiModel
 from firmware_host.table.loading import parse_table
 from tests.devices import fake_pi
 from tests.devices.fake_pi import PI_4, PI_5, PULL_DOWN, PULL_UP
@@ -130,9 +130,9 @@ def test_the_empty_early_release_of_lgpio_is_refused(monkeypatch):
 
 def test_lgpio_loads_from_a_folder_that_cannot_be_written(pi):
     script = (
-        "import os; from firmware_host.devices import backends, pi;"
+        "import os; from firmware_host.outputs import backends, pi;"
         f"backends.load_backend('lgpio', pi.PiModel({PI_4}));"
-        "print(os.getcwd(), backends.input_thread_alive())"
+        "print(os.getcwd(), pin_backends.input_thread_alive())"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], cwd="/sys", capture_output=True, text=True
@@ -151,14 +151,16 @@ def test_lgpio_loads_from_a_folder_that_cannot_be_written(pi):
 def test_the_original_rpi_gpio_is_refused_where_it_cannot_work(
     monkeypatch, present, revision, kernel, cause
 ):
-    monkeypatch.setattr(backends, "installed", lambda name: "0.7.1" if name in present else None)
+    monkeypatch.setattr(
+        pin_backends, "installed", lambda name: "0.7.1" if name in present else None
+    )
     monkeypatch.setattr(os, "uname", lambda: SimpleNamespace(release=kernel))
     with pytest.raises(UserError, match=f"{cause}.*rpi-lgpio"):
         load_backend("rpi-gpio", PiModel(revision))
 
 
 def test_the_original_rpi_gpio_is_accepted_where_it_can_work(monkeypatch):
-    monkeypatch.setattr(backends, "installed", {"RPi.GPIO": "0.7.1"}.get)
+    monkeypatch.setattr(pin_backends, "installed", {"RPi.GPIO": "0.7.1"}.get)
     monkeypatch.setattr(os, "uname", lambda: SimpleNamespace(release="6.1.21-v8+"))
     monkeypatch.setitem(sys.modules, "RPi.GPIO", ModuleType("RPi.GPIO"))
     assert load_backend("rpi-gpio", PiModel(PI_4)) == "RPi.GPIO"

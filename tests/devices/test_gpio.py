@@ -4,7 +4,7 @@ import pytest
 from gpiozero import PinFixedPull
 from gpiozero.pins.mock import MockFactory
 
-from firmware_host.devices.gpio import GpioInputs
+from firmware_host.inputs.pins import GpioInputs
 
 
 @pytest.fixture

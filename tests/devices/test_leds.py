@@ -1,6 +1,6 @@
 from gpiozero.pins.mock import MockFactory
 
-from firmware_host.devices.leds import light_pin, open_leds
+from firmware_host.outputs.leds import light_pin, open_leds
 from firmware_host.table.schema import Lights
 
 LIGHTS = Lights("gpio", leds={"zone": ("GPIO16", "GPIO20"), "players": ("GPIO4",)})

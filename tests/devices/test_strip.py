@@ -6,9 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from firmware_host.devices.strip import open_strip
-from firmware_host.devices.strip_writer import StripWriter
 from firmware_host.errors import UserError
+from firmware_host.outputs.leds import StripWriter, open_strip
 from firmware_host.table.schema import Lights, Segment
 from tests.devices import fake_pi
 from tests.devices.fake_pi import decode_spi

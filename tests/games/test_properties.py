@@ -14,7 +14,7 @@ from firmware_host.games.snails.state import TRINKETS, Crossing, Rolled, SetTrin
 from firmware_host.games.table_actions import NewGame, entrants
 from firmware_host.games.turtle.section import TurtleSection
 from firmware_host.games.turtle.state import Flipped, SetBall, SetRing
-from firmware_host.games.turtle.virtual.boards import ANIMALS, BOARDS
+from firmware_host.games.turtle.virtual.tiles import ANIMALS, BOARDS
 from firmware_host.moves import (
     BUTTONS,
     ZONES,
@@ -28,9 +28,9 @@ from firmware_host.moves import (
     ShellMoved,
     ShellPushed,
 )
+from firmware_host.referee.checkpoint import why_unfit
 from firmware_host.referee.guard import GuardedGame
 from firmware_host.referee.match import Match
-from firmware_host.referee.saved import why_unfit
 from firmware_host.referee.setup import set_up
 from firmware_host.table import load_table
 from tests.support import TABLE

@@ -3,7 +3,7 @@
 import pytest
 
 from firmware_host.cli.narrator import Narrator
-from firmware_host.games.turtle.virtual.boards import ANIMALS, BOARDS
+from firmware_host.games.turtle.virtual.tiles import ANIMALS, BOARDS
 from tests.support import JUST_IN_THE_LAKE
 
 

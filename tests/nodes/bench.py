@@ -13,7 +13,7 @@ import tty
 from pathlib import Path
 from random import Random
 
-from firmware_host.sim.cable import mangle
+from firmware_host.sim.node import mangle
 from tests.support import ROOT, free_port, require
 
 FIRMWARE = ROOT / "hardware" / "node"

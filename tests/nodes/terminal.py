@@ -1,7 +1,6 @@
 """A host that speaks to a node line by line."""
 
-from firmware_host.nodes.lines import LineReader, write_line
-from firmware_host.nodes.messages import read_message
+from firmware_host.inputs.nodes.protocol import LineReader, read_message, write_line
 
 
 class Terminal:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from firmware_host.nodes.messages import TICKS
+from firmware_host.inputs.nodes.protocol import TICKS
 from tests.nodes.bench import Pico
 from tests.nodes.terminal import Terminal
 

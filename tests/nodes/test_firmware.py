@@ -8,9 +8,8 @@ from random import Random
 
 import pytest
 
-from firmware_host.nodes.lines import write_line
-from firmware_host.nodes.messages import TICKS, State, prove
-from firmware_host.sim.cable import mangle
+from firmware_host.inputs.nodes.protocol import TICKS, State, prove, write_line
+from firmware_host.sim.node import mangle
 from tests.nodes.bench import FIRMWARE, Pico
 from tests.nodes.tables import KEY
 from tests.nodes.terminal import Terminal

@@ -6,10 +6,9 @@ from random import Random
 import pytest
 
 from firmware_host.inputs import Edge
-from firmware_host.nodes.connection import Connection
-from firmware_host.nodes.lines import LineReader, write_line
-from firmware_host.nodes.link import Link
-from firmware_host.nodes.messages import TICKS, State, prove
+from firmware_host.inputs.nodes.connections import Connection
+from firmware_host.inputs.nodes.link import Link
+from firmware_host.inputs.nodes.protocol import TICKS, LineReader, State, prove, write_line
 from firmware_host.table.loading import parse_table
 from tests.nodes.tables import KEY, Heard, small_table
 from tests.support import TABLE

@@ -8,10 +8,9 @@ from random import Random
 
 import pytest
 
-from firmware_host.daemon.nodes import connect_nodes
-from firmware_host.daemon.opening import open_daemon
-from firmware_host.daemon.options import RunOptions
-from firmware_host.sensing.geometry import distance_to_beam
+from firmware_host.daemon.start import RunOptions, open_daemon
+from firmware_host.inputs.nodes.connections import connect_nodes
+from firmware_host.sensing.lake.geometry import distance_to_beam
 from firmware_host.table.loading import parse_table
 from firmware_host.table.pins import number_of
 from tests.nodes.bench import Pico, UsbCable, WifiCable

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from firmware_host.nodes.connection import Connection
-from firmware_host.nodes.link import Link
-from firmware_host.nodes.messages import prove
+from firmware_host.inputs.nodes.connections import Connection
+from firmware_host.inputs.nodes.link import Link
+from firmware_host.inputs.nodes.protocol import prove
 from firmware_host.table.loading import parse_table
 from tests.nodes.tables import Heard
 from tests.support import ROOT, require

@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 
 from firmware_host.errors import UserError
+from firmware_host.setup.corrections import Corrections, correct
 from firmware_host.table import load_table, read_table_text
 from firmware_host.web.view import live_view
 from firmware_host.web.virtual import VirtualTable
-from firmware_host.workshop.doctor.corrections import Corrections, correct
 from tests.plugins.samples import GATE, WITH_GATE
 from tests.support import ROOT, TABLE, tableref
 

@@ -1,9 +1,9 @@
 import io
 
-from firmware_host.daemon.options import RunOptions
+from firmware_host.daemon.start import RunOptions
 from firmware_host.inputs import Edge
-from firmware_host.recording.black_box import BlackBox
-from firmware_host.referee.memory import Checkpoint
+from firmware_host.recording.tape import BlackBox
+from firmware_host.referee.checkpoint import Checkpoint
 from firmware_host.referee.referee import Referee
 from firmware_host.table import load_table
 from tests.support import TABLE

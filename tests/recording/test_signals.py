@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from firmware_host.recording.signals import match_signals
+from firmware_host.recording.replay import match_signals
 from firmware_host.recording.vcd import read_vcd
 from firmware_host.table.loading import parse_table
 from tests.support import TABLE, tableref

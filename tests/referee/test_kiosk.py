@@ -1,6 +1,6 @@
 import pytest
 
-from firmware_host.daemon import store
+from firmware_host.journal import store
 from firmware_host.table.schema import Snail
 from tests.support import CARDBOARD, DRAWER, JUST_IN_THE_LAKE, ROOT, TABLE
 

@@ -5,9 +5,9 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.daemon import store
+from firmware_host.journal import store
 from firmware_host.referee import match
-from firmware_host.referee.saved import is_damaged, steps_until
+from firmware_host.referee.checkpoint import is_damaged, steps_until
 from firmware_host.table import load_table
 from tests.support import TABLE, checkpoint, tableref
 

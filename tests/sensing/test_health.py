@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from firmware_host.sensing.geometry import distance_to_beam
-from firmware_host.sensing.zones import zone_at
+from firmware_host.sensing.lake.geometry import distance_to_beam
+from firmware_host.sensing.lake.zones import zone_at
 from firmware_host.table import load_table
 from tests.sensing.test_lake import LAKE, anywhere, pattern
 from tests.support import CARDBOARD, TABLE, further

@@ -4,8 +4,8 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.sensing.geometry import LakeMap, distance_to_beam
-from firmware_host.sensing.zones import zone_at
+from firmware_host.sensing.lake.geometry import LakeMap, distance_to_beam
+from firmware_host.sensing.lake.zones import zone_at
 from firmware_host.table import load_table
 from tests.support import TABLE
 

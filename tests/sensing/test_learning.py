@@ -6,11 +6,11 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.sensing.geometry import distance_to_beam
-from firmware_host.sensing.slide.learnt import recall
+from firmware_host.sensing.lake.geometry import distance_to_beam
+from firmware_host.sensing.lake.slide.learnt import recall
 from firmware_host.web.sensor_view import inputs_view
-from firmware_host.workshop.lake.as_built import AsBuilt
 from firmware_host.workshop.lake.flicks import Surface, flick
+from firmware_host.workshop.lake.trial import AsBuilt
 from tests.support import CARDBOARD, tableref
 
 NEAR_THE_CENTRE = (50, 0)

@@ -2,10 +2,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firmware_host.moves import ShellMoved
-from firmware_host.sensing.channels import Channels
-from firmware_host.sensing.quadrature import Quadrature
 from firmware_host.sensing.sensor import NEVER
-from firmware_host.sensing.shell import Encoder, Shell
+from firmware_host.sensing.shells.encoder import Channels, Quadrature
+from firmware_host.sensing.shells.shell import Encoder, Shell
 from firmware_host.table.schema import Snail
 
 GRAY = [(0, 0), (1, 0), (1, 1), (0, 1)]

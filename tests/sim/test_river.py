@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 
-from firmware_host.sensing.zones import zone_at
+from firmware_host.sensing.lake.zones import zone_at
 from firmware_host.sim.river import RIVER_MM, WIDEST, River
 from firmware_host.table.lake import Lake
 

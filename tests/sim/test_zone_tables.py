@@ -3,11 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.sensing.zones import zone_at
+from firmware_host.sensing.lake.zones import zone_at
 from firmware_host.sim.keyboard import Keyboard
-from firmware_host.sim.lake_sensors import sensors_of
+from firmware_host.sim.lake_sensors import sensors_of, zone_beams
 from firmware_host.sim.tabletop import Tabletop
-from firmware_host.sim.zone_places import zone_beams
 from firmware_host.table import load_table
 from firmware_host.table.lake import Lake, Zones
 from firmware_host.workshop.lake.survey import layout_warnings

@@ -8,14 +8,13 @@ from random import Random
 from msgspec.structs import replace
 
 from firmware_host.moves import Landed
-from firmware_host.sim.zone_places import SPOT_MM, zone_beams, zone_spots
+from firmware_host.sim.lake_sensors import SPOT_MM, zone_beams, zone_spots
 from firmware_host.table import load_table
 from firmware_host.table.lake import Beam, Zones
 from firmware_host.table.schema import Lights
 from firmware_host.testing.table import SimTable
-from firmware_host.workshop.lake.as_built import AsBuilt
 from firmware_host.workshop.lake.flicks import Surface, flick
-from firmware_host.workshop.lake.trial import FLICKS_PER_TABLE, Outcome, Score
+from firmware_host.workshop.lake.trial import FLICKS_PER_TABLE, AsBuilt, Outcome, Score
 from firmware_host.workshop.lake.zones import true_zone
 from tests.support import ROOT
 

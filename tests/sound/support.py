@@ -2,7 +2,7 @@ import wave
 from array import array
 from itertools import pairwise
 
-from firmware_host.sound.samples import RATE
+from firmware_host.outputs.sound.samples import RATE
 from tests.support import listen
 
 

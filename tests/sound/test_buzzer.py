@@ -3,10 +3,8 @@
 import pytest
 from gpiozero.pins.mock import MockFactory, MockPin, MockPWMPin
 
-from firmware_host.daemon.buzzer import Tunes
-from firmware_host.devices.buzzer import Buzzer
 from firmware_host.errors import UserError
-from firmware_host.sound.tunes import TUNES
+from firmware_host.outputs.buzzer import TUNES, Buzzer, Tunes
 from firmware_host.table import parse_table
 from firmware_host.workshop.wiring.circuits import sheets_of
 from firmware_host.workshop.wiring.shopping import parts_of

@@ -7,17 +7,16 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.daemon.opening import open_daemon
-from firmware_host.daemon.options import RunOptions
-from firmware_host.daemon.speaker import drive_speaker
+from firmware_host.daemon.start import RunOptions, open_daemon
 from firmware_host.events import Phrase
 from firmware_host.language import PHRASES
-from firmware_host.sound import voices
-from firmware_host.sound.clips import Clips
-from firmware_host.sound.samples import at_volume
+from firmware_host.outputs.sound import voices
+from firmware_host.outputs.sound.clips import Clips
+from firmware_host.outputs.sound.samples import at_volume
+from firmware_host.outputs.sound.speaker import drive_speaker
+from firmware_host.setup.system import say_hello
 from firmware_host.table import load_table
-from firmware_host.table.sound import Sound
-from firmware_host.workshop.doctor.sound import say_hello
+from firmware_host.table.schema import Sound
 from tests.sound.support import write_tone
 from tests.support import TABLE, eventually, require, tap
 

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from firmware_host.language import split_sentences
-from firmware_host.referee.vocabulary import vocabulary
+from firmware_host.outputs.sound.speaker import SpeechQueue
+from firmware_host.referee.phrases import vocabulary
 from firmware_host.sim.autoplay import autoplay
-from firmware_host.sound.queue import SpeechQueue
 from tests.referee.test_anything import mischief
 from tests.sound.support import overhear, words
 from tests.support import listen

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from firmware_host.table import parse_table
-from firmware_host.table.explain import every_key
+from firmware_host.table.convert import every_key
 from firmware_host.table.schema import Lights
 from tests.support import ROOT, missing
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from firmware_host.daemon.options import RunOptions
+from firmware_host.daemon.start import RunOptions
 from firmware_host.errors import UserError
 from firmware_host.table import TableFile, parse_table
 from tests.support import tableref

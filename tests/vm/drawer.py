@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from firmware_host.workshop.setup.wires import wires_of
+from firmware_host.setup.wires import wires_of
 
 LINES = "/sys/devices/platform/gpio-sim.0/gpiochip1"
 

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import time
 
-from firmware_host.table.keys import key_codes
+from firmware_host.table.pins import key_codes
 from tests.support import require
 from tests.vm import image
 

@@ -169,7 +169,7 @@ def test_the_strip_is_lit_in_play_and_dark_after_a_stop(machine, table):
 def test_edges_carry_the_kernels_time_on_the_monotonic_clock(machine):
     script = f"""if True:
         import queue, time, pathlib
-        from firmware_host.devices.backends import open_inputs
+        from firmware_host.inputs.pin_backends import open_inputs
         from firmware_host.table.loading import parse_table
         edges = queue.Queue()
         line = pathlib.Path("/sys/devices/platform/gpio-sim.0/gpiochip1/sim_gpio17/pull")

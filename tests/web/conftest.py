@@ -11,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
-from firmware_host.daemon.options import RunOptions
+from firmware_host.daemon.start import RunOptions
 from firmware_host.table import load_table
 from tests.support import TABLE, TABLEREF, require
 from tests.web.served import PATIENCE_S, Served

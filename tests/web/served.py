@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from websockets.sync.client import connect
 
 from firmware_host.daemon.clock import VirtualClock
-from firmware_host.daemon.options import RunOptions
+from firmware_host.daemon.start import RunOptions
 from firmware_host.sim.world import open_world
 from firmware_host.web import serve_page
 from tests.support import listen, tap

@@ -8,9 +8,8 @@ from contextlib import ExitStack
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from firmware_host.table.schema import Kiosk
+from firmware_host.table.schema import Kiosk, Sound
 from firmware_host.table.services import Mqtt
-from firmware_host.table.sound import Sound
 from firmware_host.web.server import MOST_VIEWERS
 from tests.support import ROOT, TABLE, tableref
 from tests.web.served import PATIENCE_S, hear, wait_until

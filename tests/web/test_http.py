@@ -13,7 +13,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from firmware_host.errors import UserError
-from firmware_host.recording.black_box import BlackBox
+from firmware_host.recording.tape import BlackBox
 from firmware_host.table.services import Web
 from firmware_host.web import connections, listening, live, standby, websocket
 from firmware_host.web.hub import Hub

@@ -6,11 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from firmware_host.games import find_game
-from firmware_host.games.turtle.virtual.boards import BOARDS
+from firmware_host.games.turtle.virtual.tiles import BOARDS
 from firmware_host.language import LANGUAGES, PHRASES, worded
 from firmware_host.language.book import PLACEHOLDER
+from firmware_host.table.schema import Sound
 from firmware_host.table.services import Web
-from firmware_host.table.sound import Sound
 from tests.web.served import wait_until
 from tests.web.test_page import LISTEN, says
 from tests.web.virtual_player import Child

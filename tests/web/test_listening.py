@@ -9,7 +9,7 @@ from urllib.request import urlopen
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.daemon.options import RunOptions
+from firmware_host.daemon.start import RunOptions
 from firmware_host.moves import Pressed
 from firmware_host.sim.world import open_world
 from firmware_host.table import load_table

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from firmware_host.games.snails.state import TRINKETS
 from firmware_host.games.turtle.section import TurtleSection
-from firmware_host.games.turtle.virtual.boards import ANIMALS, BOARDS
-from firmware_host.games.turtle.virtual.tiles import Tiles
+from firmware_host.games.turtle.virtual.tiles import ANIMALS, BOARDS, Tiles
 from firmware_host.moves import BUTTONS
 from firmware_host.sim.autoplay import autoplay
 from firmware_host.table import load_table

@@ -10,7 +10,7 @@ import pytest
 from firmware_host.games.snails.virtual.track import Track
 from firmware_host.games.turtle.virtual.tiles import Tiles
 from firmware_host.inputs import Tap
-from firmware_host.sensing.zones import zone_at
+from firmware_host.sensing.lake.zones import zone_at
 from firmware_host.table.lake import Lake
 from firmware_host.testing.table import SimTable
 from firmware_host.web.virtual import VirtualTable

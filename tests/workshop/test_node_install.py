@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from firmware_host.errors import UserError
-from firmware_host.workshop import node_install
+from firmware_host.setup import node_install
 from tests.nodes.bench import FIRMWARE
 from tests.nodes.prompt import PicoAtPrompt
 from tests.support import TABLE, eventually, tableref

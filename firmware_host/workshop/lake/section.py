@@ -7,10 +7,10 @@ import tomlkit
 from firmware_host.errors import UserError
 from firmware_host.replace import replace_file
 from firmware_host.table import parse_table, read_table_text
+from firmware_host.table.editing import child, put
 from firmware_host.table.lake import Beam, Lake
 from firmware_host.table.pins import node_of
 from firmware_host.table.spelling import find_key
-from firmware_host.workshop.editing import child, put
 
 _SIZES = ("lake_diameter_mm", "centre_diameter_mm", "turtle_diameter_mm", "ramp_width_mm")
 

@@ -7,10 +7,10 @@ from string import ascii_uppercase
 
 from firmware_host.table.lake import Lake
 from firmware_host.workshop.lake import card_holder
-from firmware_host.workshop.lake.card_sheets import add_holders
+from firmware_host.workshop.lake.card_holder import add_holders
 from firmware_host.workshop.lake.holders import FOOT_RADIUS_MM, Footprint, reach
 from firmware_host.workshop.lake.paper import BAR_MM, EMITTER, MARGIN_MM, RECEIVER, Paper, xy
-from firmware_host.workshop.lake.report import title
+from firmware_host.workshop.lake.survey import title
 
 _LABELS_MM = 13
 _MARK_MM = 3

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from firmware_host.lights.limits import MA_PER_CHANNEL
 from firmware_host.table.schema import Table
-from firmware_host.workshop.wiring.controllers import Controller, controllers_of
-from firmware_host.workshop.wiring.encoders import encoder_of
+from firmware_host.workshop.wiring.controllers import Controller, controllers_of, encoder_of
 
 _EMITTER_MA = 20  # Adafruit's listing, at 5 V.
 # The rest are generous allowances, not measurements.

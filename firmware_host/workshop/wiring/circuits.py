@@ -13,8 +13,7 @@ from firmware_host.workshop.wiring.budget import (
     led_ohms,
     supply_of,
 )
-from firmware_host.workshop.wiring.controllers import Controller, controllers_of
-from firmware_host.workshop.wiring.encoders import encoder_of
+from firmware_host.workshop.wiring.controllers import Controller, controllers_of, encoder_of
 from firmware_host.workshop.wiring.sheet import (
     DATA,
     FIVE_VOLTS,

@@ -10,8 +10,7 @@ from firmware_host.workshop.wiring.budget import (
     five_volt_loads,
     led_ohms,
 )
-from firmware_host.workshop.wiring.controllers import Controller
-from firmware_host.workshop.wiring.encoders import encoder_of
+from firmware_host.workshop.wiring.controllers import Controller, encoder_of
 
 FIVE_VOLTS, TOP_GROUND = "5 V rail", "top ground rail"
 THREE_VOLTS, BOTTOM_GROUND = "3.3 V rail", "bottom ground rail"

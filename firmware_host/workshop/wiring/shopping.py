@@ -4,8 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from firmware_host.table.schema import Lights, Table
-from firmware_host.table.sound import Sound
+from firmware_host.table.schema import Lights, Sound, Table
 from firmware_host.workshop.wiring.budget import (
     USUAL_FEED,
     Supply,
@@ -17,8 +16,7 @@ from firmware_host.workshop.wiring.budget import (
     supply_of,
 )
 from firmware_host.workshop.wiring.circuits import DIODE, DIVIDER_KOHM, upper_resistor_kohm
-from firmware_host.workshop.wiring.controllers import Controller, controllers_of
-from firmware_host.workshop.wiring.encoders import encoder_of
+from firmware_host.workshop.wiring.controllers import Controller, controllers_of, encoder_of
 from firmware_host.workshop.wiring.plugging import Hole, Lead, Terminal, steps_of
 
 _Items = Iterator[tuple[int, str]]

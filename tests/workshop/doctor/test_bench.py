@@ -5,10 +5,10 @@ from contextlib import closing
 import pytest
 from gpiozero.pins.mock import MockFactory
 
-from firmware_host.devices.gpio import GpioInputs
-from firmware_host.workshop.doctor.bench import open_bench
-from firmware_host.workshop.doctor.corrections import Corrections
-from firmware_host.workshop.doctor.guide import guided_test
+from firmware_host.inputs.pins import GpioInputs
+from firmware_host.setup.bench import open_bench
+from firmware_host.setup.corrections import Corrections
+from firmware_host.setup.guide import guided_test
 from tests.nodes.bench import Pico, UsbCable
 from tests.nodes.tables import small_table
 from tests.support import eventually

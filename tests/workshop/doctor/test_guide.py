@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from firmware_host.errors import UserError
 from firmware_host.inputs import FaultReport
+from firmware_host.setup.corrections import save
 from firmware_host.table.loading import parse_table
-from firmware_host.workshop.doctor.corrections import save
 from tests.support import TABLE, harmless
 from tests.workshop.doctor.workbench import Workbench
 

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from firmware_host.devices import backends
+from firmware_host.inputs import pin_backends
+from firmware_host.setup import system
 from firmware_host.table.loading import parse_table
-from firmware_host.workshop.doctor import system
 from tests.devices import fake_pi
 from tests.devices.fake_pi import PI_3, PI_4, PI_5, ZERO_2
 from tests.support import tableref
@@ -100,7 +100,7 @@ def test_a_missing_library_names_the_extra(pi, monkeypatch, module, subject):
 
 @pytest.mark.parametrize("version", [None, "1.5.4"])
 def test_blinka_needs_gpiod_2(pi, monkeypatch, version):
-    monkeypatch.setattr(backends, "installed", {"gpiod": version}.get)
+    monkeypatch.setattr(pin_backends, "installed", {"gpiod": version}.get)
     assert "gpiod>=2.2.2,<3" in failures(pi)["LED library"]
 
 

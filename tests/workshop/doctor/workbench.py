@@ -5,16 +5,15 @@ from contextlib import contextmanager
 
 from gpiozero.pins.mock import MockFactory
 
-from firmware_host.devices.backends import header_pins
-from firmware_host.devices.gpio import GpioInputs
 from firmware_host.inputs import Edge, NodeReport, ShellReport
+from firmware_host.inputs.pin_backends import header_pins
+from firmware_host.inputs.pins import GpioInputs
+from firmware_host.setup.bench import Bench, Probe
+from firmware_host.setup.corrections import Corrections, correct
+from firmware_host.setup.guide import PARTS, guided_test
+from firmware_host.setup.shells import TURNS
 from firmware_host.table.loading import parse_table
 from firmware_host.table.pins import node_of
-from firmware_host.workshop.doctor.bench import Bench
-from firmware_host.workshop.doctor.corrections import Corrections, correct
-from firmware_host.workshop.doctor.guide import PARTS, guided_test
-from firmware_host.workshop.doctor.probe import Probe
-from firmware_host.workshop.doctor.shells import TURNS
 
 
 class Workbench(Bench):

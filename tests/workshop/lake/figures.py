@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from firmware_host.table import Table, load_table
 from firmware_host.table.lake import Lake
-from firmware_host.workshop.lake import report
-from firmware_host.workshop.lake.pins import choose_pins
-from firmware_host.workshop.lake.planner import plan
+from firmware_host.workshop.lake import survey
+from firmware_host.workshop.lake.planner import choose_pins, plan
 from firmware_host.workshop.lake.trial import Conditions, Score, trial
 from tests.support import CARDBOARD, ROOT
 
@@ -39,7 +38,7 @@ def main():
     print("|", " | ".join(HEADINGS), "|")
     print("|---|" + "--:|" * (len(HEADINGS) - 1))
     for name, lake in layouts():
-        figures = report.figures(lake, trial(lake, TABLES), mishap_tables=TABLES // 4)
+        figures = survey.figures(lake, trial(lake, TABLES), mishap_tables=TABLES // 4)
         walled = Score.of(trial(lake, TABLES // 4, Conditions(walled=True)))
         cells = (name, str(len(lake.beams)), *figures.values(), f"{walled.right:.0%}")
         print("|", " | ".join(cells).replace("about ", ""), "|", flush=True)

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from firmware_host.table.lake import Beam, Lake
-from firmware_host.workshop.lake.as_built import AsBuilt
 from firmware_host.workshop.lake.flicks import Moment, Slide, Surface, flick
+from firmware_host.workshop.lake.trial import AsBuilt
 from firmware_host.workshop.lake.zones import true_zone
 from tests.support import ROOT
 

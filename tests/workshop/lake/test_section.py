@@ -5,7 +5,7 @@ from firmware_host.errors import UserError
 from firmware_host.table import Table, load_table, parse_table
 from firmware_host.table.lake import Beam
 from firmware_host.table.pins import node_of
-from firmware_host.workshop.lake.pins import choose_pins
+from firmware_host.workshop.lake.planner import choose_pins
 from firmware_host.workshop.lake.section import update, with_lake
 from tests.support import ROOT
 

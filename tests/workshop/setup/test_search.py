@@ -6,17 +6,16 @@ from random import Random
 
 import pytest
 
-from firmware_host.devices.mock_pins import MockPins
 from firmware_host.errors import UserError
 from firmware_host.inputs import Edge, FaultReport, ShellReport
+from firmware_host.inputs.pins import MockPins
+from firmware_host.setup.bench import Bench, Probe
+from firmware_host.setup.builds import with_encoder
+from firmware_host.setup.parts import part_named
+from firmware_host.setup.rewrite import rewritten
+from firmware_host.setup.search import Search
+from firmware_host.setup.wires import rewired, wires_of
 from firmware_host.table import load_table, parse_table
-from firmware_host.workshop.doctor.bench import Bench
-from firmware_host.workshop.doctor.probe import Probe
-from firmware_host.workshop.setup.builds import with_encoder
-from firmware_host.workshop.setup.parts import part_named
-from firmware_host.workshop.setup.rewrite import rewritten
-from firmware_host.workshop.setup.search import Search
-from firmware_host.workshop.setup.wires import rewired, wires_of
 from tests.support import CARDBOARD, DRAWER, ZONED
 
 FREE = [f"GPIO{number}" for number in range(2, 28)]

@@ -2,8 +2,7 @@
 
 from itertools import product
 
-from firmware_host.table import load_table
-from firmware_host.workshop.setup.builds import (
+from firmware_host.setup.builds import (
     BUILDS,
     ENCODERS,
     LIGHTS,
@@ -12,6 +11,7 @@ from firmware_host.workshop.setup.builds import (
     with_lights,
     with_sensors,
 )
+from firmware_host.table import load_table
 from tests.support import ROOT
 
 SHIPPED = {path.stem: load_table(path) for path in sorted(ROOT.glob("wiring/*.toml"))}

@@ -8,8 +8,8 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.table.sound import Sound
-from firmware_host.workshop.setup.builds import with_lights
+from firmware_host.setup.builds import with_lights
+from firmware_host.table.schema import Sound
 from firmware_host.workshop.wiring.shopping import parts_of
 from tests.workshop.wiring.tables import SHIPPED, VARIANTS
 

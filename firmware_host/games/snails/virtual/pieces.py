@@ -7,10 +7,10 @@ from msgspec import Meta, Struct
 
 from firmware_host.games.corrections import SetFinished
 from firmware_host.games.snails.state import TRINKETS, Rolled, Trinket
-from firmware_host.games.snails.virtual.dice import Dice
 from firmware_host.games.snails.virtual.track import (
     LAP,
     LINE,
+    Dice,
     Token,
     Track,
     crosses,

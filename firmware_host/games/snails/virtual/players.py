@@ -3,8 +3,7 @@
 import math
 
 from firmware_host.games.snails.state import TRINKETS
-from firmware_host.games.snails.virtual.dice import Dice
-from firmware_host.games.snails.virtual.track import LINE, Token, Track, lacking
+from firmware_host.games.snails.virtual.track import LINE, Dice, Token, Track, lacking
 from firmware_host.moves import LINED_UP, NUMBER_BUTTONS, ROW_BUTTONS
 from firmware_host.sim.players import Players
 from firmware_host.sim.script import Script

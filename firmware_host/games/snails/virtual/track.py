@@ -1,4 +1,7 @@
-"""A round track with trinkets on it, whose start is also its finish. Lengths are shell turns."""
+"""A round track with trinkets on it, whose start is also its finish. Lengths are shell turns.
+
+The four dice.
+"""
 
 import itertools
 from collections import Counter
@@ -8,7 +11,7 @@ from random import Random
 
 from msgspec import Struct
 
-from firmware_host.games.snails.state import TRINKETS, Trinket
+from firmware_host.games.snails.state import DICE, RAINBOW, TRINKETS, Trinket
 from firmware_host.sim.script import Script
 from firmware_host.sim.world import World
 
@@ -116,3 +119,20 @@ def crosses(at: float, before: float, after: float) -> bool:
 
 def lacking(cards: Iterable[Collection[Trinket]]) -> list[Trinket]:
     return [each for card in cards for each in TRINKETS if each not in card]
+
+
+_TUMBLING_S = 0.8
+
+
+class Dice:
+    def __init__(self, world: World) -> None:
+        self.faces: tuple[str, ...] = ()
+        """Empty while they are in somebody's hand."""
+        self._random = world.random
+
+    def roll(self, sides: Sequence[str]) -> Script:
+        self.faces = tuple(self._random.choices(sides, k=DICE))
+        yield _TUMBLING_S
+
+    def count(self, colour: str) -> int:
+        return sum(face in (colour, RAINBOW) for face in self.faces)

@@ -9,8 +9,7 @@ from firmware_host.games.corrections import SetFinished
 from firmware_host.games.turtle import TurtleSplash
 from firmware_host.games.turtle.section import TurtleSection
 from firmware_host.games.turtle.state import Flipped
-from firmware_host.games.turtle.virtual.boards import BOARDS
-from firmware_host.games.turtle.virtual.tiles import Memory, Tiles, boards_for, wanted
+from firmware_host.games.turtle.virtual.tiles import BOARDS, Memory, Tiles, boards_for, wanted
 from firmware_host.moves import NUMBER_BUTTONS, ROW_BUTTONS, ZONES
 from firmware_host.sim.gestures import Flick, Gesture, Pass
 from firmware_host.sim.lake import Glide

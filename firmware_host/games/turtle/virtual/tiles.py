@@ -1,13 +1,18 @@
-"""The animal tiles, and what a simulated player remembers of them."""
+"""The animal tiles, and what a simulated player remembers of them.
+
+Twelve animals and four boards of our own, for virtual play.
+
+The boxed game's boards are unknown to us, apart from its panda, elephant, orangutan and tiger.
+Beside a real table, the boards come from the table file's `[turtle]` section.
+"""
 
 from collections.abc import Collection, Sequence
 from random import Random
 
 from firmware_host.games import Setup
 from firmware_host.games.turtle import TurtleSplash
+from firmware_host.games.turtle.section import Board
 from firmware_host.sim.world import World
-
-Board = Sequence[Sequence[str]]
 
 _FORGETS = 0.04
 
@@ -61,3 +66,29 @@ def boards_for(setup: Setup, world: World) -> list[Board]:
 def wanted(board: Board, balls: Sequence[int]) -> list[str | None]:
     """Each row's next animal, or None at its end."""
     return [(*row, None)[space] for row, space in zip(board, balls, strict=True)]
+
+
+BOARDS: tuple[Board, ...] = (
+    (
+        ("panda", "frog", "tiger", "owl"),
+        ("elephant", "snake", "parrot", "rabbit"),
+        ("orangutan", "fish", "crocodile", "butterfly"),
+    ),
+    (
+        ("tiger", "butterfly", "elephant", "fish"),
+        ("owl", "crocodile", "panda", "snake"),
+        ("frog", "rabbit", "orangutan", "parrot"),
+    ),
+    (
+        ("parrot", "orangutan", "snake", "frog"),
+        ("fish", "panda", "rabbit", "crocodile"),
+        ("butterfly", "elephant", "owl", "tiger"),
+    ),
+    (
+        ("crocodile", "owl", "fish", "elephant"),
+        ("rabbit", "tiger", "butterfly", "orangutan"),
+        ("snake", "parrot", "frog", "panda"),
+    ),
+)
+
+ANIMALS = tuple(animal for row in BOARDS[0] for animal in row)

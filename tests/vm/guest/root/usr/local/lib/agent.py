@@ -11,7 +11,7 @@ from pathlib import Path
 
 from smbus2 import SMBus
 
-from firmware_host.daemon import store
+from firmware_host.journal import store
 
 LINES = Path("/sys/devices/platform/gpio-sim.0/gpiochip1")
 

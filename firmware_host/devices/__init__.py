@@ -1,1 +1,0 @@
-"""The only code that imports gpiozero, RPi.GPIO, serial or neopixel."""

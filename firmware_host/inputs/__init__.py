@@ -1,0 +1,89 @@
+"""Everything that can reach the referee. The same inputs in the same order give the same events.
+
+`t` is table time: seconds since the daemon started, to the microsecond, never running backwards.
+"""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Protocol
+
+from msgspec import Struct
+
+from firmware_host.moves import Action
+from firmware_host.table import Table
+
+
+class _Input(Struct, frozen=True, tag_field="input", omit_defaults=True):
+    t: float
+
+
+class Edge(_Input, frozen=True, tag="edge", gc=False):
+    """A pin changed to this electrical level."""
+
+    pin: str
+    level: int
+
+
+class NodeReport(_Input, frozen=True, tag="report"):
+    """What a sensor node has seen since its last report. `t` is when the report arrived."""
+
+    node: str
+    until: float
+    """The node's input is complete up to here. Its sensors' timers run no further."""
+    edges: tuple[Edge, ...] = ()
+    """In order, at the times that the node measured, none later than `until`."""
+    levels: dict[str, int] | None = None
+    """Every switch's level, in place of `edges`, when history is missing: a first report, a gap."""
+    counts: dict[str, int] = {}
+    """Net edges that each snail's encoder has moved since the last report, by colour."""
+    lost: dict[str, int] = {}
+    """Edges that the node knows it has missed since the last report, by colour."""
+    restarted: bool = False
+    """The node has restarted since its last report, and saw nothing while it was down."""
+
+
+class NodeAway(_Input, frozen=True, tag="away"):
+    """A node has fallen silent. Its next report carries `levels`."""
+
+    node: str
+
+
+class ShellReport(_Input, frozen=True, tag="shell"):
+    """An angle sensor on the Pi's own I²C bus has moved by this many counts since its last."""
+
+    colour: str
+    counts: int
+
+
+class Tap(_Input, frozen=True, tag="tap"):
+    """Something done without a pin, such as `Pressed("pass")` on the page."""
+
+    action: Action
+
+
+class FaultReport(_Input, frozen=True, tag="trouble"):
+    """A fault outside the sensors (disk, LED strip, battery) began or, with no message, ended."""
+
+    kind: str
+    subject: str
+    message: str | None = None
+
+
+Input = Edge | NodeReport | NodeAway | ShellReport | Tap | FaultReport
+
+
+class Inbox(Protocol):
+    """All that an input source needs of the daemon. It may be used from any thread."""
+
+    @property
+    def table(self) -> Table: ...
+
+    def now(self) -> float:
+        """The table's time, to stamp an input with."""
+
+    def submit(self, given: Input, /) -> None:
+        """Hand over an edge, a tap, a node's report or a fault."""
+
+
+InputSource = Callable[[Inbox], AbstractAsyncContextManager[object]]
+"""Feeds the inbox from when it is entered until it is left."""

@@ -1,0 +1,119 @@
+"""The shell whose AS5600 is on the Pi's own bus, as an input source.
+
+An AS5600 angle sensor on the Pi's own I²C bus.
+
+Does for an AS5600 on the Pi's own bus what a node does for one on its pins.
+"""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
+from pathlib import Path
+
+from firmware_host.errors import UserError
+from firmware_host.inputs import FaultReport, Inbox, Input, ShellReport
+from firmware_host.inputs.nodes.link import Odometer
+from firmware_host.inputs.nodes.protocol import ANGLE_STEPS, difference
+from firmware_host.inputs.pin_backends import INSTALL_EXTRA
+from firmware_host.pi import ROOT
+from firmware_host.table.schema import Table
+
+_ADDRESS, _STATUS, _MAGNET_DETECTED = 0x36, 0x0B, 0x20
+"""The raw angle is in the two registers after the status."""
+
+
+def i2c_device(root: Path = ROOT) -> Path:
+    return root / "dev/i2c-1"
+
+
+@contextmanager
+def open_angle(root: Path = ROOT) -> Iterator[Callable[[], int]]:
+    """Gives a function that reads the angle, in 4096ths of a turn. Both raise UserError."""
+    device = i2c_device(root)
+    try:
+        from smbus2 import SMBus
+
+        bus = SMBus(str(device))
+    except ImportError as error:
+        raise UserError("smbus2", f"it cannot be loaded ({error})", INSTALL_EXTRA) from None
+    except OSError as error:
+        cure = "Run `sudo tableref setup`, which turns I2C on, and restart the Pi."
+        raise UserError(device, f"it cannot be opened ({error.strerror})", cure) from None
+
+    def read() -> int:
+        try:
+            status, high, low = bus.read_i2c_block_data(_ADDRESS, _STATUS, 3)
+        except OSError:
+            cure = "Check its wires to 3.3 V, ground, GPIO2 (SDA) and GPIO3 (SCL)."
+            raise UserError("the AS5600", "it does not answer", cure) from None
+        if not status & _MAGNET_DETECTED:
+            cure = "Fix its magnet 1 to 3 mm over the middle of the chip."
+            raise UserError("the AS5600", "it finds no magnet", cure)
+        return (high << 8 | low) & 0xFFF
+
+    with closing(bus):
+        yield read
+
+
+_JITTER = 3
+
+
+class AngleFeed:
+    """Makes reports of a shell's movement from readings of its angle."""
+
+    def __init__(
+        self, table: Table, submit: Callable[[Input], None], now: Callable[[], float]
+    ) -> None:
+        if not table.i2c_snail:
+            raise ValueError("the table has no AS5600 on the Pi")
+        self._odometer = Odometer(table.i2c_snail)
+        self._submit = submit
+        self._now = now
+        self._count: int | None = None
+        self._fault: str | None = None
+
+    def angle(self, angle: int) -> None:
+        self.fault(None)
+        if self._count is None:
+            self._count = angle
+        elif abs(step := difference(angle, self._count, ANGLE_STEPS)) > _JITTER:
+            self._count += step
+        if counts := self._odometer.moved(self._count):
+            self._submit(ShellReport(self._now(), self._odometer.colour, counts))
+
+    def fault(self, error: UserError | None) -> None:
+        colour = self._odometer.colour
+        message = f"The {colour} snail is not counted: {error}" if error else None
+        if message != self._fault:
+            self._fault = message
+            self._submit(FaultReport(self._now(), "magnet_missing", colour, message))
+
+
+_POLL_S = 0.02
+"""A shell must turn less than half way between readings, so this allows 25 turns a second."""
+_RETRY_S = 0.25
+
+
+@asynccontextmanager
+async def read_angle(inbox: Inbox, root: Path = ROOT) -> AsyncIterator[None]:
+    """The sensor is read on a thread of its own, since a jammed bus blocks for a second."""
+    feed, closing = AngleFeed(inbox.table, inbox.submit, inbox.now), threading.Event()
+
+    def poll() -> None:
+        while not closing.is_set():
+            try:
+                with open_angle(root) as read:
+                    while not closing.wait(_POLL_S):
+                        feed.angle(read())
+            except UserError as error:
+                feed.fault(error)
+                closing.wait(_RETRY_S)
+
+    thread = threading.Thread(target=poll, name="angle", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        closing.set()
+        await asyncio.to_thread(thread.join)

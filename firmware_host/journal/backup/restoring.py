@@ -1,0 +1,213 @@
+"""Checks a backup, and then puts it in the place of whatever table is there."""
+
+import filecmp
+import os
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from firmware_host.errors import UserError
+from firmware_host.journal import copying, store
+from firmware_host.journal.backup.archive import (
+    BESIDE_A_JOURNAL,
+    JOURNALS,
+    NAMED,
+    SETTINGS,
+    STATE,
+    TABLE,
+    TOKENS,
+    Backup,
+    damaged,
+    hook_arguments,
+    named_by,
+    open_backup,
+    possible_names,
+)
+from firmware_host.journal.backup.swap import Swap
+from firmware_host.journal.folder import claim
+from firmware_host.replace import backup_path
+from firmware_host.table import Table, load_table
+from firmware_host.table.text import shorten
+
+
+@dataclass
+class Restored:
+    table_file: Path | None = None
+    """None if the backup has none."""
+    kept: list[Path] = field(default_factory=list)
+    """Where the files that were replaced are now."""
+    warnings: list[str] = field(default_factory=list)
+
+
+class _Tokens(msgspec.Struct):
+    """As much of the page's tokens as shows which pair is the later."""
+
+    watch: str
+    shut_out: tuple[str, ...] = ()
+
+
+def restore(path: Path, state: Path, table_file: Path) -> Restored:
+    """Raises UserError or what is in `store.UNREADABLE`, and then nothing has changed."""
+    with open_backup(path) as backup, ExitStack() as lock, Swap() as swap:
+        has_table = TABLE in backup.modes
+        done = Restored(table_file if has_table else None)
+        table = _checked_table(backup, table_file, done.warnings)
+        if not state.exists():
+            swap.make_folder(state, 0o750)
+        _claim(state, lock)
+        beside_table = _prepare_table(backup, swap, table_file, state) if has_table else {}
+        in_state = _prepare_state(backup, swap, state)
+        if _tokens_stay(state, in_state) and in_state.pop(TOKENS):
+            cure = "If a device cannot connect, run `tableref pair`."
+            done.warnings.append(f"This table keeps the tokens that it renewed. {cure}")
+        for target, draft in beside_table.items():
+            if swap.put(draft, target, keep_as := backup_path(target)):
+                done.kept.append(keep_as)
+        folders = (state / f"before-restore-{number}" for number in count(1))
+        aside = next(each for each in folders if not os.path.lexists(each))
+        for name, new in in_state.items():
+            swap.put(new, state / name, aside / name)
+        done.kept += [aside] if aside.exists() else []
+    done.warnings += _not_found(backup, table, table_file.parent) if table else []
+    return done
+
+
+def _claim(state: Path, lock: ExitStack) -> None:
+    """Keep the table from starting until the restore is over."""
+    try:
+        handle = claim(state)
+    except UserError:
+        if not state.is_dir():
+            raise
+        cure = "Stop it first. For the service, run `sudo systemctl stop tableref`."
+        raise UserError(state, "a table is running here", cure) from None
+    if handle is not None:
+        lock.callback(os.close, handle)
+
+
+def _checked_table(backup: Backup, table_file: Path, warnings: list[str]) -> Table | None:
+    """The backup's table, if it has a sound one. Its other files must be ones that it names."""
+    table, names = None, set[str]()
+    if TABLE in backup.modes:
+        with TemporaryDirectory() as folder:
+            backup.extract(TABLE, copy := Path(folder, TABLE))
+            try:
+                table = load_table(copy)
+                names = hook_arguments(table) | {name for _, name in named_by(table)}
+            except UserError as error:
+                if backup.table_is_sound:
+                    place = error.place.replace(str(copy), f"{backup.path}: {TABLE}")
+                    cure = "If it needs a game or a later tableref, install that first."
+                    raise UserError(place, error.cause, f"Nothing was changed. {cure}") from None
+                warnings.append(str(error).replace(str(copy), str(table_file)))
+            if not backup.table_is_sound:
+                names |= possible_names(copy)
+    for name in backup.within(NAMED):
+        was = backup.table_folder / name
+        if not any(_may_mean(each, was) or _may_mean(each, was.parent) for each in names):
+            raise damaged(backup.path, f"its table file does not name {shorten(name)}")
+    return table
+
+
+def _may_mean(name: str, path: Path) -> bool:
+    """Whether a name leads to this full path. A relative one may have started from any folder."""
+    parts = tuple(part for part in Path(os.path.normpath(name)).parts if part != "..")
+    return path.parts[-len(parts) :] == parts
+
+
+def _prepare_table(backup: Backup, swap: Swap, table_file: Path, state: Path) -> dict[Path, Path]:
+    """The drafts of the table file and the files that it names, by the path that each will take."""
+    targets = {NAMED + name: table_file.parent / name for name in backup.within(NAMED)}
+    targets[TABLE] = table_file.resolve()
+    drafts, service = {}, state.stat()
+    for name, target in targets.items():
+        if target.exists() and not target.is_file():
+            raise UserError(target, "this is not a file", "Move it, or give another --table FILE.")
+        backup.extract(name, draft := swap.draft(target))
+        if target.exists() and filecmp.cmp(draft, target, shallow=False):
+            continue
+        mode, folder = backup.modes[name] & 0o755 | 0o600, target.parent.stat()
+        if service.st_uid == folder.st_uid:
+            _give(draft, folder.st_uid, folder.st_gid, mode)
+        else:  # The table runs as the owner of its state, who may read these but not change them.
+            _give(draft, folder.st_uid, service.st_gid, mode | (mode & 0o500) >> 3)
+        drafts[target] = draft
+    return drafts
+
+
+def _prepare_state(backup: Backup, swap: Swap, state: Path) -> dict[str, Path | None]:
+    """The draft of each file, in the order of replacing. None means that the file must go."""
+    drafts: dict[str, Path | None] = dict.fromkeys(SETTINGS)
+    for journal in backup.journals:
+        # A log that stayed would be replayed into the new journal, so the journal comes last.
+        endings = (*BESIDE_A_JOURNAL, "-wal", "-shm", ".seq", "")
+        drafts |= dict.fromkeys(journal + ending for ending in endings)
+    for name in backup.within(STATE):
+        backup.extract(STATE + name, draft := swap.draft(state / name))
+        drafts[name] = draft
+    for journal in backup.journals:
+        _check_journal(backup, draft := swap.draft(state / journal))
+        copying.number_after(draft, copying.last_number_known(state / journal))
+        drafts[journal + ".seq"] = store.beside(draft, ".seq")
+    owner = state.stat()
+    for draft in filter(None, drafts.values()):
+        _give(draft, owner.st_uid, owner.st_gid, 0o600)
+    return drafts
+
+
+def _tokens_stay(state: Path, drafts: dict[str, Path | None]) -> bool:
+    """Whether the table's tokens must outlast the backup's, which somebody may have shut out.
+
+    Those that a new card made for itself give way, so that the family's devices stay paired.
+    """
+    now, saved = _read_tokens(state / TOKENS), _read_tokens(drafts[TOKENS])
+    if not (now and saved):
+        return bool(now)
+    if now.watch in (saved.watch, *saved.shut_out):
+        return False
+    # They were also replaced on purpose if this is the very table that was saved.
+    with suppress(UserError, *store.UNREADABLE):
+        for name in JOURNALS:
+            if (draft := drafts.get(name)) and copying.carries_on(state / name, draft):
+                return True
+    return bool(now.shut_out)
+
+
+def _read_tokens(path: Path | None) -> _Tokens | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=_Tokens) if path else None
+    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        return None
+
+
+def _check_journal(backup: Backup, draft: Path) -> None:
+    try:
+        copying.check(draft)
+    except store.Damaged:
+        raise damaged(backup.path, "its journal is damaged") from None
+    except UserError as error:
+        raise UserError(backup.path, error.cause, "Upgrade tableref.") from None
+
+
+def _give(draft: Path, owner: int, group: int, mode: int) -> None:
+    """As far as this user and this disk allow."""
+    with suppress(PermissionError):
+        draft.chmod(mode)
+        os.chown(draft, owner, group)
+
+
+def _not_found(backup: Backup, table: Table, folder: Path) -> list[str]:
+    warnings, before = [], backup.table_folder
+    paths = [before / name for name in backup.within(NAMED)]
+    saved = [each for path in paths for each in (path, path.parent) if before in each.parents]
+    for key, name in named_by(table):
+        if not any(map(os.path.exists, (Path(name), folder / name))):
+            moved = (folder / it.relative_to(before) for it in saved if _may_mean(name, it))
+            there = next(moved, None)
+            cure = f"Change it to {there.absolute()}." if there else "Copy it from the old card."
+            warnings.append(f"What {key} names is not on this machine. {cure}")
+    return warnings

@@ -1,0 +1,132 @@
+"""Keeps the journal, off the loop, and keeps the table playing whatever happens to the disk."""
+
+import os
+import queue
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from firmware_host.errors import UserError
+from firmware_host.events import Announcement
+from firmware_host.journal import store
+from firmware_host.journal.folder import claim
+from firmware_host.journal.keeper import Keeper
+from firmware_host.referee.checkpoint import Change
+
+Done = Callable[[str | None], None]
+"""Told, on the journal's thread, that a commit is safe, or why it failed."""
+
+_Job = tuple[Sequence[Change], Done] | Literal["check", "stop"]
+
+_MOST_UNSAVED = 2000
+"""Changes that are kept in memory for when the disk comes back."""
+_SETTLE_S = 1.0
+"""How often to try again, while another program keeps commits out of the main file."""
+
+
+class Journal:
+    """Opening it claims its folder, and salvages a damaged file."""
+
+    def __init__(self, path: Path, keep_events: int | None = None) -> None:
+        self.path = path
+        self.last_run = store.LastRun()
+        self.was_read = False
+        """Whether `last_run` came from the disk. If not, `shift` is settled by the first commit."""
+        self.damage: deque[str] = deque()
+        """What people have yet to be told."""
+        self.on_damage: Callable[[], None] = lambda: None
+        """Called on the journal's thread, when `damage` has grown."""
+        self._keeper = Keeper(path, keep_events, self._damaged)
+        self._unsaved: deque[tuple[float, Change]] = deque(maxlen=_MOST_UNSAVED)
+        self._dropped = False
+        self._jobs: queue.Queue[_Job] = queue.Queue()
+        self._claim = claim(path.parent)
+        try:
+            with suppress(*store.UNREADABLE):  # Each commit tries again, and says what is wrong.
+                self.last_run, self.was_read = self._keeper.start(), True
+        except UserError:
+            self._release()
+            raise
+        self._thread = threading.Thread(target=self._work, name="journal", daemon=True)
+        self._thread.start()
+
+    @property
+    def shift(self) -> int:
+        """How far the journal's numbers are ahead of the referee's. Usually 0."""
+        return self._keeper.shift
+
+    def renumber(self, news: Sequence[Announcement]) -> list[Announcement]:
+        """The referee's events, as the journal numbers them."""
+        return [self._keeper.renumber(each) for each in news]
+
+    def commit(self, changes: Sequence[Change], done: Done) -> None:
+        self._jobs.put((changes, done))
+
+    def suspect(self, loss: str) -> None:
+        """Have the whole journal checked, since a reader has met damage. For any thread."""
+        if self._thread.is_alive():
+            self._jobs.put("check")
+
+    def flush(self) -> None:
+        self._jobs.join()
+
+    def close(self) -> None:
+        if self._thread.is_alive():
+            self._jobs.put("stop")
+            self._thread.join()
+        self._release()
+
+    def _release(self) -> None:
+        if self._claim is not None:
+            os.close(self._claim)
+            self._claim = None
+
+    def _damaged(self, message: str) -> None:
+        self.damage.append(message)
+        self.on_damage()
+
+    def _work(self) -> None:
+        jobs: list[_Job] = []
+        while "stop" not in jobs:
+            # Whatever has queued up during the last commit shares the next one's fsync.
+            jobs = [self._next_job(), *(self._jobs.get() for _ in range(self._jobs.qsize()))]
+            commits = [job for job in jobs if isinstance(job, tuple)]
+            changes = [(time.time(), change) for changes, _ in commits for change in changes]
+            failure = self._save([*self._unsaved, *changes])
+            for _, done in commits:
+                done(failure)
+            if "check" in jobs and not failure:
+                with suppress(UserError, *store.UNREADABLE):
+                    self._keeper.check()
+            for _ in jobs:
+                self._jobs.task_done()
+        self._keeper.close()
+
+    def _next_job(self) -> _Job:
+        while True:
+            try:
+                return self._jobs.get(timeout=None if self._keeper.settled else _SETTLE_S)
+            except queue.Empty:
+                self._keeper.settle()
+
+    def _save(self, changes: list[tuple[float, Change]]) -> str | None:
+        """Returns why they could not be saved, if they could not."""
+        try:
+            if changes:
+                self._claim = claim(self.path.parent) if self._claim is None else self._claim
+                self._keeper.save(changes, self._dropped)
+        except (*store.UNREADABLE, UserError) as error:
+            self._keeper.disconnect()
+            self._dropped |= len(changes) > _MOST_UNSAVED
+            self._unsaved = deque(changes, _MOST_UNSAVED)
+            if isinstance(error, UserError):
+                return f"The game is not being saved: {error.cause}. {error.cure}"
+            cause = error.strerror if isinstance(error, OSError) else error
+            return f"The game is not being saved: {cause}. Check the disk and its free space."
+        self._unsaved.clear()
+        self._dropped = False
+        return None

@@ -1,0 +1,182 @@
+"""Works out each past game and visit. Every list of results, and every total, is made from these.
+
+docs/journal.md defines the terms.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import date
+from itertools import takewhile
+from pathlib import Path
+
+from msgspec import Struct
+
+from firmware_host.games import Setup, find_game
+from firmware_host.journal import store
+from firmware_host.journal.copying import last_number
+from firmware_host.journal.past import events_backwards
+from firmware_host.journal.period import Period
+from firmware_host.journal.reading import check_log
+from firmware_host.journal.rows import LAST_SEQ
+from firmware_host.journal.totals import Happening, Totals, added_up, count_play, standing
+from firmware_host.plugins import PLUGIN_ERRORS
+
+_VISIT_ENDS_S = 30 * 60
+"""At `lights` level a game need never end, so a gap as long as this starts another visit."""
+
+
+class Result(Struct, frozen=True):
+    """One game or, at `lights` level, one visit to a game."""
+
+    seq: int
+    """The number of the game's `game_started`, or of a later visit's first move."""
+    wall: float
+    """When it started. It is counted on this day."""
+    setup: Setup
+    played: bool
+    places: tuple[int, ...] | None
+    """How it ended or, if a new game cut it short, the places that had been settled."""
+    days: dict[date, Totals]
+    """What it adds to each day's totals."""
+
+    @property
+    def is_visit(self) -> bool:
+        return self.played and self.setup.level == "lights"
+
+
+def results(
+    path: Path, on_loss: store.OnLoss | None = None, begun_before: int = LAST_SEQ
+) -> Iterator[Result]:
+    """The results, the latest first, of the games that began before an event's number.
+
+    The journal is read only as far back as the results are taken.
+    """
+    end = LAST_SEQ
+    with suppress(store.Damaged):
+        check_log(path)
+        end = last_number(path) + 1  # The table may play on meanwhile.
+    happenings: _Backwards | None = None
+    cut_short = False
+    for game in store.games(path, end, on_loss=on_loss):
+        if game.seq < begun_before:
+            happenings = happenings or _Backwards(path, end, on_loss)
+            places = game.places or (_places_so_far(path, game, end) if cut_short else None)
+            for visit, is_first in _visits(game, happenings.back_to(game.seq)):
+                yield _result(game, visit, is_first, places)
+                places = None
+        end, cut_short = game.seq, True
+
+
+def results_in(path: Path, period: Period, on_loss: store.OnLoss) -> Iterator[Result]:
+    """The results that started on these days, the latest first."""
+    return (each for each in _around(path, period, on_loss) if period.has(each.wall))
+
+
+def daily(path: Path, period: Period, on_loss: store.OnLoss) -> dict[date, Totals]:
+    """The totals of each of these days on which somebody played, the earliest first."""
+    days: dict[date, Totals] = {}
+    for result in _around(path, period, on_loss):
+        _add(days, result)
+    return {day: days[day] for day in sorted(days) if period.has_day(day)}
+
+
+def latest_days(path: Path, count: int, on_loss: store.OnLoss) -> dict[date, Totals]:
+    """The totals of the last few days on which somebody played, the latest first."""
+    days: dict[date, Totals] = {}
+    found = results(path, on_loss)
+    for result in found:
+        _add(days, result)
+        if len(days) > count:
+            break
+    latest = list(days)[:count]
+    # A clock that was put back may have given these dates to earlier games too.
+    games = store.games(path, on_loss=on_loss)
+    first = min((it.seq for it in games if date.fromtimestamp(it.wall) in latest), default=LAST_SEQ)
+    for result in takewhile(lambda it: it.seq >= first, found):
+        _add(days, result)
+    return {day: days[day] for day in latest}
+
+
+def _around(path: Path, period: Period, on_loss: store.OnLoss) -> Iterator[Result]:
+    """Every result that has an event on these days, and some others."""
+    if span := period.span(path):
+        for result in results(path, on_loss, span.stop):
+            yield result
+            if result.seq < span.start:
+                return
+
+
+def _add(days: dict[date, Totals], result: Result) -> None:
+    for day, totals in reversed(result.days.items()):
+        days[day] = added_up([days.get(day, Totals()), totals])
+
+
+class _Backwards:
+    """Hands out the play that stands, one game at a time, from a single reading of the journal."""
+
+    def __init__(self, path: Path, before: int, on_loss: store.OnLoss | None) -> None:
+        self._rest = standing(events_backwards(path, before, on_loss))
+        self._next = next(self._rest, None)
+
+    def back_to(self, seq: int) -> Iterator[Happening]:
+        while self._next and self._next.seq >= seq:
+            yield self._next
+            self._next = next(self._rest, None)
+
+
+def _visits(
+    game: store.PastGame, backwards: Iterable[Happening]
+) -> Iterator[tuple[list[Happening], bool]]:
+    """Each visit's happenings in order, the latest visit first, and whether it is the first.
+
+    A game at `referee` level stays in one piece.
+    """
+    visit: list[Happening] = []
+    next_move: Happening | None = None
+    restarted = False
+    for each in backwards:
+        restarted |= each.kind == "restart"
+        if each.is_play and game.setup.level == "lights":
+            if next_move and (restarted or not 0 <= next_move.t - each.t < _VISIT_ENDS_S):
+                yield visit[::-1], False
+                visit = []
+            next_move, restarted = each, False
+        visit.append(each)
+    yield visit[::-1], True
+
+
+def _result(
+    game: store.PastGame,
+    happenings: list[Happening],
+    is_first: bool,
+    places: tuple[int, ...] | None,
+) -> Result:
+    seq, wall = game.seq, game.wall
+    if move := next((each for each in happenings if each.is_play), None):
+        seq = seq if is_first else move.seq
+        same_day = date.fromtimestamp(wall) == date.fromtimestamp(move.wall)
+        if not (is_first and same_day and move.wall - wall < _VISIT_ENDS_S):
+            wall = move.wall  # Until then, the game was only waiting on the table.
+    # A kiosk may have dropped the game's moves with its start, and damage may have taken them.
+    played = bool(move or places or not happenings or happenings[0].kind != "game")
+    days = count_play(happenings, in_mid_turn=not is_first)
+    if played:
+        length_s = sum(each.played_s for each in days.values())
+        day = days[date.fromtimestamp(wall)]
+        if game.setup.level == "lights":
+            day.visits, day.in_visits_s = 1, length_s
+        else:
+            day.games, day.finished, day.in_games_s = 1, int(bool(places)), length_s
+    return Result(seq, wall, game.setup, played, places, dict(days))
+
+
+def _places_so_far(path: Path, game: store.PastGame, end: int) -> tuple[int, ...] | None:
+    if game.setup.level != "referee":
+        return None
+    records = (record for _, record in store.events(path, game.seq - 1, end - game.seq))
+    with suppress(store.Damaged, *PLUGIN_ERRORS):
+        own = takewhile(lambda record: record["seq"] < end, records)
+        places = tuple(find_game(game.setup.game).places_so_far(own))
+        if places and set(places) <= set(game.setup.seats):
+            return places
+    return None

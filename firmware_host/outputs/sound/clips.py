@@ -1,0 +1,219 @@
+"""The sound of each sentence: a family's recording, or else a voice. Each is made only once.
+
+As a game starts, a clip is made of every sentence that it may need, so that play only reads files.
+The folder of clips may be deleted at any time.
+
+Has clips made ahead of need, on a thread of its own.
+
+Finds a family's own recording of a phrase, by the name of its file.
+"""
+
+import hashlib
+import queue
+import re
+import threading
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from firmware_host.errors import UserError
+from firmware_host.events import Phrase
+from firmware_host.language import GivenName, Text, split_sentences, worded
+from firmware_host.outputs.sound import voices
+from firmware_host.outputs.sound.samples import EFFECTS, silence
+from firmware_host.replace import replace_file
+from firmware_host.table.schema import Sound
+
+
+class Recordings:
+    """The files in one folder. Case, punctuation and the kind of file do not matter."""
+
+    def __init__(self, folder: str | None) -> None:
+        try:
+            files = sorted(Path(folder).iterdir()) if folder else []
+        except OSError as error:
+            cure = "Check `recordings` under [sound]. The service cannot see into a home folder."
+            raise UserError(folder, f"cannot be read ({error.strerror})", cure) from None
+        self._files = {_plain(file.stem): file for file in files if not file.name.startswith(".")}
+
+    def find(self, text: str, language: str) -> Path | None:
+        """The file that is named for this phrase with its values, for its words or for its key."""
+        names = [file_name(text), _plain(worded(text, language, str))]
+        names += [_plain(text.key)] if isinstance(text, Text) else []
+        return next((self._files[name] for name in names if name in self._files), None)
+
+
+def file_name(text: str) -> str:
+    """The key and the values, such as "say-your-turn-ada". It is the same in every language."""
+    if not isinstance(text, Text):
+        return _plain(text)
+    values = dict(text.values)
+    if "count" in values:
+        del values["number"]
+    return _plain(" ".join(map(str, (text.key, *values.values()))))
+
+
+def _plain(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
+
+
+OnFault = Callable[[str, UserError | None], None]
+"""Told what has failed or, with None, what has worked."""
+
+_FORM = 1
+"""Raise it when the same words would now sound different, so that old clips are not used."""
+_MOST_CLIPS = 2000
+_PAUSE_S = 0.12
+_KANJI = re.compile("[\u3400-\u9fff]")
+_LATIN = re.compile("[A-Za-z]")
+
+
+def give_up(subject: str, error: UserError | None) -> None:
+    """The `OnFault` of a command, which stops where a table would play on."""
+    if error:
+        raise error
+
+
+class Clips:
+    """Keeps its clips in `folder`. It may be used from several threads."""
+
+    def __init__(self, sound: Sound, language: str, folder: Path, on_fault: OnFault) -> None:
+        self._language = language
+        self._voice = sound.voice or language
+        self._piper = sound.piper
+        self._folder = folder
+        self._on_fault = on_fault
+        try:
+            self._recordings = Recordings(sound.recordings)
+        except UserError as error:
+            self._recordings = Recordings(None)
+            on_fault("recordings", error)
+
+    def of(self, phrase: Phrase) -> Iterator[bytes]:
+        """A phrase's clips in turn. espeak-ng, which is quick, says any that is not ready."""
+        if phrase.effect:
+            yield self._effect(phrase.effect)
+        for number, sentence in enumerate(split_sentences(phrase.words)):
+            yield silence(_PAUSE_S if number else 0)
+            yield self._recorded(sentence) or self._natural(sentence) or self._spoken(sentence)
+
+    def prepare(self, sentences: Sequence[str]) -> None:
+        """Make the clips that are not ready. This is slow."""
+        unrecorded = [each for each in sentences if not self._recorded(each)]
+        if self._piper:
+            self._run_piper(unrecorded, self._piper)
+        for each in unrecorded:
+            if not self._natural(each):
+                self._spoken(each)
+
+    def prepare_effects(self) -> None:
+        for name in EFFECTS:
+            self._effect(name)
+
+    def prune(self) -> None:
+        """Drop the oldest clips, which are mostly the names of people who have left."""
+        with suppress(OSError):
+            clips = sorted(self._folder.iterdir(), key=lambda clip: clip.stat().st_mtime)
+            for clip in clips[:-_MOST_CLIPS]:
+                clip.unlink()
+
+    def _effect(self, name: str) -> bytes:
+        return self._recorded(name) or self._kept(("effect", name), name, EFFECTS[name])
+
+    def _recorded(self, text: str) -> bytes:
+        if not (file := self._recordings.find(text, self._language)):
+            return b""
+        return self._kept(("recording", _stamp(file)), file.name, lambda: voices.decoded(file))
+
+    def _natural(self, text: str) -> bytes:
+        return self._read(self._piper_key(text)) if self._piper else b""
+
+    def _spoken(self, text: str) -> bytes:
+        words = worded(text, self._language, self._readable)
+        key = "espeak", self._voice, words
+        return self._kept(key, "voice", lambda: voices.espeak(words, self._voice))
+
+    def _readable(self, text: str) -> str:
+        """espeak-ng says "Chinese letter" for a kanji and, in Japanese, spells Latin names out."""
+        unreadable = _KANJI.search(text) or (self._language == "ja" and _LATIN.search(text))
+        if unreadable and isinstance(text, GivenName):
+            return worded(text.instead, self._language)
+        return text
+
+    def _run_piper(self, texts: Sequence[str], model: str) -> None:
+        lacking = [each for each in texts if not self._natural(each)]
+        sayable = [each for each in lacking if any(map(str.isalnum, each))]
+        if not sayable:
+            return
+        try:
+            clips = voices.piper([worded(each, self._language, str) for each in sayable], model)
+        except UserError as error:
+            self._on_fault("piper", error)
+            return
+        self._on_fault("piper", None)
+        for text, clip in zip(sayable, clips, strict=True):
+            self._write(self._piper_key(text), clip)
+
+    def _piper_key(self, text: str) -> object:
+        return "piper", _stamp(Path(self._piper or "")), worded(text, self._language, str)
+
+    def _kept(self, key: object, subject: str, make: Callable[[], bytes]) -> bytes:
+        if clip := self._read(key):
+            return clip
+        try:
+            clip = make()
+        except UserError as error:
+            self._on_fault(subject, error)
+            return b""
+        self._on_fault(subject, None)
+        self._write(key, clip)
+        return clip
+
+    def _read(self, key: object) -> bytes:
+        try:
+            return self._path(key).read_bytes()
+        except OSError:
+            return b""
+
+    def _write(self, key: object, clip: bytes) -> None:
+        with suppress(OSError):  # With a full disk, it is made again each time.
+            self._folder.mkdir(parents=True, exist_ok=True)
+            replace_file(self._path(key), clip, 0o600)
+
+    def _path(self, key: object) -> Path:
+        return self._folder / f"{hashlib.sha256(ascii((_FORM, key)).encode()).hexdigest()[:24]}.raw"
+
+
+def _stamp(file: Path) -> object:
+    """What changes when a file is replaced."""
+    try:
+        status = file.stat()
+    except OSError:
+        return str(file)
+    return str(file), status.st_size, status.st_mtime_ns
+
+
+_BATCH = 16
+"""Sentences at a time. Piper loads its voice for each batch, and newer work waits for one."""
+
+
+class Preparer:
+    def __init__(self, clips: Clips) -> None:
+        self._clips = clips
+        self._batches: queue.LifoQueue[Sequence[str] | None] = queue.LifoQueue()
+        threading.Thread(target=self._run, name="clips", daemon=True).start()
+
+    def want(self, sentences: Sequence[str]) -> None:
+        """These go before whatever was wanted earlier."""
+        for start in reversed(range(0, len(sentences), _BATCH)):
+            self._batches.put(sentences[start : start + _BATCH])
+
+    def close(self) -> None:
+        self._batches.put(None)
+
+    def _run(self) -> None:
+        self._clips.prune()
+        self._clips.prepare_effects()
+        while batch := self._batches.get():
+            self._clips.prepare(batch)

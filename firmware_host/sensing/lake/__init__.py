@@ -1,0 +1,1 @@
+"""The lake: beams and zone sensors to calls."""

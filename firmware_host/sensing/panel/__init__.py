@@ -1,0 +1,1 @@
+"""The panel: contacts to presses."""

@@ -1,0 +1,144 @@
+"""Contacts to presses: debouncing, the doubled `pass`, and the chord that opens the menu."""
+
+from collections.abc import Collection, Mapping
+
+from firmware_host.events import Fault
+from firmware_host.moves import Button, Move, Pressed
+from firmware_host.sensing.health import is_known
+from firmware_host.sensing.sensor import NEVER, Sensor, Signals
+from firmware_host.table.pins import is_key
+from firmware_host.table.schema import Table, Timings
+
+STUCK = "button_stuck"
+_STUCK_S = 30.0
+_CHORD: frozenset[Button] = frozenset({"undo", "pass"})
+_TOGETHER_S = 0.15
+"""How long `undo` or `pass` waits for the other, in case two hands are going for the menu."""
+
+
+class Contact(Move, frozen=True):
+    button: Button
+    down: bool
+    lost: bool = False
+    """Nobody let it go: it has stuck, or its link was cut."""
+
+
+class ChordHeld(Move, frozen=True):
+    cancels: Button | None
+    """The press that had already counted by the time that the other button joined it."""
+
+
+class Debouncer(Sensor):
+    """Reports a contact's change once its new level has lasted, and names one that stays down.
+
+    One that is found held counts for nothing.
+    """
+
+    def __init__(
+        self, button: Button, pin: str, timings: Timings, known: Collection[Fault]
+    ) -> None:
+        super().__init__((pin,))
+        self._button = button
+        self._pin = pin
+        # A USB device has debounced its keys, and some switches send only the briefest press.
+        self._press_s = 0.0 if is_key(pin) else timings.press_s
+        self._release_s = timings.release_s
+        self._down = False
+        self._stuck = is_known(known, STUCK, pin)
+        self._changes_at = self._sticks_at = NEVER
+        self.touched_at = -NEVER
+        """When the contact last closed, whether or not that lasted long enough to be a press."""
+
+    def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
+        return self._become(t, active[self._pin])
+
+    def edge(self, t: float, pin: str, active: bool) -> Signals:
+        if active and not self._down:
+            self.touched_at = t
+        wait = self._press_s if active else self._release_s
+        self._changes_at = NEVER if active == self._down else t + wait
+        self.deadline = min(self._changes_at, self._sticks_at)
+        return ()
+
+    def expire(self, t: float) -> Signals:
+        if self._changes_at <= t:
+            return (Contact(self._button, not self._down), *self._become(t, not self._down))
+        self._stuck, self._sticks_at, self.deadline = True, NEVER, self._changes_at
+        advice = "is stuck down. Free it, or check its wires for a short"
+        return (Contact(self._button, down=False, lost=True), self._fault(advice))
+
+    def interrupt(self) -> Signals:
+        super().interrupt()
+        return (Contact(self._button, down=False, lost=True),)
+
+    def _become(self, t: float, down: bool) -> Signals:
+        freed = self._stuck and not down
+        self._down, self._stuck, self._changes_at = down, self._stuck and down, NEVER
+        self.deadline = self._sticks_at = t + _STUCK_S if down and not self._stuck else NEVER
+        return (self._fault("is free again"),) if freed else ()
+
+    def _fault(self, words: str) -> Fault:
+        message = f"The {self._button} button ({self._pin}) {words}."
+        return Fault(STUCK, self._pin, self._stuck, message)
+
+
+class Panel:
+    """Makes presses of clean contacts, and of the page's buttons."""
+
+    def __init__(self, table: Table) -> None:
+        self._due = NEVER
+        self._timings = table.timings
+        self._held: list[Button] = []
+        self._waiting: list[tuple[float, Button]] = []
+        self._last_pass = -NEVER
+
+    @property
+    def deadline(self) -> float:
+        return self._due
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._held or self._waiting)
+
+    def contact(self, t: float, contact: Contact) -> list[Move]:
+        button = contact.button
+        if button not in _CHORD:
+            return self.press(t, button) if contact.down else []
+        if contact.down:
+            moves = [] if self._held else self._deliver()
+            self._held.append(button)
+            self._waiting.append((t, button))
+            self._due = t + (self._timings.menu_hold_s if self._chord else _TOGETHER_S)
+            return moves
+        if button in self._held:
+            self._held.remove(button)
+        return self._deliver() if self._waiting else []
+
+    def press(self, t: float, button: Button) -> list[Move]:
+        return [*self.hurry(), *self._count(t, button)]
+
+    def hurry(self) -> list[Move]:
+        """Something else has happened, and a press that came before it must not be overtaken."""
+        return self._deliver() if self._waiting and not self._chord else []
+
+    def expire(self, t: float) -> list[Move]:
+        if not self._chord:
+            return self._deliver()
+        cancels = self._held[0] if len(self._waiting) < len(_CHORD) else None
+        self._held, self._waiting, self._due = [], [], NEVER
+        return [ChordHeld(cancels)]
+
+    @property
+    def _chord(self) -> bool:
+        return len(self._held) == len(_CHORD)
+
+    def _deliver(self) -> list[Move]:
+        waiting, self._waiting, self._due = self._waiting, [], NEVER
+        return [move for t, button in waiting for move in self._count(t, button)]
+
+    def _count(self, t: float, button: Button) -> list[Move]:
+        if button == "pass":
+            since, self._last_pass = t - self._last_pass, t
+            if since <= self._timings.double_pass_s:
+                return []
+        return [Pressed(button)]

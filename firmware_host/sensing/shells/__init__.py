@@ -1,0 +1,1 @@
+"""The snails' shells: encoder counts to turns."""

@@ -1,0 +1,116 @@
+"""The shipped builds, and the other lights, sensors and encoders that a builder may have."""
+
+from msgspec.structs import replace
+
+from firmware_host.bundled import bundled
+from firmware_host.setup.placed import placed_beams, places_of
+from firmware_host.table import Table, load_table, read_table_text
+from firmware_host.table.lake import Zones
+from firmware_host.table.pins import I2C_PINS
+from firmware_host.table.schema import Lights, Segment, Snail
+
+BUILDS = {
+    "drawer": "two buttons, four beams, one shell and plain LEDs, on a breadboard",
+    "cardboard": "six buttons, six beams across the lake, and a ring of lights",
+    "panel": "ten buttons and a chain of lights, with no sensors",
+    "starter": "two buttons, sixteen beams, one shell and a chain of lights",
+    "table": "the full table, with a Pico at the lake and four shells",
+}
+LIGHTS = {
+    "leds": "plain LEDs, each on a pin of its own",
+    "ring16": "a ring of 16 WS2812B LEDs on GPIO10, with the stouter parts in docs/wiring.md",
+    "ring12": "a ring of 12",
+    "stick8": "a stick of 8",
+    "none": "no lights, so players watch the page",
+}
+SENSORS = {
+    "placed": "break-beams across the lake, laid out on the template",
+    "beam": "the same beams placed by eye, which get more calls wrong",
+    "reflective": "TCRT5000 modules under the board",
+}
+ENCODERS = {
+    "ky-040": "a KY-040, the knob in most starter kits",
+    "plain": "any other encoder with A and B pins",
+    "mt6701": "an MT6701 that has been set to give A and B",
+    "as5600": "an AS5600, on GPIO2 (SDA) and GPIO3 (SCL)",
+    "none": "none, so players count the shell's turns",
+}
+
+_PIXELS = {"ring16": 16, "ring12": 12, "stick8": 8}
+_COUNTS = {"ky-040": 80, "mt6701": 96}
+
+
+def build_text(name: str) -> str:
+    return read_table_text(bundled(f"wiring/{name}.toml"))
+
+
+def kind_of_lights(lights: Lights) -> str | None:
+    """None for a chain that is not one of `LIGHTS`."""
+    if not lights.has_strip:
+        return "leds" if lights.led_pins else "none"
+    kinds = (kind for kind, n in _PIXELS.items() if lights.segments == (Segment("ring", n),))
+    return next(kinds, None)
+
+
+def with_lights(table: Table, kind: str) -> Table:
+    if kind == (before := kind_of_lights(table.lights)):
+        return table
+    if kind in _PIXELS:
+        dim = Lights(brightness=0.3, budget_ma=250)  # The Pi's own 5 V feeds it.
+        lights = table.lights if before in _PIXELS else dim
+        lights = replace(lights, segments=(Segment("ring", _PIXELS[kind]),))
+    else:
+        lights = _drawer().lights if kind == "leds" else Lights("none")
+    return replace(table, lights=lights)
+
+
+def kind_of_sensors(table: Table) -> str:
+    return "placed" if table.lake.beams else table.lake.zone_sensors
+
+
+def with_sensors(table: Table, kind: str) -> Table:
+    """Change what watches the lake. The new sensors take the pins of the old."""
+    if kind == kind_of_sensors(table):
+        return table
+    lake = table.lake
+    zones = {"centre": lake.zones.centre, "edge": lake.zones.edge}
+    pins = {(zone, n): pin for zone in zones for n, pin in enumerate(zones[zone], 1)}
+    pins = pins or places_of(lake)
+    if not pins:
+        usual = places_of(_drawer().lake)
+        pins = dict(zip(usual, lake.sensor_pins or usual.values(), strict=False))
+    if kind == "placed":
+        lake = replace(lake, beams=placed_beams(lake, pins), zones=Zones(), zone_sensors="beam")
+        return replace(table, lake=lake)
+    zones = {zone: tuple(pins[at] for at in sorted(pins) if at[0] == zone) for zone in zones}
+    return replace(table, lake=replace(lake, beams=(), zones=Zones(**zones), zone_sensors=kind))
+
+
+def kind_of_encoder(table: Table) -> str:
+    snail = next((snail for snail in table.race.snails if snail.pins and not snail.node), None)
+    return "none" if not snail else "as5600" if snail.sda else snail.encoder
+
+
+def with_encoder(table: Table, kind: str) -> Table:
+    """Change the encoders that are wired to the Pi, or else give the first snail one."""
+    if kind == kind_of_encoder(table):
+        return table
+    snails = list(table.race.snails or [Snail(table.colours[0])])
+    wired = [n for n, snail in enumerate(snails) if snail.pins and not snail.node] or [0]
+    for index in wired[:1] if kind == "as5600" else wired:  # The bus has room for one.
+        snails[index] = _with_encoder(snails[index], kind)
+    return replace(table, race=replace(table.race, snails=tuple(snails)))
+
+
+def _with_encoder(snail: Snail, kind: str) -> Snail:
+    if kind == "none":
+        return Snail(snail.colour)
+    if kind == "as5600":
+        return Snail(snail.colour, sda=I2C_PINS[0], scl=I2C_PINS[1])
+    if not snail.a or snail.node:
+        snail = replace(_drawer().race.snails[0], colour=snail.colour)
+    return replace(snail, encoder=kind, counts_per_turn=_COUNTS.get(kind, snail.counts_per_turn))
+
+
+def _drawer() -> Table:
+    return load_table(bundled("wiring/drawer.toml"))

@@ -1,0 +1,171 @@
+"""Puts a new table file in the place of the installed one, and keeps what it does not replace."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import tomlkit
+from msgspec.structs import replace
+
+from firmware_host.errors import UserError
+from firmware_host.setup.builds import BUILDS, build_text
+from firmware_host.setup.placed import placed_beams, places_of
+from firmware_host.setup.rewrite import rewritten
+from firmware_host.table import Table, parse_table
+from firmware_host.table.loading import parse_toml
+from firmware_host.table.spelling import find_key, fold
+
+_HARDWARE = (
+    "name",
+    "panel",
+    "nodes",
+    "lights",
+    "pins.active_high",
+    "pins.pull_down",
+    "lake.river",
+    "lake.beams",
+    "lake.zones",
+    "lake.zone_sensors",
+    "race.finish",
+    "race.snails",
+)
+_BEFORE_HEADINGS = re.compile(r"^(?=[ \t]*\[+ *[a-z])", re.MULTILINE | re.IGNORECASE)
+
+
+class _Setting(NamedTuple):
+    at: tuple[str, ...]
+    """Its section, if it has one, and its key, as the file spells them."""
+    value: Any
+
+
+_Settings = dict[str, _Setting]
+
+
+@dataclass(frozen=True)
+class Merged:
+    """A table file's text, and the keys of the installed file that it has kept and lost."""
+
+    text: str
+    kept: list[str]
+    lost: list[str]
+
+
+def with_build(name: str, installed: str) -> Merged:
+    """A shipped build's hardware, with the measurements and settings of the installed file."""
+    given = build_text(name)
+    return _with_hardware(given, installed, stock=_settings(given))
+
+
+def with_file(given: str, installed: str, last_given: str, same_path: bool) -> Merged:
+    """A builder's own file, with what was chosen or edited on the table and is not replaced.
+
+    `last_given` is the file that setup was given before, if any. For the same table, only what
+    differs from that replaces anything. A file for another table replaces all the hardware.
+    """
+    new, last, old = _settings(given), _settings(last_given), _settings(installed)
+    name = new.get("name")
+    last = last if name == last.get("name") else {}
+    if not (edited := same_path and last and old):
+        shipped = _settings(build_text(name.value if name and name.value in BUILDS else "drawer"))
+        stock = {key: it for key, it in shipped.items() if key.startswith("play.")}
+        if not name or name != old.get("name"):
+            return _with_hardware(given, installed, stock)
+        last |= stock
+    deleted = {
+        key
+        for key in last.keys() - new.keys()
+        if _is_hardware(key) or (edited and old.get(key) == last[key])
+    }
+    staying = {key: it for key, it in old.items() if key not in deleted}
+    whole = _table(installed) is not None
+    wanted = (staying if whole else new | staying) | _changes(new, last, old)
+    table, kept, lost = _combined(new, wanted)
+    text = installed if whole and installed != last_given else given
+    return Merged(rewritten(text, parse_table(text), table), kept, lost)
+
+
+def _with_hardware(given: str, installed: str, stock: _Settings) -> Merged:
+    """The settings of `given` that are as in `stock` are nobody's choice, so they give way."""
+    new, old = _settings(given), _settings(installed)
+    staying = {key: it for key, it in old.items() if not _is_hardware(key)}
+    table, kept, lost = _combined(new, new | staying | _changes(new, stock, old))
+    if places := places_of(parse_table(given).lake):
+        table = replace(table, lake=replace(table.lake, beams=placed_beams(table.lake, places)))
+    text = _with_other_sections(given, installed)
+    return Merged(rewritten(text, parse_table(text), table), kept, lost)
+
+
+def _is_hardware(key: str) -> bool:
+    return any(fold(name) in (key, key.split(".")[0]) for name in _HARDWARE)
+
+
+def _changes(new: _Settings, before: _Settings, old: _Settings) -> _Settings:
+    """What `new` replaces. A number of players leaves the same number of names alone."""
+    changes = {key: it for key, it in new.items() if it != before.get(key)}
+    count, names = changes.get("play.players"), old.get("play.players")
+    if count and names and isinstance(names.value, list) and len(names.value) == count.value:
+        del changes["play.players"]
+    return changes
+
+
+def _combined(new: _Settings, wanted: _Settings) -> tuple[Table, list[str], list[str]]:
+    """The wanted table, or else `new` with each wanted setting that can go with it."""
+    extra = {key: it for key, it in wanted.items() if it != new.get(key)}
+    if not _table(_text(wanted)):
+        wanted = new
+        for key, setting in extra.items():
+            if _table(_text(wanted | {key: setting})):
+                wanted = wanted | {key: setting}
+    kept = [".".join(it.at) for key, it in extra.items() if wanted.get(key) == it]
+    lost = [".".join(it.at) for key, it in extra.items() if wanted.get(key) != it]
+    return parse_table(_text(wanted)), kept, lost
+
+
+def _with_other_sections(given: str, installed: str) -> str:
+    """`given`, and the sections that only `installed` has, for the sake of their comments."""
+    sections = {key.split(".")[0] for key in (*_settings(given), *map(fold, _HARDWARE))}
+    text = given
+    for part in _BEFORE_HEADINGS.split(installed)[1:]:
+        others = {key.split(".")[0] for key in _settings(part)} - sections
+        if others and _table(longer := f"{text.rstrip()}\n\n{part.rstrip()}\n"):
+            text = longer
+    return text
+
+
+def _settings(text: str) -> _Settings:
+    """Each key by its folded name, as `play.players`. Of broken TOML, the sections that are whole.
+
+    `[mqtt]` counts as one key, so that no broker is sent another's password. So do the hooks.
+    """
+    document: dict[str, Any] = {}
+    readable = ""
+    for part in _BEFORE_HEADINGS.split(text):
+        with suppress(UserError):
+            document = parse_toml(readable + part, "")
+            readable += part
+    settings = []
+    for name, value in document.items():
+        if isinstance(value, dict) and fold(name) not in ("mqtt", "hooks"):
+            settings += [_Setting((name, key), it) for key, it in value.items()]
+        else:
+            settings.append(_Setting((name,), value))
+    return {fold(".".join(it.at)): it for it in settings}
+
+
+def _text(settings: _Settings) -> str:
+    document: dict[str, Any] = {}
+    for (name, *keys), value in settings.values():
+        name = find_key(document, name) or name
+        if keys:
+            document.setdefault(name, {})[keys[0]] = value
+        else:
+            document[name] = value
+    return tomlkit.dumps(document)
+
+
+def _table(text: str) -> Table | None:
+    try:
+        return parse_table(text)
+    except UserError:
+        return None

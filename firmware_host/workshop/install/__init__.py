@@ -1,1 +1,0 @@
-"""Setting the service up on a Pi, and taking it away again."""
