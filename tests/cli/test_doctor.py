@@ -9,7 +9,7 @@ from firmware_host.cli.doctor import command
 from firmware_host.inputs import pin_backends
 from firmware_host.outputs import leds
 from firmware_host.setup import bench, system
-from tests.devices import fake_pi
+from tests import fake_pi
 
 pi = fake_pi.pi
 TEXT = "# Our table\n[panel]\npass = 17 # green\n"

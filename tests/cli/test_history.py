@@ -15,7 +15,7 @@ from firmware_host.cli import history as command
 from firmware_host.cli.spreadsheet import csv_line
 from firmware_host.errors import UserError
 from firmware_host.journal import journal
-from tests.daemon.damage import WIN
+from tests.journal.damage import WIN
 from tests.support import TABLEREF, tableref, without_wall
 
 

@@ -18,7 +18,7 @@ from firmware_host.setup.header import free_pins
 from firmware_host.table import load_table
 from firmware_host.web.tokens import read_tokens
 from firmware_host.workshop.lake.survey import Survey
-from tests.devices import fake_pi
+from tests import fake_pi
 from tests.support import CARDBOARD, DRAWER, ROOT, ZONED
 
 pi = fake_pi.pi

@@ -19,7 +19,7 @@ from firmware_host.moves import Pressed
 from firmware_host.outputs.leds import drive_strip, open_strip
 from firmware_host.systemd import notify, watchdog_s
 from firmware_host.table.loading import parse_table
-from tests.devices import fake_pi
+from tests import fake_pi
 from tests.support import eventually, harmless, listen, tableref
 
 pi = fake_pi.pi

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from firmware_host.table.loading import parse_table
-from tests.devices.fake_pi import decode_spi
+from tests.fake_pi import decode_spi
 
 TEXT = Path(__file__).with_name("table.toml").read_text()
 TABLE_FILE = "/etc/tableref/table.toml"

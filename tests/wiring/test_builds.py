@@ -13,8 +13,8 @@ from firmware_host.workshop.lake.survey import layout_warnings, survey
 from firmware_host.workshop.lake.template import base_mm
 from firmware_host.workshop.lake.trial import Conditions, Score, trial
 from firmware_host.workshop.wiring.budget import fed_by_pi
+from tests.setup.workbench import Workbench
 from tests.support import ROOT, require, tableref
-from tests.workshop.doctor.workbench import Workbench
 
 WIRING = ROOT / "wiring"
 BUILDS = ["cardboard", "drawer", "panel", "starter", "table"]

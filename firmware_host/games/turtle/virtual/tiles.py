@@ -24,7 +24,7 @@ class Tiles:
         """In their places on the table. This is the secret."""
         self.face_up: list[str] = []
 
-    def deal(self, board: Board) -> None:
+    def deal(self, board: Sequence[Sequence[str]]) -> None:
         self.animals = [animal for row in board for animal in row]
         self._random.shuffle(self.animals)
         self.face_up = []
@@ -57,13 +57,13 @@ class Memory:
         return self._random.choice(sure or unknown or face_down)
 
 
-def boards_for(setup: Setup, world: World) -> list[Board]:
+def boards_for(setup: Setup, world: World) -> list[Sequence[Sequence[str]]]:
     """A player whose board the table file lacks gets a copy of another."""
     boards = TurtleSplash.section_of(world.daemon.table).boards
     return [player.board or boards[n % len(boards)] for n, player in enumerate(setup.players)]
 
 
-def wanted(board: Board, balls: Sequence[int]) -> list[str | None]:
+def wanted(board: Sequence[Sequence[str]], balls: Sequence[int]) -> list[str | None]:
     """Each row's next animal, or None at its end."""
     return [(*row, None)[space] for row, space in zip(board, balls, strict=True)]
 

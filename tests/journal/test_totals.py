@@ -7,7 +7,7 @@ import pytest
 
 from firmware_host.journal import journal, results
 from firmware_host.journal.period import Period
-from tests.daemon.damage import WIN
+from tests.journal.damage import WIN
 
 MONDAY, TUESDAY, FRIDAY = (date(2026, 3, day) for day in (2, 3, 6))
 

@@ -13,8 +13,8 @@ from firmware_host.inputs import pin_backends
 from firmware_host.inputs.pin_backends import input_thread_alive, load_backend, open_inputs
 from firmware_host.pi import PiModel
 from firmware_host.table.loading import parse_table
-from tests.devices import fake_pi
-from tests.devices.fake_pi import PI_4, PI_5, PULL_DOWN, PULL_UP
+from tests import fake_pi
+from tests.fake_pi import PI_4, PI_5, PULL_DOWN, PULL_UP
 from tests.support import eventually
 
 pi = fake_pi.pi
@@ -130,7 +130,7 @@ def test_the_empty_early_release_of_lgpio_is_refused(monkeypatch):
 
 def test_lgpio_loads_from_a_folder_that_cannot_be_written(pi):
     script = (
-        "import os; from firmware_host.outputs import backends, pi;"
+        "import os; from firmware_host.inputs import pin_backends as backends, pi;"
         f"backends.load_backend('lgpio', pi.PiModel({PI_4}));"
         "print(os.getcwd(), pin_backends.input_thread_alive())"
     )

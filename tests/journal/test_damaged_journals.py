@@ -23,7 +23,7 @@ from firmware_host.errors import UserError
 from firmware_host.journal import log
 from firmware_host.table import load_table
 from firmware_host.testing.table import SimTable
-from tests.daemon.damage import WIN
+from tests.journal.damage import WIN
 from tests.support import TABLE, checkpoint, further, without_wall
 
 NAME = "sim.sqlite"

@@ -6,8 +6,8 @@ import pytest
 from firmware_host.inputs import pin_backends
 from firmware_host.setup import system
 from firmware_host.table.loading import parse_table
-from tests.devices import fake_pi
-from tests.devices.fake_pi import PI_3, PI_4, PI_5, ZERO_2
+from tests import fake_pi
+from tests.fake_pi import PI_3, PI_4, PI_5, ZERO_2
 from tests.support import tableref
 
 pi = fake_pi.pi

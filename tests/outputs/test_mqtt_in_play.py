@@ -14,8 +14,8 @@ from firmware_host.outputs.mqtt import publish
 from firmware_host.sim.world import open_world
 from firmware_host.table import load_table
 from firmware_host.table.services import Mqtt
-from tests.daemon.damage import unreadable
-from tests.daemon.mosquitto import Listener, Mosquitto
+from tests.journal.damage import unreadable
+from tests.outputs.mosquitto import Listener, Mosquitto
 from tests.support import TABLE, eventually
 
 

@@ -10,7 +10,7 @@ import pytest
 from jinja2 import Environment, StrictUndefined
 
 from firmware_host.outputs.mqtt.topics import Topics
-from tests.daemon.mosquitto import PASSWORD, USER
+from tests.outputs.mosquitto import PASSWORD, USER
 from tests.support import TABLEREF, eventually, free_port, tableref
 
 ONE_GAME = "--autoplay", "--fast", "--seed", "1", "--json"

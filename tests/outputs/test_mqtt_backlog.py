@@ -6,7 +6,7 @@ import pytest
 
 from firmware_host.journal import store
 from firmware_host.outputs.mqtt.backlog import Backlog, Bookmark, load_bookmark, save_bookmark
-from tests.daemon.damage import keep, zero_the_page_of
+from tests.journal.damage import keep, zero_the_page_of
 
 
 def events(first, last, **fields):

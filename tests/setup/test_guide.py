@@ -8,8 +8,8 @@ from firmware_host.errors import UserError
 from firmware_host.inputs import FaultReport
 from firmware_host.setup.corrections import save
 from firmware_host.table.loading import parse_table
+from tests.setup.workbench import Workbench
 from tests.support import TABLE, harmless
-from tests.workshop.doctor.workbench import Workbench
 
 TEXT = TABLE.read_text().replace('pass = "GPIO17"', 'pass = "GPIO17"  # the big green one')
 ON_A_NODE = """

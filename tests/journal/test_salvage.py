@@ -16,7 +16,7 @@ from firmware_host.journal.reading import read_last_run, rows_after
 from firmware_host.journal.rows import TABLES
 from firmware_host.journal.salvage import salvage
 from firmware_host.table import load_table
-from tests.daemon.damage import FORMATS, WIN, edit, keep, overwrite, swap, zero_the_page_of
+from tests.journal.damage import FORMATS, WIN, edit, keep, overwrite, swap, zero_the_page_of
 from tests.support import TABLE, checkpoint, eventually, tableref
 from tests.web.served import Served
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.daemon.mosquitto import Listener, Mosquitto
+from tests.outputs.mosquitto import Listener, Mosquitto
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import pytest
 
 from firmware_host.errors import UserError
 from firmware_host.pi import find_chip, find_model
-from tests.devices import fake_pi
-from tests.devices.fake_pi import PI_3, PI_4, PI_5, ZERO_2
+from tests import fake_pi
+from tests.fake_pi import PI_3, PI_4, PI_5, ZERO_2
 
 pi = fake_pi.pi
 

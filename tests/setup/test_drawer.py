@@ -1,8 +1,8 @@
 """The guided test of the parts that a starter kit has."""
 
 from firmware_host.table import parse_table
+from tests.setup.workbench import Workbench
 from tests.support import DRAWER, ZONED
-from tests.workshop.doctor.workbench import Workbench
 
 TEXT = DRAWER.read_text()
 

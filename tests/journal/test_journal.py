@@ -8,7 +8,7 @@ import pytest
 from firmware_host.errors import UserError
 from firmware_host.journal import journal, store
 from firmware_host.referee.checkpoint import MOST_STEPS
-from tests.daemon.damage import FORMATS, WIN, edit, unreadable
+from tests.journal.damage import FORMATS, WIN, edit, unreadable
 from tests.support import checkpoint, eventually, missing, tableref
 
 

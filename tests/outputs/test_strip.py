@@ -9,8 +9,8 @@ import pytest
 from firmware_host.errors import UserError
 from firmware_host.outputs.leds import StripWriter, open_strip
 from firmware_host.table.schema import Lights, Segment
-from tests.devices import fake_pi
-from tests.devices.fake_pi import decode_spi
+from tests import fake_pi
+from tests.fake_pi import decode_spi
 from tests.support import eventually
 
 pi = fake_pi.pi
