@@ -169,7 +169,7 @@ def _check_format(db: sqlite3.Connection, path: Path) -> None:
     """Raise UserError for a newer format, and Damaged for a number that is more likely garbled.
 
     A number one bit away from ours is taken for damage while the tables are still ours, so a later
-    format with such a number must change a table. tests/daemon/journals/ keeps each format.
+    format with such a number must change a table. tests/journal/journals/ keeps each format.
     """
     (version,) = db.execute("PRAGMA user_version").fetchone()
     found = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_master")}

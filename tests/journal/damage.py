@@ -7,7 +7,7 @@ from firmware_host.journal.file import PAGE, open_to_write
 from firmware_host.journal.writing import put_current, put_event
 from tests.support import ROOT
 
-FORMATS = ROOT / "tests" / "daemon" / "journals"
+FORMATS = ROOT / "tests" / "journal" / "journals"
 WIN = ("top", "middle", "bottom", "flag", "pass") * 2
 """The presses of a whole race for two."""
 
