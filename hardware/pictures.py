@@ -26,8 +26,8 @@ from firmware_host.workshop.lake.holders import Footprint
 from firmware_host.workshop.lake.paper import Paper
 from firmware_host.workshop.lake.template import base_mm
 from firmware_host.workshop.parts import pictures
-from firmware_host.workshop.parts.kit import literal
 from firmware_host.workshop.parts.measures import Measures
+from firmware_host.workshop.parts.openscad import literal
 
 ROOT = Path(__file__).parent.parent
 IMAGES = ROOT / "docs" / "images"

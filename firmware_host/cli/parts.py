@@ -12,9 +12,10 @@ import click
 from firmware_host.cli.options import out_option, table_option
 from firmware_host.cli.printing import say
 from firmware_host.table.loading import load_table
-from firmware_host.workshop.parts import kit
+from firmware_host.workshop.parts import kit, openscad
+from firmware_host.workshop.parts.layouts import LARGEST_BUTTON_MM
 from firmware_host.workshop.parts.measures import Measures
-from firmware_host.workshop.parts.panel import LARGEST_BUTTON_MM, WIDEST_RING_MM
+from firmware_host.workshop.parts.panel import WIDEST_RING_MM
 
 _USUAL = Measures()
 _MOST_RENDERS = 4  # Each may take several hundred megabytes.
@@ -70,7 +71,7 @@ def command(
     kits = [one for one in wanted.values() if one]
     parts = [] if no_stl else [part for one in kits for part in one.parts]
     if parts:
-        kit.find()
+        openscad.find()
     kit.write(kits, measures, folder)
     for name in groups:
         if not wanted[name]:

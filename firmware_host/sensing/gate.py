@@ -1,7 +1,4 @@
-"""A single beam that things pass through: the river's, and the finish line's.
-
-The optional beam across the river, and what the length of a break says went by.
-"""
+"""Single beams that things pass through: the one across the river, and the finish line's."""
 
 from collections.abc import Collection, Mapping
 
@@ -22,6 +19,11 @@ SNAIL_S = 0.03
 _ROLLING_S = 0.3
 _ABOUT_TO_ROLL_S = 0.15
 """A nose that starts a hair from the finish breaks the beam before the shell's first count."""
+
+_FINGER_S = 0.1
+"""Breaks this close together are one: a hand's fingers, or a finger that follows through."""
+_FASTEST_MM_S = 5000
+"""No flick is faster, so a break too short for a turtle at this speed is a blip in the wire."""
 
 
 class Broken(Move, frozen=True):
@@ -114,12 +116,6 @@ class FinishLine:
             self._crossed.add(move.colour)
             return [FinishCrossed(move.colour)]
         return []
-
-
-_FINGER_S = 0.1
-"""Breaks this close together are one: a hand's fingers, or a finger that follows through."""
-_FASTEST_MM_S = 5000
-"""No flick is faster, so a break too short for a turtle at this speed is a blip in the wire."""
 
 
 class RiverBeam:

@@ -29,8 +29,8 @@ from firmware_host.sensing.lake.judge import MARGIN_S, Judge
 from firmware_host.sensing.lake.slide import learning
 from firmware_host.sensing.lake.slide.calibration import calibrated, loosened
 from firmware_host.sensing.lake.slide.layout import Layout
-from firmware_host.sensing.lake.slide.learning import MovedLake
 from firmware_host.sensing.lake.slide.learnt import Call, Learnt, recall
+from firmware_host.sensing.lake.slide.moved_lake import MovedLake
 from firmware_host.sensing.lake.slide.slide import Ending
 from firmware_host.sensing.sensor import NEVER, Signal, Signals
 from firmware_host.table import Table

@@ -1,8 +1,6 @@
 """The lake's beams or zone sensors: which are blocked, and which can be believed.
 
-Patterns are as in `geometry`.
-
-Finds a lake whose beams all see nothing, as when their one ground wire is off.
+Patterns are as in `geometry`. A method that returns faults gives those that it raised or cleared.
 """
 
 from collections.abc import Collection, Mapping
@@ -23,9 +21,17 @@ from firmware_host.table import Table
 
 _STUCK_S = 60.0
 
+_BLIND = "lake_blind", "lake"
+_PLAYED_S = 5.0
+"""A shorter turn with no sign of a flick was skipped."""
+
+_ENOUGH = 16
+_FAST_FLICK, _NO_SIGN, _SLOW_FLICK = 4, 2, 1
+"""What a turn in which no lake beam changed counts towards `_ENOUGH`, by what the river saw."""
+
 
 class LakeBeams:
-    """Each method that returns faults gives those that it has raised or cleared."""
+    """Keeps the pattern of blocked beams, and leaves out those that have a fault."""
 
     def __init__(self, table: Table, lake: LakeMap | ZoneMap, known: Collection[Fault]) -> None:
         names = table.switches
@@ -116,28 +122,19 @@ class LakeBeams:
         return faults
 
 
-_FAULT = "lake_blind", "lake"
-_PLAYED_S = 5.0
-"""A shorter turn with no sign of a flick was skipped."""
-
-_ENOUGH = 16
-_FAST_FLICK, _NO_SIGN, _SLOW_FLICK = 4, 2, 1
-"""What a turn in which no lake beam changed counts towards `_ENOUGH`, by what the river saw."""
-
-
 class Blindness:
-    """Each method that returns faults gives those that it has raised or cleared."""
+    """Finds a lake whose beams all see nothing, as when their one ground wire is off."""
 
     def __init__(self, known: Collection[Fault], patience: int = 1) -> None:
         self._enough = patience * _ENOUGH
-        self._evidence = self._enough if is_known(known, *_FAULT) else 0
+        self._evidence = self._enough if is_known(known, *_BLIND) else 0
         self._seen = False
         self._quickest_s: float | None = None
 
     def see(self) -> list[Fault]:
         """Note that a lake beam has changed."""
         was_blind, self._evidence, self._seen = self._evidence >= self._enough, 0, True
-        return [Fault(*_FAULT, False, "The lake's beams see again.")] if was_blind else []
+        return [Fault(*_BLIND, False, "The lake's beams see again.")] if was_blind else []
 
     def flicked(self, lasted_s: float) -> None:
         """Note that something like a turtle has broken the river beam, for this long."""
@@ -155,4 +152,4 @@ class Blindness:
             "No lake beam has seen anything for several turns. Check the receivers' power and "
             "ground wires, and call each landing by the buttons."
         )
-        return [Fault(*_FAULT, True, message)] if self._evidence >= self._enough else []
+        return [Fault(*_BLIND, True, message)] if self._evidence >= self._enough else []

@@ -1,7 +1,4 @@
-"""What the lake's beams have seen of what may be a flick. Patterns are as in `geometry`.
-
-What any lake knows of something that may be a flick. Patterns are as in `geometry`.
-"""
+"""What the lake's sensors have seen of what may be a flick. Patterns are as in `geometry`."""
 
 from abc import ABC, abstractmethod
 from collections import deque
@@ -12,9 +9,22 @@ from firmware_host.sensing.lake.geometry import LakeMap, Verdict, beams_in
 from firmware_host.sensing.lake.slide.layout import Layout
 from firmware_host.sensing.lake.slide.slide import Ending, Slide
 
+_PLAUSIBLE = 0.03
+"""The least odds at which a slide is taken for a turtle's. Few edges cannot give high ones."""
+_PLAIN = 1e5
+"""Odds that flickering beams do not reach by chance."""
+_GLIMPSE_S = 0.003
+"""Beams answer at slightly different speeds, so a briefer pattern may never have existed."""
+_AT_ONCE_S = 0.005
+_HAND_S = 0.03
+_TRAIL = 16
+_FLICKERS = 2
+_UNSURE = 0.5
+"""The most that a verdict counts for when a hand or a faulty beam may have had a part in it."""
+
 
 class Sighting(ABC):
-    """It began at time `t`, when the `blocked` sensors were already so."""
+    """What any kind of lake knows of it. At its start, the `blocked` sensors were already so."""
 
     def __init__(self, t: float, blocked: int) -> None:
         self.before = blocked
@@ -36,20 +46,6 @@ class Sighting(ABC):
     def unmoved(self) -> int:
         """Sensors that were blocked before the flick and ever since: not by the flicked turtle."""
         return self.before & ~self._moved
-
-
-_PLAUSIBLE = 0.03
-"""The least odds at which a slide is taken for a turtle's. Few edges cannot give high ones."""
-_PLAIN = 1e5
-"""Odds that flickering beams do not reach by chance."""
-_GLIMPSE_S = 0.003
-"""Beams answer at slightly different speeds, so a briefer pattern may never have existed."""
-_AT_ONCE_S = 0.005
-_HAND_S = 0.03
-_TRAIL = 16
-_FLICKERS = 2
-_UNSURE = 0.5
-"""The most that a verdict counts for when a hand or a faulty beam may have had a part in it."""
 
 
 class Flight(Sighting):

@@ -10,8 +10,6 @@
 - Nothing is called while several sensors are flickering (`noise`).
 - With no river beam, whatever rests on a sensor is called, but never surely. Something that crossed
   no sensor on its way may be a hand, so it must stay longer, and `auto_pass` ignores it.
-
-What zone sensors have seen of what may be a flick. Patterns are as in `zone_map`.
 """
 
 from collections.abc import Collection
@@ -30,9 +28,21 @@ from firmware_host.table import Table
 CROSSING_S = 0.25
 """A turtle that slides over a sensor has left it within this time, even on a slippery board."""
 
+_HAND_STAYS_S = 1.1
+"""What may be a hand must keep still for this long to be taken for a turtle."""
+_DROPOUT_S = 0.02
+"""No call comes sooner than this after an edge, which may be a sensor's flicker."""
+_THROWN_MM_S = 1000
+"""A faster turtle can be thrown far aside by the hollow's rim, and still lie in a zone's beam."""
+_BLIND_PATIENCE = 2
+"""Good flicks can pass between zone sensors, so it takes this many times the usual evidence."""
+
 
 class ZoneFlight(Sighting):
-    """A sensor that stays active for `settle_s` has something at rest on it."""
+    """What zone sensors have seen of what may be a flick. Patterns are as in `ZoneMap`.
+
+    A sensor that stays active for `settle_s` has something at rest on it.
+    """
 
     def __init__(self, t: float, blocked: int, settle_s: float) -> None:
         super().__init__(t, blocked)
@@ -75,16 +85,6 @@ class ZoneFlight(Sighting):
     def since(self, sensors: int) -> float:
         """When the first of these became active."""
         return min(self._since[index] for index in beams_in(sensors))
-
-
-_HAND_STAYS_S = 1.1
-"""What may be a hand must keep still for this long to be taken for a turtle."""
-_DROPOUT_S = 0.02
-"""No call comes sooner than this after an edge, which may be a sensor's flicker."""
-_THROWN_MM_S = 1000
-"""A faster turtle can be thrown far aside by the hollow's rim, and still lie in a zone's beam."""
-_BLIND_PATIENCE = 2
-"""Good flicks can pass between zone sensors, so it takes this many times the usual evidence."""
 
 
 class ZoneJudge(Judge[ZoneFlight]):

@@ -1,7 +1,4 @@
-"""The lake's two zone lines, as they are for the turtle's middle. Points are x + yj.
-
-What a pattern of zone sensors says. Bit `i` is set when `Lake.sensor_pins[i]` is active.
-"""
+"""Which zone a turtle is in, by the place of its middle or by zone sensors. Points are x + yj."""
 
 from typing import NamedTuple
 
@@ -52,7 +49,10 @@ def _beyond(away: complex, reach: float) -> Margin:
 
 
 class ZoneMap:
-    """Sensors in an `ignored` pattern tell nothing either way."""
+    """Reads a pattern of zone sensors, in which bit `i` stands for `Lake.sensor_pins[i]`.
+
+    Sensors in an `ignored` pattern tell nothing either way.
+    """
 
     def __init__(self, zones: Zones) -> None:
         self.centre = (1 << len(zones.centre)) - 1

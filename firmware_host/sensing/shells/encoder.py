@@ -1,6 +1,7 @@
-"""Quadrature decoding: every edge of A and B is one count, and A leading B is forward.
+"""Decodes a shell's quadrature encoder, and notices when one of its two channels is dead.
 
-Finds a quadrature encoder with one dead channel: its count only rocks between two values.
+Every edge of A and B is one count, and A leading B is forward. With a dead channel, the count only
+rocks between two values.
 """
 
 from collections.abc import Collection
@@ -11,6 +12,18 @@ from firmware_host.sensing.sensor import NEVER, Signals
 from firmware_host.table.schema import Snail
 
 _PLACE = {(False, False): 0, (True, False): 1, (True, True): 2, (False, True): 3}
+
+ENCODER_SILENT = "encoder_silent"
+_DOUBT_TURNS = 0.5
+_DEAD_TURNS = 1.5
+"""A trembling shell rocks too, so it takes this much at a rolling pace to name a wire."""
+_FASTEST_TURNS_S = 10
+"""Edges that come faster than this are a contact's bounce."""
+_SLOWEST_TURNS_S = 0.2
+_LONGEST_GAP_S = 0.2
+"""An edge that comes later than either of these allows is from a shell at rest on it."""
+_PAUSE_TURNS = 0.2
+"""How much of the evidence each such edge takes away."""
 
 
 class Quadrature:
@@ -47,21 +60,8 @@ class Quadrature:
         return step, 0
 
 
-ENCODER_SILENT = "encoder_silent"
-_DOUBT_TURNS = 0.5
-_DEAD_TURNS = 1.5
-"""A trembling shell rocks too, so it takes this much at a rolling pace to name a wire."""
-_FASTEST_TURNS_S = 10
-"""Edges that come faster than this are a contact's bounce."""
-_SLOWEST_TURNS_S = 0.2
-_LONGEST_GAP_S = 0.2
-"""An edge that comes later than either of these allows is from a shell at rest on it."""
-_PAUSE_TURNS = 0.2
-"""How much of the evidence each such edge takes away."""
-
-
 class Channels:
-    """Watches one snail's counts."""
+    """Names a dead channel of one snail's encoder, from the way that its count rocks."""
 
     def __init__(self, snail: Snail, known: Collection[Fault]) -> None:
         self._colour = snail.colour

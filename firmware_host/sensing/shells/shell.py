@@ -1,7 +1,4 @@
-"""A snail's shell: encoder counts to line-ups.
-
-Deals with a snail's node that restarts, and so misses any rolling while it is down.
-"""
+"""Follows a snail's shell, from an encoder's counts to line-ups and pushes."""
 
 from collections.abc import Collection, Mapping
 
@@ -22,6 +19,9 @@ _REST_S = 0.4
 """A shell that has stood still for this long has ended its push."""
 _GATHER_S = 0.002
 """A fine encoder's counts go to the game at most this often, while they are in one direction."""
+
+_RESTARTED = "node_restarted"
+_ROLLING_S = 0.1
 
 
 class ShellRested(Move, frozen=True):
@@ -127,16 +127,14 @@ class Encoder(Sensor):
         return self._shell.move(t, counts)
 
 
-_KIND = "node_restarted"
-_ROLLING_S = 0.1
-
-
 class Restarts:
+    """Deals with a snail's node that restarts, and so misses any rolling while it is down."""
+
     def __init__(self, table: Table, shells: Mapping[str, Shell], known: Collection[Fault]) -> None:
         self._snails = table.race.snails
         self._shells = shells
         self._heard: dict[str, float] = {}
-        self._named = [fault.subject for fault in known if fault.kind == _KIND]
+        self._named = [fault.subject for fault in known if fault.kind == _RESTARTED]
         self._adrift: list[Shell] = []
         """Shells that were rolling as their nodes went down, so that their angles are unknown."""
 
@@ -157,7 +155,7 @@ class Restarts:
                 self._named.append(node)
                 cure = "Check its cable or battery, and count this turn by eye"
                 message = f"Node {node} restarted in the middle of a push. {cure}."
-                signals.append(Fault(_KIND, node, True, message))
+                signals.append(Fault(_RESTARTED, node, True, message))
         return signals
 
     def turn_ended(self) -> list[Signal]:
@@ -166,6 +164,8 @@ class Restarts:
         for shell in self._adrift:
             shell.zero()
             signals.append(shell.standing)
-        signals += (Fault(_KIND, node, False, f"Node {node} is counting.") for node in self._named)
+        signals += (
+            Fault(_RESTARTED, node, False, f"Node {node} is counting.") for node in self._named
+        )
         self._adrift, self._named = [], []
         return signals

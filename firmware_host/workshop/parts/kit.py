@@ -1,68 +1,18 @@
-"""What a table needs printed, and the numbers that the .scad files draw it from.
-
-Talking to OpenSCAD.
-"""
+"""What a table needs printed, and the numbers that the .scad files draw it from."""
 
 import cmath
-import json
 import math
-import shutil
-import subprocess
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from firmware_host.bundled import bundled
-from firmware_host.errors import UserError
 from firmware_host.table.schema import Table
 from firmware_host.workshop.lake import holders
 from firmware_host.workshop.output import write_files
-from firmware_host.workshop.parts import frame, panel, sheets
+from firmware_host.workshop.parts import frame, openscad, panel, sheets
+from firmware_host.workshop.parts.layouts import PITCH_MM
 from firmware_host.workshop.parts.measures import LOWEST_BEAM_MM, Measures
-from firmware_host.workshop.parts.panel import PITCH_MM
-
-_MAC_PROGRAM = "/Applications/OpenSCAD.app/Contents/MacOS/OpenSCAD"
-
-
-def literal(value: object) -> str:
-    match value:
-        case complex():
-            return literal([value.real, value.imag])
-        case list() | tuple():
-            return f"[{', '.join(map(literal, value))}]"
-        case float():
-            return repr(round(value, 3))
-        case _:
-            return json.dumps(value)
-
-
-def find() -> str:
-    if program := shutil.which("openscad") or shutil.which(_MAC_PROGRAM):
-        return program
-    raise UserError(
-        "openscad",
-        "this program makes the STL files, and it is not on the PATH",
-        "Install it (`sudo apt install openscad`), or add --no-stl for the paper sheets alone.",
-    )
-
-
-def render(source: Path, settings: Mapping[str, object], target: Path) -> None:
-    """Make a mesh. A warning counts as failure: OpenSCAD would carry on, and leave a shape out."""
-    defines = [f"-D{name}={literal(value)}" for name, value in settings.items()]
-    command = [find(), "--hardwarnings", "--export-format=binstl", *defines]
-    done = subprocess.run(
-        [*command, "-o", target.absolute(), source.absolute()],
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
-    complaints = [line for line in done.stderr.splitlines() if line.startswith(("ERROR", "WARN"))]
-    if done.returncode or complaints:
-        said = complaints[0] if complaints else f"it stopped with status {done.returncode}"
-        raise UserError(
-            target, f"OpenSCAD could not make this ({said})", "Use OpenSCAD 2021.01 or later."
-        )
-
 
 _GATE_PLAY_MM = 2.0
 _WIDEST_GATE_MM = frame.BED_MM - 60  # Two holders with their tubes take the rest.
@@ -88,7 +38,7 @@ class Part(NamedTuple):
 
     def render(self, folder: Path) -> Path:
         mesh = folder / f"{self.name}.stl"
-        render(folder / self.source, self.settings, mesh)
+        openscad.render(folder / self.source, self.settings, mesh)
         return mesh
 
 
@@ -234,7 +184,7 @@ def write(kits: Iterable[Kit], measures: Measures, folder: Path) -> None:
     files = {name: (sources / name).read_text() for name in ("common.scad", "holder.scad")}
     for kit in kits:
         sizes = {"play": measures.play_mm, **kit.parameters}
-        lines = (f"{name} = {literal(value)};\n" for name, value in sizes.items())
+        lines = (f"{name} = {openscad.literal(value)};\n" for name, value in sizes.items())
         files[f"{kit.name}-sizes.scad"] = "".join(["// Made by `tableref parts`.\n", *lines])
         files[f"{kit.name}.scad"] = (sources / f"{kit.name}.scad").read_text()
         files |= kit.sheets

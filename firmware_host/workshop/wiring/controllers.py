@@ -1,7 +1,4 @@
-"""The Pi and the Picos of a table: their headers, and what is wired to each.
-
-The parts that can count a shell's turns: how each is labelled, wired and bought.
-"""
+"""The Pi and the Picos of a table: their headers, and the parts that are wired to each."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -24,6 +21,8 @@ _PICO = """
 _ZONE_COLOURS = ("green", "red", "yellow")
 """In the race, these three LEDs say go, stop and back up."""
 _USUAL_LED_COLOURS = ("red", "orange", "yellow", "green", "blue", "white")
+
+_MAGNET = "6 x 2.5 mm magnet, magnetised across its diameter"
 
 
 class Led(NamedTuple):
@@ -146,10 +145,9 @@ def controllers_of(table: Table) -> list[Controller]:
     return [Controller(table, name) for name in (None, *table.nodes)]
 
 
-_MAGNET = "6 x 2.5 mm magnet, magnetised across its diameter"
-
-
 class Encoder(NamedTuple):
+    """A part that counts a shell's turns: how it is labelled, wired and bought."""
+
     name: str
     signals: tuple[str, str]
     """What the part calls the snail's two pins."""

@@ -11,7 +11,7 @@ from manifold3d import Manifold, Mesh
 
 from firmware_host.errors import UserError
 from firmware_host.table.loading import load_table
-from firmware_host.workshop.parts import frame, kit
+from firmware_host.workshop.parts import frame, openscad
 from firmware_host.workshop.parts.measures import Measures
 from tests.support import ROOT, further, require, tableref
 
@@ -196,7 +196,7 @@ def test_snails_of_any_size_can_be_printed(snails):
 def test_a_snail_goes_together_rolls_and_keeps_its_magnet_in(snails, kind, tmp_path):
     def fitted(name):
         mesh = tmp_path / f"{name}.stl"
-        kit.render(snails[1] / "snails.scad", {"kind": kind, "only": name}, mesh)
+        openscad.render(snails[1] / "snails.scad", {"kind": kind, "only": name}, mesh)
         return solid(mesh)
 
     names = ["body", "shell", "magnet", "cheek", "sensor", "cover"]
@@ -224,4 +224,4 @@ def test_a_warning_from_openscad_is_a_failure(tmp_path):
     require("openscad")
     (tmp_path / "bad.scad").write_text("cube(1); cube(unknown);")
     with pytest.raises(UserError, match="unknown"):
-        kit.render(tmp_path / "bad.scad", {}, tmp_path / "bad.stl")
+        openscad.render(tmp_path / "bad.scad", {}, tmp_path / "bad.stl")

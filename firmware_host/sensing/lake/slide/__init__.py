@@ -7,8 +7,8 @@ twelve such facts, so the turtle need not block any beam at rest.
    (`motion`). It allows for each beam's building error and lag, and for spin and patchy card.
 2. Several filters run side by side, each with its own account of the flick, called a story
    (`story`). A story branches at the far rim of the sunken centre, which is called the hollow: the
-   turtle goes cleanly on, or is slowed, thrown out sideways, turned back or caught (`knocks`). A
-   caught one rattles at random (`hollow`). Beyond the shore it may bounce off a wall.
+   turtle goes cleanly on, or is slowed, thrown out sideways, turned back or caught (`obstacles`). A
+   caught one rattles at random. Beyond the shore it may bounce off a wall.
 3. Each edge weighs the stories against each other, and against a hand (`slide`), which is wider or
    narrower than the turtle, does not slow down as a disc does, or comes from another side. A story
    is marked down if it has the turtle pass a beam that saw nothing.
@@ -20,7 +20,7 @@ twelve such facts, so the turtle need not block any beam at rest.
    are (`learning`). The hollow's knocks show whether the lake has slipped (`moved_lake`).
 
 If no story fits, the judge falls back on a map of where a disc could be to block just the beams
-that are blocked (`sensing.geometry`). That alone needs about 24 beams to do well.
+that are blocked (`lake.geometry`). That alone needs about 24 beams to do well.
 
 Lengths are millimetres and times are seconds. Points and directions are complex: x + yj.
 """

@@ -2,10 +2,8 @@
 
 Every step is small and bounded, so that no one flick can do much harm.
 
-Keeps what is learnt about the beams from warping the whole picture of the lake.
-
 Slides look the same if every beam is shifted, turned or stretched together, so they cannot teach
-that. On average, the beams are taken to be where the table file says. Only people's
+such a warp. On average, the beams are taken to be where the table file says. Only people's
 corrections can mend such an error, or a game that lies off its outline, and by about a centimetre
 at most. For the same reason, a few beams can seldom tell which one of them has moved.
 """
@@ -33,65 +31,6 @@ _BUILDING_MM = (2.0, 1.2)
 _PLAINLY_OUT = 2.0
 """In multiples of that."""
 
-
-def unwarped(lake: Lake, flaws: Sequence[BeamFlaw]) -> tuple[BeamFlaw, ...]:
-    """The flaws, less whatever a shift, turn or stretch of the whole lake would explain."""
-    effects, weights = _effects_and_weights(lake)
-    seen = [each for flaw in flaws for each in flaw.mean[:2]]
-    sizes = [dot(row, seen) for row in weights]
-    left = [each - dot(effect, sizes) for each, effect in zip(seen, effects, strict=True)]
-    return tuple(
-        BeamFlaw((left[2 * index], left[2 * index + 1], flaw.mean[2]), flaw.covariance)
-        for index, flaw in enumerate(flaws)
-    )
-
-
-def out_of_place(lake: Lake, flaws: Sequence[BeamFlaw]) -> int | None:
-    """The one beam that would explain the flaws if it had moved, where that is plain.
-
-    Taking out the warp spreads one beam's error over the others, the more so the fewer they are.
-    So each flaw is weighed against the share of its own error that it would have kept.
-    """
-    effects, weights = _effects_and_weights(lake)
-    marks = [0.0] * len(flaws)
-    for row, effect in enumerate(effects):
-        beam, part = divmod(row, 2)
-        kept = max(0.05, 1 - dot(effect, [each[row] for each in weights]))
-        mark = abs(flaws[beam].mean[part]) / _BUILDING_MM[part] / math.sqrt(kept)
-        marks[beam] = max(marks[beam], mark)
-    second, worst = sorted([0.0, 0.0, *marks])[-2:]
-    return marks.index(worst) if worst > max(_PLAINLY_OUT, 1.25 * second) else None
-
-
-def _shapes(at: complex) -> tuple[complex, ...]:
-    """How far each kind of warp moves a place."""
-    x, y = at.real / _UNIT_MM, at.imag / _UNIT_MM
-    return 1, x, y, 1j, 1j * x, 1j * y
-
-
-@lru_cache(maxsize=4)
-def _effects_and_weights(lake: Lake) -> tuple[Matrix, Matrix]:
-    """What each shape does to each beam, and the least-squares way back from beams to shapes."""
-    effects: list[Vector] = []
-    for beam in lake.beams:
-        start = complex(*beam.from_mm)
-        along = direction(complex(*beam.to_mm) - start)
-        foot = along * 1j * (start / along).imag
-        ahead, behind = (_shapes(foot + side * along * _UNIT_MM / 2) for side in (1, -1))
-        effects.append([(shape / along).imag for shape in _shapes(foot)])
-        effects.append([((b - a) / along).imag for a, b in zip(behind, ahead, strict=True)])
-    noises = [each**2 for each in _BUILDING_MM] * len(lake.beams)
-    count = range(len(_shapes(0)))
-    covariance: Matrix = [[_FREEDOM_MM**2 * (i == j) for j in count] for i in count]
-    for effect, noise in zip(effects, noises, strict=True):
-        leaning = [dot(row, effect) for row in covariance]
-        covariance = observe(leaning, covariance, leaning, 0, dot(leaning, effect) + noise)[1]
-    weights = [
-        [dot(row, e) / n for e, n in zip(effects, noises, strict=True)] for row in covariance
-    ]
-    return effects, weights
-
-
 _FEWEST_EDGES = 6
 _SLOWEST_GAIN = 0.03
 """The share by which a long-known figure still follows each slide."""
@@ -118,7 +57,7 @@ class _Lesson(NamedTuple):
 
 
 def calibrated(lake: Lake, learnt: Learnt, ending: Ending) -> Learnt:
-    """Only the part of the slide before any knock says anything of the beams and the friction."""
+    """Learn the beams and the friction from the part of a slide before any knock."""
     sightings = ending.rests[0].story.sightings
     if len(sightings) < _FEWEST_EDGES or ending.unexplained > 0.1:
         return learnt
@@ -142,7 +81,7 @@ def calibrated(lake: Lake, learnt: Learnt, ending: Ending) -> Learnt:
 
 
 def loosened(learnt: Learnt) -> Learnt:
-    """After something came out of the river and crossed the lake, but fitted no slide.
+    """Be less exacting, after something came out of the river and crossed, but fitted no slide.
 
     It may have been a hand. But a beam that is far out of place spoils every slide, and so could
     never be learnt, unless the table gets less exacting until one fits.
@@ -155,8 +94,7 @@ def loosened(learnt: Learnt) -> Learnt:
 
 
 def _widened(covariance: Matrix, by: Vector) -> tuple[tuple[float, ...], ...]:
-    (a, b, c), (d, e, f), (g, h, i) = covariance
-    return (a + by[0], b, c), (d, e + by[1], f), (g, h, i + by[2])
+    return tuple((*row[:i], row[i] + by[i], *row[i + 1 :]) for i, row in enumerate(covariance))
 
 
 def _lessons(sightings: Sequence[Sighting]) -> Iterator[_Lesson]:
@@ -218,3 +156,61 @@ def _grip(learnt: Learnt, lessons: Sequence[_Lesson]) -> tuple[float, ...]:
             before = lesson.sighting.trends[index]
         grip.append(clipped(0.997 * old + clipped(step * slope, 0.02), 0.4))
     return tuple(grip)
+
+
+def unwarped(lake: Lake, flaws: Sequence[BeamFlaw]) -> tuple[BeamFlaw, ...]:
+    """The flaws, less whatever a shift, turn or stretch of the whole lake would explain."""
+    effects, weights = _effects_and_weights(lake)
+    seen = [each for flaw in flaws for each in flaw.mean[:2]]
+    sizes = [dot(row, seen) for row in weights]
+    left = [each - dot(effect, sizes) for each, effect in zip(seen, effects, strict=True)]
+    return tuple(
+        BeamFlaw((left[2 * index], left[2 * index + 1], flaw.mean[2]), flaw.covariance)
+        for index, flaw in enumerate(flaws)
+    )
+
+
+def out_of_place(lake: Lake, flaws: Sequence[BeamFlaw]) -> int | None:
+    """The one beam that would explain the flaws if it had moved, where that is plain.
+
+    Taking out the warp spreads one beam's error over the others, the more so the fewer they are.
+    So each flaw is weighed against the share of its own error that it would have kept.
+    """
+    effects, weights = _effects_and_weights(lake)
+    marks = [0.0] * len(flaws)
+    for row, effect in enumerate(effects):
+        beam, part = divmod(row, 2)
+        kept = max(0.05, 1 - dot(effect, [each[row] for each in weights]))
+        mark = abs(flaws[beam].mean[part]) / _BUILDING_MM[part] / math.sqrt(kept)
+        marks[beam] = max(marks[beam], mark)
+    second, worst = sorted([0.0, 0.0, *marks])[-2:]
+    return marks.index(worst) if worst > max(_PLAINLY_OUT, 1.25 * second) else None
+
+
+def _shapes(at: complex) -> tuple[complex, ...]:
+    """How far each kind of warp moves a place."""
+    x, y = at.real / _UNIT_MM, at.imag / _UNIT_MM
+    return 1, x, y, 1j, 1j * x, 1j * y
+
+
+@lru_cache(maxsize=4)
+def _effects_and_weights(lake: Lake) -> tuple[Matrix, Matrix]:
+    """What each shape does to each beam, and the least-squares way back from beams to shapes."""
+    effects: list[Vector] = []
+    for beam in lake.beams:
+        start = complex(*beam.from_mm)
+        along = direction(complex(*beam.to_mm) - start)
+        foot = along * 1j * (start / along).imag
+        ahead, behind = (_shapes(foot + side * along * _UNIT_MM / 2) for side in (1, -1))
+        effects.append([(shape / along).imag for shape in _shapes(foot)])
+        effects.append([((b - a) / along).imag for a, b in zip(behind, ahead, strict=True)])
+    noises = [each**2 for each in _BUILDING_MM] * len(lake.beams)
+    count = range(len(_shapes(0)))
+    covariance: Matrix = [[_FREEDOM_MM**2 * (i == j) for j in count] for i in count]
+    for effect, noise in zip(effects, noises, strict=True):
+        leaning = [dot(row, effect) for row in covariance]
+        covariance = observe(leaning, covariance, leaning, 0, dot(leaning, effect) + noise)[1]
+    weights = [
+        [dot(row, e) / n for e, n in zip(effects, noises, strict=True)] for row in covariance
+    ]
+    return effects, weights

@@ -13,7 +13,7 @@ ROOT_TAU = math.sqrt(math.tau)
 
 def below(z: float) -> float:
     """The chance that a standard normal value is less than `z`."""
-    return 0.5 * math.erfc(-z * 0.7071067811865476)
+    return 0.5 * math.erfc(-z * math.sqrt(0.5))
 
 
 def density(z: float) -> float:

@@ -6,7 +6,15 @@ The disc goes straight and slows evenly. Spin and patchy cardboard are allowed f
 import math
 from typing import NamedTuple
 
-from firmware_host.sensing.lake.slide.gaussian import Matrix, Spot, Vector, below, density, dot
+from firmware_host.sensing.lake.slide.gaussian import (
+    Matrix,
+    Spot,
+    Vector,
+    below,
+    density,
+    dot,
+    observe,
+)
 
 FRICTION_WANDER = 1.5e-4
 """The variance that each millimetre adds to the friction, as a share of its square."""
@@ -181,8 +189,8 @@ class Motion(NamedTuple):
         for _ in range(3):
             glide = Glide(start, seconds)
             x, y, vx, vy, _ = glide.end
-            a, b, c, d, e = weights = glide.backwards((nx, ny, 0.0, 0.0, 0.0))
-            leaning = [a * p + b * q + c * r + d * s + e * t for p, q, r, s, t in self.covariance]
+            weights = glide.backwards((nx, ny, 0.0, 0.0, 0.0))
+            leaning = [dot(weights, row) for row in self.covariance]
             error = crossing.offset - nx * x - ny * y
             if start is not mean:
                 error += dot(weights, start) - dot(weights, mean)
@@ -209,22 +217,8 @@ class Motion(NamedTuple):
         leaning = [row[0] * nx + row[1] * ny for row in covariance]
         error = crossing.offset - nx * state[0] - ny * state[1]
         variance = leaning[0] * nx + leaning[1] * ny + fit.noise
-        after = _observed(state, covariance, leaning, error, variance)
+        after = observe(state, covariance, leaning, error, variance)
         return Motion(crossing.t, *after), Update(glide, leaning, error, variance)
-
-
-def _observed(
-    state: Vector, covariance: Matrix, leaning: Vector, error: float, variance: float
-) -> tuple[Vector, Matrix]:
-    """`gaussian.observe`, written out for five values because a flick needs it so often."""
-    a, b, c, d, e = gains = [each / variance for each in leaning]
-    return (
-        [value + gain * error for value, gain in zip(state, gains, strict=True)],
-        [
-            (x - k * a, y - k * b, vx - k * c, vy - k * d, friction - k * e)
-            for (x, y, vx, vy, friction), k in zip(covariance, leaning, strict=True)
-        ],
-    )
 
 
 def _rate(start: Vector, seconds: float, normal: complex) -> float:

@@ -1,13 +1,7 @@
-"""What lies ahead of a sliding turtle: the hollow's far rim, maybe a wall, and the last sensors.
+"""What a sliding turtle may meet, and what that may do to it.
 
-What an obstacle may do to the turtle, and how likely each thing is.
-
-The odds here are first guesses. Each table counts what really happens on it, in `Learnt.knocks`.
-
-A turtle that the sunken centre has caught, and that rattles about in it until it stops.
-
-No slide describes that. It is taken to wander at random, ever more slowly, so that it crosses each
-border in the hollow at a rate that follows from the border's length and the room behind it.
+Ahead of it lie the hollow's far rim, maybe a wall, and the last sensors. The odds here are first
+guesses. Each table counts what really happens on it, in `Learnt.knocks`.
 """
 
 import cmath
@@ -23,6 +17,39 @@ from firmware_host.sensing.lake.zones import direction
 _WALLS = (-0.6, 0.4, 1.4, 2.4)
 """Where a wall may stop the turtle's middle, in turtle radii beyond the shore. Most tables have
 none, but nobody has to say: each of these rings learns whether turtles bounce off it."""
+
+Kind = Literal["clean", "caught", "held", "slowed", "thrown", "bounced", "gone"]
+"""The rim stops a `caught` turtle, turns a `held` one back into the hollow, lets a `slowed` one go
+on, and sends a `thrown` one hopping out sideways. A `gone` one has passed the sensors."""
+
+_AT_THE_RIM: Mapping[int, Mapping[Kind, float]] = {
+    300: {"clean": 0.2, "caught": 0.45, "held": 0.2, "slowed": 0.14, "thrown": 0.01},
+    550: {"clean": 0.25, "caught": 0.2, "held": 0.2, "slowed": 0.34, "thrown": 0.01},
+    850: {"clean": 0.2, "caught": 0.2, "held": 0.25, "slowed": 0.31, "thrown": 0.04},
+    1150: {"clean": 0.15, "caught": 0.15, "held": 0.25, "slowed": 0.2, "thrown": 0.25},
+    1450: {"clean": 0.15, "caught": 0.06, "held": 0.09, "slowed": 0.15, "thrown": 0.55},
+    1800: {"clean": 0.15, "caught": 0.02, "held": 0.03, "slowed": 0.15, "thrown": 0.65},
+}
+"""By the speed in mm/s at which the turtle meets it."""
+_THROWS = {60: 0.08, 95: 0.2, 125: 0.25, 160: 0.12, -60: 0.03, -95: 0.12, -125: 0.14, -160: 0.06}
+"""Degrees by which a thrown turtle turns. Positive is towards the side where the middle was."""
+_AT_A_WALL: Mapping[Kind, float] = {"clean": 0.97, "bounced": 0.03}
+_AT_A_FENCE: Mapping[Kind, float] = {"clean": 0.997, "bounced": 0.003}
+_GUESS_WEIGHT = 5.0
+"""How many real knocks the first guesses are worth."""
+_BRUSHED = 0.1
+"""The chance that the rim slows a turtle that only overhangs the hollow."""
+_TAKEN: Mapping[Kind, float] = {"slowed": 0.3, "held": 1.3, "bounced": 1.55}
+"""How much of the speed towards it an obstacle takes. More than all of it is a rebound."""
+_SPREAD = 0.125
+"""How far the velocity after any knock may be from that, as a share of the speed before."""
+
+_CROSSINGS = 0.4
+"""Of a border that halves the hollow, about this many for each radius that it travels."""
+_STEADINESS = 2.0
+"""The shape of the gamma distribution of its speed: some turtles stop dead, and some spin on."""
+_SMALLEST_SHARE = 0.02
+_LEAST_S = 0.05
 
 
 class Obstacle(NamedTuple):
@@ -93,33 +120,6 @@ def _rim(layout: Layout, motion: Motion, heading: complex) -> Obstacle | None:
     return Obstacle("rim", "rim", length, normal, sunk, near - sunk)
 
 
-Kind = Literal["clean", "caught", "held", "slowed", "thrown", "bounced", "gone"]
-"""The rim stops a `caught` turtle, turns a `held` one back into the hollow, lets a `slowed` one go
-on, and sends a `thrown` one hopping out sideways. A `gone` one has passed the sensors."""
-
-_AT_THE_RIM: Mapping[int, Mapping[Kind, float]] = {
-    300: {"clean": 0.2, "caught": 0.45, "held": 0.2, "slowed": 0.14, "thrown": 0.01},
-    550: {"clean": 0.25, "caught": 0.2, "held": 0.2, "slowed": 0.34, "thrown": 0.01},
-    850: {"clean": 0.2, "caught": 0.2, "held": 0.25, "slowed": 0.31, "thrown": 0.04},
-    1150: {"clean": 0.15, "caught": 0.15, "held": 0.25, "slowed": 0.2, "thrown": 0.25},
-    1450: {"clean": 0.15, "caught": 0.06, "held": 0.09, "slowed": 0.15, "thrown": 0.55},
-    1800: {"clean": 0.15, "caught": 0.02, "held": 0.03, "slowed": 0.15, "thrown": 0.65},
-}
-"""By the speed in mm/s at which the turtle meets it."""
-_THROWS = {60: 0.08, 95: 0.2, 125: 0.25, 160: 0.12, -60: 0.03, -95: 0.12, -125: 0.14, -160: 0.06}
-"""Degrees by which a thrown turtle turns. Positive is towards the side where the middle was."""
-_AT_A_WALL: Mapping[Kind, float] = {"clean": 0.97, "bounced": 0.03}
-_AT_A_FENCE: Mapping[Kind, float] = {"clean": 0.997, "bounced": 0.003}
-_GUESS_WEIGHT = 5.0
-"""How many real knocks the first guesses are worth."""
-_BRUSHED = 0.1
-"""The chance that the rim slows a turtle that only overhangs the hollow."""
-_TAKEN: Mapping[Kind, float] = {"slowed": 0.3, "held": 1.3, "bounced": 1.55}
-"""How much of the speed towards it an obstacle takes. More than all of it is a rebound."""
-_SPREAD = 0.125
-"""How far the velocity after any knock may be from that, as a share of the speed before."""
-
-
 class Knock(NamedTuple):
     kind: Kind
     chance: float
@@ -174,16 +174,13 @@ def rebound(knock: Knock, motion: Motion, normal: complex, layout: Layout) -> Mo
     return motion.knocked(1 - _TAKEN[knock.kind] * towards.real * towards, _SPREAD, blur)
 
 
-_CROSSINGS = 0.4
-"""Of a border that halves the hollow, about this many for each radius that it travels."""
-_STEADINESS = 2.0
-"""The shape of the gamma distribution of its speed: some turtles stop dead, and some spin on."""
-_SMALLEST_SHARE = 0.02
-_LEAST_S = 0.05
-
-
 class Rattle(NamedTuple):
-    """Each `share` is the part of the hollow in which a turtle would block the same beams."""
+    """A turtle that the hollow has caught, and that rattles about in it until it stops.
+
+    No slide describes that. It is taken to wander at random, ever more slowly, so that it crosses
+    each border at a rate that follows from the border's length and the room behind it. Each `share`
+    is the part of the hollow in which a turtle would block the same beams.
+    """
 
     since: float
     seconds: float

@@ -1,7 +1,4 @@
-"""One flick, followed edge by edge through all the stories that still fit it.
-
-The stories with which a slide begins: something is coming out of the river's mouth.
-"""
+"""One flick, followed edge by edge through all the stories that still fit it."""
 
 import cmath
 import math
@@ -12,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from firmware_host.moves import ZONES, Zone
-from firmware_host.sensing.lake.slide.gaussian import below
+from firmware_host.sensing.lake.slide.gaussian import below, dot
 from firmware_host.sensing.lake.slide.layout import Layout
 from firmware_host.sensing.lake.slide.motion import Fit, Motion
 from firmware_host.sensing.lake.slide.story import Explanation, Rest, Story, Thing
@@ -21,82 +18,10 @@ _HEADINGS = {0.0: 0.8, 0.6: 0.1, -0.6: 0.1}
 _SPEEDS = {260.0: 0.2, 650.0: 0.4, 1400.0: 0.4}
 """A flick's, in radians and mm/s, with their chances. With their spreads they cover any flick."""
 
-
-class _Way(NamedTuple):
-    """How something may be moving, with the standard deviation of each part."""
-
-    thing: Thing
-    odds: float
-    speed: float
-    speed_spread: float
-    heading_spread: float
-    friction: float
-    friction_spread: float
-
-
 _ANYWHERE_MM = 50.0
 """How far along its way it may be, until its first edge says."""
 _IN_PLAY = 20.0
 """How much likelier a flick is while the table is being played, and not played with."""
-_RIVALS = (_Way("pushed", 0.03, 500, 400, 0.3, 0, 100), _Way("hand", 0.05, 500, 400, 0.3, 0, 200))
-
-
-def openings(layout: Layout, t: float, beam: int, ignored: int) -> Iterator[Story]:
-    """The ways in which this may be the first beam that a turtle breaks."""
-    shadow, mouth, learnt = layout.shadows[beam], layout.mouth, layout.learnt
-    lane = max(3.0, 0.7 * (layout.lake.ramp_width_mm / 2 - layout.turtle))
-    sides = _river_sides(layout, ignored, lane)
-    sides[beam] = side = 1 if shadow.distance(mouth) > 0 else -1
-    gap = abs(shadow.distance(mouth)) - shadow.half_width
-    crossing = shadow.crossing(t, side, -side)
-    friction = learnt.friction, learnt.friction * learnt.friction_spread
-    odds = _IN_PLAY if learnt.in_play else 1.0
-    flicks = [_Way("flicked", odds * p, v, 0.38 * v, 0.22, *friction) for v, p in _SPEEDS.items()]
-    for angle, angle_chance in _HEADINGS.items():
-        heading = cmath.rect(1, angle)
-        facing = -side * (heading / shadow.normal).real
-        if gap < 0 or facing < 0.05 or abs(at := mouth + heading * gap / facing) > layout.frame:
-            continue
-        others = zip(sides, layout.shadows, strict=True)
-        if sum(1 for s, other in others if s and s * other.distance(at) < -lane) > 1:
-            continue  # One of the beams on the way may be dead, but hardly two.
-        border = 1j * shadow.normal / (1j * shadow.normal / heading).imag
-        for way in flicks if angle else (*flicks, *_RIVALS):
-            velocity, turn = heading * way.speed, way.heading_spread
-            # Each is a separate doubt, as it affects the place, the velocity and the friction.
-            doubts = (
-                (border * lane, 0j, 0.0),
-                (border * gap / facing * turn, velocity * turn * 1j, 0.0),
-                (heading * _ANYWHERE_MM, 0j, 0.0),
-                (0j, heading * way.speed_spread, 0.0),
-                (0j, 0j, way.friction_spread),
-            )
-            terms = list(zip(*(_state(*doubt) for doubt in doubts), strict=True))
-            covariance = [
-                [a * p + b * q + c * r + d * s + e * t for p, q, r, s, t in terms]
-                for a, b, c, d, e in terms
-            ]
-            motion = Motion(t, _state(at, velocity, way.friction), covariance)
-            story = Story(angle_chance * way.odds, motion, tuple(sides), way.thing)
-            # A flick may come at any time, so its first edge is no evidence for or against it.
-            edge = Explanation(beam, side, -side, crossing, Fit(1.0, motion.state, shadow.blur**2))
-            yield story.through(layout, edge)
-
-
-def _river_sides(layout: Layout, ignored: int, lane: float) -> list[int | None]:
-    """Which side of each beam the river is on, where that is plain."""
-    # Outside the frame, a beam's line runs on where its light does not.
-    gate = complex(max(layout.mouth.real, layout.turtle - layout.frame))
-    distances = (shadow.distance(gate) for shadow in layout.shadows)
-    return [
-        None if ignored >> index & 1 or abs(away) < layout.turtle + lane else 1 if away > 0 else -1
-        for index, away in enumerate(distances)
-    ]
-
-
-def _state(at: complex, velocity: complex, friction: float) -> tuple[float, ...]:
-    return at.real, at.imag, velocity.real, velocity.imag, friction
-
 
 _ODDS = attrgetter("odds")
 _MOST_STORIES = 7
@@ -119,6 +44,21 @@ _TRAILING = 2.0
 _MOST_EDGES_A_BEAM = 8
 _PAUSE_S = 0.04
 """Edges that are closer than this leave no time for the turtle to stop and a hand to come."""
+
+
+class _Way(NamedTuple):
+    """How something may be moving, with the standard deviation of each part."""
+
+    thing: Thing
+    odds: float
+    speed: float
+    speed_spread: float
+    heading_spread: float
+    friction: float
+    friction_spread: float
+
+
+_RIVALS = (_Way("pushed", 0.03, 500, 400, 0.3, 0, 100), _Way("hand", 0.05, 500, 400, 0.3, 0, 200))
 
 
 class Ending(NamedTuple):
@@ -158,7 +98,10 @@ class Ending(NamedTuple):
 
 
 class Slide:
-    """All odds are against the edges being a hand's, which come at any time and in any order."""
+    """Weighs the stories of one flick, as its edges come.
+
+    All odds are against the edges being a hand's, which come at any time and in any order.
+    """
 
     def __init__(self, layout: Layout, t: float, beam: int, ignored: int) -> None:
         """`beam` is the first to be broken."""
@@ -172,7 +115,7 @@ class Slide:
         self._unexplained = 0.0
         self._snatched: list[Rest] = []
         self._ending: Ending | None = None
-        stories = (story.checked(layout) for story in openings(layout, t, beam, ignored))
+        stories = (story.checked(layout) for story in _openings(layout, t, beam, ignored))
         by_hand = 1 / len(layout.shadows)
         weighed = [replace(s, odds=s.odds / by_hand) for s in stories if s.odds > _HOPELESS]
         self._stories = sorted((s for s in weighed if s.flicked), key=_ODDS, reverse=True)
@@ -319,3 +262,57 @@ def _merged(stories: list[Story]) -> list[Story]:
         else:
             kept.append(story)
     return sorted(kept, key=_ODDS, reverse=True)
+
+
+def _openings(layout: Layout, t: float, beam: int, ignored: int) -> Iterator[Story]:
+    """The ways in which this may be the first beam that a turtle breaks."""
+    shadow, mouth, learnt = layout.shadows[beam], layout.mouth, layout.learnt
+    lane = max(3.0, 0.7 * (layout.lake.ramp_width_mm / 2 - layout.turtle))
+    sides = _river_sides(layout, ignored, lane)
+    sides[beam] = side = 1 if shadow.distance(mouth) > 0 else -1
+    gap = abs(shadow.distance(mouth)) - shadow.half_width
+    crossing = shadow.crossing(t, side, -side)
+    friction = learnt.friction, learnt.friction * learnt.friction_spread
+    odds = _IN_PLAY if learnt.in_play else 1.0
+    flicks = [_Way("flicked", odds * p, v, 0.38 * v, 0.22, *friction) for v, p in _SPEEDS.items()]
+    for angle, angle_chance in _HEADINGS.items():
+        heading = cmath.rect(1, angle)
+        facing = -side * (heading / shadow.normal).real
+        if gap < 0 or facing < 0.05 or abs(at := mouth + heading * gap / facing) > layout.frame:
+            continue
+        others = zip(sides, layout.shadows, strict=True)
+        if sum(1 for s, other in others if s and s * other.distance(at) < -lane) > 1:
+            continue  # One of the beams on the way may be dead, but hardly two.
+        border = 1j * shadow.normal / (1j * shadow.normal / heading).imag
+        for way in flicks if angle else (*flicks, *_RIVALS):
+            velocity, turn = heading * way.speed, way.heading_spread
+            # Each is a separate doubt, as it affects the place, the velocity and the friction.
+            doubts = (
+                (border * lane, 0j, 0.0),
+                (border * gap / facing * turn, velocity * turn * 1j, 0.0),
+                (heading * _ANYWHERE_MM, 0j, 0.0),
+                (0j, heading * way.speed_spread, 0.0),
+                (0j, 0j, way.friction_spread),
+            )
+            terms = list(zip(*(_state(*doubt) for doubt in doubts), strict=True))
+            covariance = [[dot(row, column) for column in terms] for row in terms]
+            motion = Motion(t, _state(at, velocity, way.friction), covariance)
+            story = Story(angle_chance * way.odds, motion, tuple(sides), way.thing)
+            # A flick may come at any time, so its first edge is no evidence for or against it.
+            edge = Explanation(beam, side, -side, crossing, Fit(1.0, motion.state, shadow.blur**2))
+            yield story.through(layout, edge)
+
+
+def _river_sides(layout: Layout, ignored: int, lane: float) -> list[int | None]:
+    """Which side of each beam the river is on, where that is plain."""
+    # Outside the frame, a beam's line runs on where its light does not.
+    gate = complex(max(layout.mouth.real, layout.turtle - layout.frame))
+    distances = (shadow.distance(gate) for shadow in layout.shadows)
+    return [
+        None if ignored >> index & 1 or abs(away) < layout.turtle + lane else 1 if away > 0 else -1
+        for index, away in enumerate(distances)
+    ]
+
+
+def _state(at: complex, velocity: complex, friction: float) -> tuple[float, ...]:
+    return at.real, at.imag, velocity.real, velocity.imag, friction
