@@ -1,18 +1,19 @@
 """Finds the games: the built-in ones, and those that installed packages offer.
 
-Nothing else imports a game. They are loaded by name, because the table file is read before the
-`Game` class is known to it. `firmware_host.games.catalogue` is the typed way to them.
+Nothing else imports a game. The table file needs the games, and is read before `Game` or the
+referee is known to it, so they are loaded by name, and so is the guard that admits an installed
+one. `firmware_host.games.catalogue` is the typed way to them.
 """
 
 import sys
 import traceback
-from contextlib import redirect_stdout
 from functools import cache
 from pathlib import PurePath
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 _BUILT_IN = ("firmware_host.games.turtle:TurtleSplash", "firmware_host.games.snails:VroomVroom")
+_LOADER = "firmware_host.referee.guard:load_installed"
 DEFAULT_GAME = "turtle"
 
 PLUGIN_ERRORS = (Exception, SystemExit)
@@ -57,18 +58,4 @@ def _is_a_games(module: str) -> bool:
 
 @cache
 def _load(search_path: tuple[str, ...]) -> Installed:
-    from importlib.metadata import entry_points
-
-    games, broken = dict(built_in()), {}
-    for point in sorted(entry_points(group="tableref.games"), key=lambda point: point.name):
-        try:
-            with redirect_stdout(sys.stderr):  # With --json, stdout holds only events.
-                game = point.load()
-            if not hasattr(game, "check_definition"):
-                raise TypeError(f"{point.value} is not a subclass of Game")
-            game.check_definition([other for other in games.values() if other is not game])
-        except PLUGIN_ERRORS as error:
-            broken[point.name] = describe(error)
-        else:
-            games[game.name] = game
-    return Installed(games, broken)
+    return Installed(*resolve_name(_LOADER)())

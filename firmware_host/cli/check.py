@@ -14,8 +14,8 @@ from firmware_host.daemon.start import RunOptions
 from firmware_host.errors import UserError
 from firmware_host.games import GameType, find_game
 from firmware_host.games.catalogue import BrokenGame, broken_games
+from firmware_host.games.controls import problems_in_play
 from firmware_host.lights.palette import COLOURS
-from firmware_host.setup.playable import problems_in_play
 from firmware_host.table import Table, TableFile, read_table_text
 from firmware_host.table.export import without_secrets
 from firmware_host.table.lake import Lake

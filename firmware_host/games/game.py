@@ -161,8 +161,11 @@ class Game(ABC, Generic[S]):
     It may be one of the table's own, if `section_type` extends that one's type and no other game
     has done so. Vroom Vroom adds its dice to `[race]` in this way.
     """
-    shared_sensors: ClassVar[Collection[str] | None] = None
-    """Which of "lake" and "shells" it hears, beyond the panel. By default it hears both."""
+    shared_sensors: ClassVar[Collection[str]] = ("lake", "shells")
+    """Which of the table's sensors it hears, beyond the panel.
+
+    A game that is played without flicks should leave out "lake", or the lake is taken to be blind.
+    """
     own_segments: ClassVar[Mapping[str, int]] = {}
     """Its own segments and their pixels, such as `{"balls": 9}`. The table file places them."""
     phrasebook: ClassVar[Phrasebook | None] = None
@@ -286,13 +289,6 @@ class Game(ABC, Generic[S]):
     def check_controls(cls, table: Table) -> Iterable[Problem]:
         """What a table with no page lacks to play it at `referee` level, for `tableref check`."""
         return ()
-
-    @classmethod
-    def check_definition(cls, others: Collection[type["Game[Any]"]] = ()) -> None:
-        """Raise TypeError if the class cannot be used beside these other games."""
-        from firmware_host.games.definition import check_definition
-
-        check_definition(cls, others)
 
 
 GameType = type[Game[Any]]

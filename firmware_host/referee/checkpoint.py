@@ -1,14 +1,11 @@
-"""What a referee can be started from, and what it hands over to be kept.
+"""What a referee starts from and hands over to be kept, and whether a stored game can go on.
 
 These types are stored in journals and recordings, so a field added later needs a default.
-
-Checks a stored game before it is resumed, and fits it to a table file that has since changed.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
@@ -17,8 +14,8 @@ from firmware_host.events import Announcement, Fault, Speech
 from firmware_host.games import GameType, NewGame, Setup, find_game
 from firmware_host.games.table_actions import Entrant
 from firmware_host.moves import Move
-from firmware_host.plugins import PLUGIN_ERRORS, built_in, describe
-from firmware_host.referee.guard import make_game, stored_state
+from firmware_host.plugins import built_in
+from firmware_host.referee.guard import why_not_resumable
 from firmware_host.sensing.lake.slide.learnt import Learnt
 from firmware_host.table import Table
 from firmware_host.table.schema import Volume
@@ -120,21 +117,13 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True):
 
 def why_unfit(saved: SavedGame, games: Collection[GameType] = ()) -> str | None:
     """Why play cannot go on from here, if it cannot."""
-    setup = saved.setup
     try:
-        kind = find_game(setup.game, games)
-        state = stored_state(kind, saved.state)
-        fits = (
-            len(set(setup.colours)) == len(setup.players) in kind.player_counts
-            and {state.player, setup.first} <= set(setup.seats)
-            and all(-1 <= angle <= 1 for angle in saved.angles.values())
-            and make_game(kind, setup).fits(state)
-        )
-    except (UserError, msgspec.ValidationError) as error:
+        kind = find_game(saved.setup.game, games)
+    except UserError as error:
         return str(error)
-    except PLUGIN_ERRORS as error:
-        return describe(error)
-    return None if fits else "it is out of range"
+    if not all(-1 <= angle <= 1 for angle in saved.angles.values()):
+        return "a shell's angle is out of range"
+    return why_not_resumable(kind, saved.setup, saved.state)
 
 
 def is_damaged(saved: SavedGame) -> bool:

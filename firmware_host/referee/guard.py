@@ -1,24 +1,35 @@
-"""Stands between the table and a game, so that a bug in the game costs only that game."""
+"""The boundary between the table and a game's code, so that a bug in a game costs only that game.
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar
+A game is loaded, set up, played and given its sensors through here, and each of its answers is
+checked against the `contract`. So the rest of the table trusts what it gets. Whatever else runs a
+game's code, as the simulator runs virtual pieces and players, does so inside `blamed` or
+`reported`.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout, suppress
+from copy import deepcopy
+from pkgutil import resolve_name
+from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
 
-from firmware_host.events import Event, Fault, Phrase, to_json
-from firmware_host.games import Game, GameType, Lamp, Outcome, Refusal, Scene, Setup
+from firmware_host.events import Event, Fault, Phrase
+from firmware_host.games import Game, GameType, Lamp, NewGame, Outcome, Refusal, Scene, Setup
 from firmware_host.games.catalogue import BrokenGame
 from firmware_host.games.game import refusal
 from firmware_host.games.scene import only
 from firmware_host.games.table_actions import action_type
 from firmware_host.language import PHRASES
-from firmware_host.moves import LAKE_MOVES, SHELL_MOVES, ZONES, Action, Flicked, Landed, Move, Zone
-from firmware_host.plugins import PLUGIN_ERRORS, describe
-from firmware_host.referee.answers import check_answer, check_phrase, check_scene, check_state
+from firmware_host.moves import LAKE_MOVES, SHELL_MOVES, ZONES, Action, Move, Zone
+from firmware_host.plugins import PLUGIN_ERRORS, built_in, describe
+from firmware_host.referee import contract
+from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
+from firmware_host.table import Table
+from firmware_host.table.game_sections import heading
 
-T = TypeVar("T")
 OnFault = Callable[[Fault], None]
 
 FAILED = "game_failed"
@@ -28,23 +39,92 @@ UNUSABLE = "game_unusable"
 
 GAME_FAILED = refusal(PHRASES, FAILED)
 
+_SOONEST_S = 0.001
+"""A sensor's timer fires no more often than this, so that it cannot hold the loop."""
+
+
+@contextmanager
+def blamed(game: str, part: str) -> Iterator[None]:
+    """Turn whatever goes wrong inside into a BrokenGame, which names this part of the game."""
+    try:
+        yield
+    except BrokenGame:
+        raise
+    except PLUGIN_ERRORS as error:
+        raise BrokenGame.in_method(game, part, error) from error
+
+
+@contextmanager
+def reported(game: str, part: str, on_fault: OnFault, kind: str = FAILED) -> Iterator[None]:
+    """Turn whatever goes wrong inside into a fault, and carry on after the block."""
+    try:
+        with blamed(game, part):
+            yield
+    except BrokenGame as broken:
+        on_fault(fault_of(broken, kind))
+
 
 def fault_of(broken: BrokenGame, kind: str = FAILED) -> Fault:
     return Fault(kind, broken.name, True, str(broken))
 
 
-def make_game(kind: GameType, setup: Setup) -> Game[Any]:
-    """Make a game from a setup that may have been stored. It raises whatever the game does."""
-    if kind.section_type and isinstance(setup.settings, dict):
-        setup = replace(
-            setup, settings=msgspec.convert(setup.settings, kind.section_type, str_keys=True)
-        )
-    return kind(setup)
+def load_installed() -> tuple[dict[str, GameType], dict[str, str]]:
+    """Every game that can be used, and why each other entry point cannot, for `plugins`."""
+    from importlib.metadata import entry_points
+
+    games, broken = dict(built_in()), {}
+    for point in sorted(entry_points(group="tableref.games"), key=lambda point: point.name):
+        try:
+            with redirect_stdout(sys.stderr):  # With --json, stdout holds only events.
+                game = point.load()
+            contract.check_definition(game, [each for each in games.values() if each is not game])
+            games[game.name] = game
+        except PLUGIN_ERRORS as error:
+            broken[point.name] = describe(error)
+    return games, broken
+
+
+def load_class(game: GameType, part: Literal["virtual_pieces", "simulated_players"]) -> Any:
+    """The class that a game names for the simulator, or None. Raises BrokenGame."""
+    with blamed(game.name, part):
+        return resolve_name(name) if (name := getattr(game, part)) else None
+
+
+def completed_setup(game: GameType, setup: Setup, table: Table, ask: NewGame) -> Setup:
+    """A new game's setup, with what the game itself adds. Raises BrokenGame."""
+    with blamed(game.name, "complete_setup"):
+        settled = game.complete_setup(setup, table, ask)
+        if (settled.game, settled.colours) != (setup.game, setup.colours):
+            raise ValueError("it may not change the game or the players' colours")
+        return settled
 
 
 def stored_state(kind: GameType, stored: object) -> Any:
     """A game's state, from what JSON made of it. Raises msgspec.ValidationError."""
     return msgspec.convert(stored, kind.state_type, str_keys=True)
+
+
+def why_not_resumable(kind: GameType, setup: Setup, stored: object) -> str | None:
+    """Why a game cannot go on from a stored setup and state, if it cannot."""
+    try:
+        state = stored_state(kind, stored)
+        fits = (
+            len(set(setup.colours)) == len(setup.players) in kind.player_counts
+            and {state.player, setup.first} <= set(setup.seats)
+            and _make(kind, setup).fits(state)
+        )
+    except msgspec.ValidationError as error:
+        return str(error)
+    except PLUGIN_ERRORS as error:
+        return describe(error)
+    return None if fits else "it is out of range"
+
+
+def _make(kind: GameType, setup: Setup) -> Game[Any]:
+    if kind.section_type and isinstance(setup.settings, dict):  # It has been stored.
+        settings = msgspec.convert(setup.settings, kind.section_type, str_keys=True)
+        setup = replace(setup, settings=settings)
+    return kind(setup)
 
 
 class GuardedGame:
@@ -62,17 +142,17 @@ class GuardedGame:
         self._on_fault, self._on_output_fault = on_fault, on_output_fault
         self._reported: set[str] = set()
         self._shown: tuple[object, Scene] = None, Scene()
-        try:
-            self._game = make_game(kind, setup)
+        self._unheard = (
+            *LAKE_MOVES * ("lake" not in kind.shared_sensors),
+            *SHELL_MOVES * ("shells" not in kind.shared_sensors),
+        )
+        with blamed(kind.name, "__init__"):
+            self._game = _make(kind, setup)
             self.setup: Setup = self._game.setup
             msgspec.json.decode(msgspec.json.encode(self.setup), type=Setup)  # As the journal will.
-        except PLUGIN_ERRORS as error:
-            raise self._broken("__init__", error) from error
-        wanted = ("lake", "shells") if kind.shared_sensors is None else kind.shared_sensors
-        self._unheard = (
-            *LAKE_MOVES * ("lake" not in wanted),
-            *SHELL_MOVES * ("shells" not in wanted),
-        )
+
+    def uses_lake(self, state: object = None) -> bool:
+        return "lake" in self.kind.shared_sensors
 
     def parse(self, message: object) -> Action:
         """Raises msgspec.ValidationError for what is no action of the table or of this game."""
@@ -85,115 +165,165 @@ class GuardedGame:
         return action
 
     def start(self) -> Outcome[Any]:
-        try:
+        with blamed(self.kind.name, "start"):
             outcome = self._game.start()
             if not isinstance(outcome, Outcome):
                 raise TypeError("it must return an Outcome")
-            check_answer(outcome, self.kind.state_type, self.setup)
-        except PLUGIN_ERRORS as error:
-            raise self._broken("start", error) from error
-        return outcome
+            contract.check_answer(outcome, self.kind.state_type, self.setup)
+            return outcome
 
     def play(
         self, state: Any, move: Move, auto_pass: bool = False
     ) -> Outcome[Any] | Refusal | None:
-        """With `auto_pass`, it plays as if it had been set up so."""
+        """Answer a move. With `auto_pass`, it plays as if it had been set up so."""
         if isinstance(move, self._unheard):
             return None
         try:
             game = self.kind(replace(self.setup, auto_pass=True)) if auto_pass else self._game
             if (answer := game.play(state, move)) is not None:
                 self._shown = None, self._shown[1]  # The state may have been changed in place.
-                check_answer(answer, self.kind.state_type, self.setup)
+                contract.check_answer(answer, self.kind.state_type, self.setup)
         except PLUGIN_ERRORS as error:
             self._fail("play", error, self._on_fault)
             return GAME_FAILED if isinstance(move, Action) else None
         return answer
 
-    def restore(self, earlier: Any, now: Any) -> Any:
-        def restore() -> Any:
-            state = self._game.restore(earlier, now)
-            check_state(state, self.kind.state_type, self.setup)
-            return state
+    def try_out(self, state: Any, move: Move) -> Outcome[Any] | Refusal | None:
+        """What `play` would answer. Nothing changes, and a failure is left for `play` to report."""
+        with suppress(*PLUGIN_ERRORS):
+            answer = _make(self.kind, self.setup).play(deepcopy(state), move)
+            contract.check_answer(answer, self.kind.state_type, self.setup)
+            return answer
+        return None
 
-        return self._ask("restore", restore, earlier, self._on_fault)
+    def restore(self, earlier: Any, now: Any) -> Any:
+        with self._asking("restore", self._on_fault):
+            state = self._game.restore(earlier, now)
+            contract.check_state(state, self.kind.state_type, self.setup)
+            return state
+        return earlier
 
     def landing(self, state: Any) -> Zone | None:
-        zone = self._ask("landing", lambda: self._game.landing(state), None, self._on_fault)
-        return zone if zone in ZONES else None
-
-    def uses_lake(self, state: Any) -> bool:
-        """A game that does not list its `shared_sensors` uses the lake if it answers a flick."""
-        if self.kind.shared_sensors is not None:
-            return "lake" in self.kind.shared_sensors
-        with suppress(*PLUGIN_ERRORS):
-            flick = (Flicked(), *(Landed(zone, sure=True) for zone in ZONES))
-            return any(self._game.play(state, move) is not None for move in flick)
-        return True
+        with self._asking("landing", self._on_fault):
+            return zone if (zone := self._game.landing(state)) in ZONES else None
+        return None
 
     def show(self, state: Any) -> Scene:
-        def show() -> Scene:
-            scene = self._game.show(state)
-            check_scene(scene)
-            return scene
-
         if state is not self._shown[0]:
-            scene = self._ask("show", show, None, self._on_output_fault)
-            self._shown = state, scene or self._whose_turn(state.player)
+            self._shown = state, self._scene(state)
         return self._shown[1]
 
     def phrase_for(self, state: Any, event: Event) -> Phrase | None:
-        def phrase_for() -> Phrase | None:
-            phrase = self._game.phrase_for(state, event)
-            check_phrase(phrase)
+        with self._asking("phrase_for", self._on_output_fault):
+            contract.check_phrase(phrase := self._game.phrase_for(state, event))
             return phrase
-
-        return self._ask("phrase_for", phrase_for, None, self._on_output_fault)
+        return None
 
     def phrases_ahead(self) -> list[str]:
-        def phrases_ahead() -> list[str]:
-            words = list(self._game.phrases_ahead())
-            for each in words:
-                check_phrase(Phrase(each))
+        with self._asking("phrases_ahead", self._on_output_fault):
+            contract.as_json(words := list(self._game.phrases_ahead()), list[str])
             return words
-
-        return self._ask("phrases_ahead", phrases_ahead, [], self._on_output_fault)
+        return []
 
     def scores(self, state: Any) -> list[int] | None:
-        scores: list[int] | None = self._data("score_list", list[int] | None, None, state)
+        scores: list[int] | None = None
+        with self._asking("score_list", self._on_output_fault):
+            scores = contract.as_json(self._game.score_list(state), list[int] | None)
         return scores
 
     def facts(self, state: Any) -> dict[str, Any]:
-        facts: dict[str, Any] = self._data("page_facts", dict[str, Any], {}, state)
+        facts: dict[str, Any] = {}
+        with self._asking("page_facts", self._on_output_fault):
+            facts = contract.as_json(self._game.page_facts(state), dict[str, Any])
         return facts
 
-    def _data(self, method: str, kind: Any, otherwise: Any, *arguments: Any) -> Any:
-        """What a method returns for an output, once it has been through JSON as this type."""
+    def _scene(self, state: Any) -> Scene:
+        """The game's own scene or, if that fails, one that shows whose turn it is."""
+        with self._asking("show", self._on_output_fault):
+            contract.check_scene(scene := self._game.show(state))
+            return scene
+        player = self.setup.player(state.player)
+        lamp = Lamp(player.colour)
+        caption = PHRASES("caption.turn", name=player.called)
+        return Scene(caption, ring=(lamp,), players=only(state.player, 4, lamp))
 
-        def ask() -> Any:
-            answer = getattr(self._game, method)(*arguments)
-            return msgspec.json.decode(to_json(answer), type=kind)
-
-        return self._ask(method, ask, otherwise, self._on_output_fault)
-
-    def _ask(self, method: str, ask: Callable[[], T], otherwise: T, report: OnFault) -> T:
+    @contextmanager
+    def _asking(self, method: str, report: OnFault) -> Iterator[None]:
         try:
-            return ask()
+            yield
         except PLUGIN_ERRORS as error:
             self._fail(method, error, report)
-            return otherwise
 
     def _fail(self, method: str, error: BaseException, report: OnFault) -> None:
         """Report only a method's first failure, or a rolling shell could flood the journal."""
         if method not in self._reported:
             self._reported.add(method)
-            report(fault_of(self._broken(method, error)))
+            report(fault_of(BrokenGame.in_method(self.kind.name, method, error)))
 
-    def _broken(self, method: str, error: BaseException) -> BrokenGame:
-        return BrokenGame.in_method(self.kind.name, method, error)
 
-    def _whose_turn(self, seat: int) -> Scene:
-        player = self.setup.player(seat)
-        lamp = Lamp(player.colour)
-        caption = PHRASES("caption.turn", name=player.called)
-        return Scene(caption, ring=(lamp,), players=only(seat, 4, lamp))
+class OwnMove(Move, frozen=True):
+    """A move from one game's own sensor, which no other game hears."""
+
+    game: str
+    move: Move
+
+
+def own_sensors(table: Table, on_fault: OnFault) -> Iterator[Sensor]:
+    """The sensors of every game that has a section in the table file."""
+    for game in table.games:
+        with reported(game.name, "own_sensors", on_fault, UNUSABLE):
+            yield from _sensors_of(game, table)
+
+
+def _sensors_of(game: GameType, table: Table) -> list[Sensor]:
+    sensors: list[Sensor] = [
+        _GuardedSensor(game.name, sensor) for sensor in game.own_sensors(table)
+    ]
+    free = {str(pin) for at, pin in table.game_pins if at[0] == heading(game)} if sensors else set()
+    for pin in (pin for sensor in sensors for pin in sensor.pins):
+        if pin not in free:
+            raise ValueError(f"{pin} is not a `Pin` of its section, or two sensors share it")
+        free.remove(pin)
+    return sensors
+
+
+class _GuardedSensor(Sensor):
+    """Runs a sensor that a game has brought, until its first mistake."""
+
+    def __init__(self, game: str, sensor: Sensor) -> None:
+        super().__init__(tuple(sensor.pins))
+        self._game = game
+        self._sensor = sensor
+        self._failed = False
+
+    def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
+        return self._run("sync", lambda: self._sensor.sync(t, active), t)
+
+    def edge(self, t: float, pin: str, active: bool) -> Signals:
+        return self._run("edge", lambda: self._sensor.edge(t, pin, active), t)
+
+    def expire(self, t: float) -> Signals:
+        return self._run("expire", lambda: self._sensor.expire(t), t)
+
+    def interrupt(self) -> Signals:
+        return self._run("interrupt", self._sensor.interrupt, NEVER)
+
+    def _run(self, method: str, call: Callable[[], Signals], t: float) -> Signals:
+        if self._failed:
+            return ()
+        try:
+            signals = [self._checked(signal) for signal in call()]
+            if method == "expire" and not self._sensor.deadline > t:
+                raise ValueError("it must move `deadline` on, or set it to NEVER")
+            self.deadline = max(t + _SOONEST_S, self._sensor.deadline)
+        except PLUGIN_ERRORS as error:
+            self._failed, self.deadline = True, NEVER
+            where = f"{type(self._sensor).__name__}.{method}"
+            return (fault_of(BrokenGame.in_method(self._game, where, error), UNUSABLE),)
+        return signals
+
+    def _checked(self, signal: Signal) -> Signal:
+        stored = msgspec.json.encode(signal)
+        if isinstance(signal, Move):
+            return OwnMove(self._game, signal)
+        return msgspec.json.decode(stored, type=Fault)

@@ -1,8 +1,6 @@
 """What a kiosk lets its visitors do, and what it does for those who never pass."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from copy import deepcopy
 from typing import Any
 
 from msgspec.structs import astuple, replace
@@ -18,9 +16,8 @@ from firmware_host.games.table_actions import (
     entrants,
 )
 from firmware_host.moves import Action, Flicked, Landed, Move, Pressed, Zone
-from firmware_host.plugins import PLUGIN_ERRORS
 from firmware_host.referee.checkpoint import SavedGame, Step
-from firmware_host.referee.guard import make_game, stored_state
+from firmware_host.referee.guard import stored_state
 from firmware_host.referee.snapshot import Snapshot
 from firmware_host.sensing.lake.judge import Judge
 from firmware_host.table import Table
@@ -133,8 +130,6 @@ def _why_not_on_offer(table: Table, ask: NewGame, seated: Iterable[str | None]) 
 def _would_be_quoted(now: Snapshot, action: Action) -> bool:
     """Whether the game's refusal would repeat a visitor's own words, and so put them on record."""
     on_boards = [each for player in now.setup.players for row in player.board or () for each in row]
-    with suppress(*PLUGIN_ERRORS):  # The referee names a game that fails.
-        answer = make_game(now.game.kind, now.setup).play(deepcopy(now.state), action)
-        about = answer.about if isinstance(answer, Refusal) else ()
-        return any(word in astuple(action) and word not in on_boards for word in about)
-    return False
+    answer = now.game.try_out(now.state, action)
+    about = answer.about if isinstance(answer, Refusal) else ()
+    return any(word in astuple(action) and word not in on_boards for word in about)

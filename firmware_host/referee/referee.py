@@ -44,10 +44,9 @@ from firmware_host.referee.checkpoint import Change, Checkpoint
 from firmware_host.referee.display import Display
 from firmware_host.referee.faults import Faults
 from firmware_host.referee.few_buttons import OneSwitch, Picker
-from firmware_host.referee.guard import GuardedGame, OnFault
+from firmware_host.referee.guard import GuardedGame, OnFault, OwnMove, own_sensors
 from firmware_host.referee.match import Match
 from firmware_host.referee.menu import Leave, Menu
-from firmware_host.referee.own_sensors import OwnMove, own_sensors
 from firmware_host.referee.snapshot import Snapshot
 from firmware_host.referee.starter import Starter
 from firmware_host.sensing.panel.buttons import STUCK, ChordHeld
@@ -400,7 +399,7 @@ class Referee:
         self._display.clear_refusal()
 
     def _end_turn(self) -> None:
-        flicking = self._match.game.uses_lake(self._match.state)
+        flicking = self._match.game.uses_lake()
         flagged, self._flagged = self._flagged, False
         self._handle(self._senses.turn_ended(self.now, flicking, flagged))
 

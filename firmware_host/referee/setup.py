@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Final
 
 from firmware_host.games import GameType, NewGame, Player, Refusal, Setup
-from firmware_host.games.catalogue import BrokenGame, players_in_words
+from firmware_host.games.catalogue import players_in_words
 from firmware_host.games.game import refusal
 from firmware_host.games.table_actions import Entrant
 from firmware_host.language import PHRASES
-from firmware_host.plugins import PLUGIN_ERRORS, built_in
+from firmware_host.plugins import built_in
+from firmware_host.referee.guard import completed_setup
 from firmware_host.table import Table
 from firmware_host.table.game_sections import heading
 
@@ -37,13 +38,7 @@ def set_up(table: Table, game: GameType, ask: NewGame, seed: int) -> Setup | Ref
     # Any game's setup has the table's boards and dice, which the built-in games look after.
     for other in built_in().values():
         setup = setup if other is game else other.complete_setup(setup, table, ask)
-    try:
-        settled = game.complete_setup(setup, table, ask)
-        if (settled.game, settled.colours) != (setup.game, setup.colours):
-            raise ValueError("it may not change the game or the players' colours")
-    except PLUGIN_ERRORS as error:
-        raise BrokenGame.in_method(game.name, "complete_setup", error) from error
-    return settled
+    return completed_setup(game, setup, table, ask)
 
 
 def same_again(setup: Setup) -> NewGame:

@@ -1,13 +1,14 @@
-"""Adds the games' sections to the table file's schema."""
+"""Adds the games' sections to the table file's schema, and asks the games about the file."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import msgspec
 
-from firmware_host.table.problems import Problem
+from firmware_host.plugins import PLUGIN_ERRORS, describe
+from firmware_host.table.problems import Caution, Problem
 from firmware_host.table.schema import Table
 from firmware_host.table.section import Section, fields_of
 
@@ -35,6 +36,23 @@ def heading(game: GameOnTable) -> str:
 def attribute(game: GameOnTable) -> str:
     """The name of a game's section on a `Table`."""
     return re.sub(r"\W|^(?=\d)", "_", heading(game))
+
+
+def problems_from(
+    game: GameOnTable, check: Literal["check_table", "check_controls"], table: Table
+) -> list[Problem]:
+    """What one of a game's checks finds wrong. If the check itself fails, that is a `Caution`.
+
+    The file is read before there is a referee, so this stands in for the referee's guard.
+    """
+    try:
+        problems = list(getattr(game, check)(table))
+        if not all(isinstance(problem, Problem) for problem in problems):
+            raise TypeError("it may give only a Problem or a Caution")
+    except PLUGIN_ERRORS as error:
+        cause = f"the game {game.name} failed in `{check}` ({describe(error)})"
+        return [Caution((heading(game),), cause, "Upgrade it, or tell its author.")]
+    return problems
 
 
 def default_section(kind: type[Section]) -> Section | None:

@@ -1,12 +1,11 @@
 """Whether a game can be won without the page, and a kiosk's games played at its level."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 
 from msgspec.structs import replace
 
 from firmware_host import plugins
-from firmware_host.table.game_sections import GameOnTable, default_section, heading
+from firmware_host.table.game_sections import GameOnTable, default_section, heading, problems_from
 from firmware_host.table.problems import Caution, NotInstalled, Problem, choose_from
 from firmware_host.table.schema import Play, Table
 from firmware_host.table.section import fields_of
@@ -20,11 +19,9 @@ def why_nobody_wins(table: Table, game: GameOnTable, players: int) -> str | None
     A game that fails to answer gets the benefit of the doubt.
     """
     play = replace(table.play, game=game.name, level="referee", players=players)
-    with suppress(*plugins.PLUGIN_ERRORS):
-        for problem in game.check_controls(replace(table, play=play, web=Web(enabled=False))):
-            if not isinstance(problem, Caution):
-                return problem.cause
-    return None
+    alone = replace(table, play=play, web=Web(enabled=False))
+    problems = problems_from(game, "check_controls", alone)
+    return next((each.cause for each in problems if not isinstance(each, Caution)), None)
 
 
 def kiosk_problems(table: Table, games: Collection[GameOnTable]) -> Iterator[Problem]:

@@ -15,6 +15,7 @@ from firmware_host.journal.folder import journal_path
 from firmware_host.language import ENGLISH, worded
 from firmware_host.lights.palette import COLOURS, DARK, Frame, Rgb
 from firmware_host.moves import Button, Zone
+from firmware_host.referee.contract import check_definition
 from firmware_host.sim.script import Script
 from firmware_host.sim.world import open_world
 from firmware_host.table import Table, load_table
@@ -69,7 +70,7 @@ class SimTable:
     ) -> None:
         games = tuple(games)
         for each in games:
-            each.check_definition()
+            check_definition(each)
         if not isinstance(table, Table):
             table = load_table(Path(table) if table else None, games)
         self.table = table

@@ -13,6 +13,7 @@ class Tally(GameState, frozen=True, kw_only=True):
 class Counter(Game):
     title = "Toy"
     state_type = Tally
+    shared_sensors = ()
 
     def start(self):
         state = self.state_type(player=1, goals=(0,) * len(self.setup.players))

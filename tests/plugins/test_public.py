@@ -52,6 +52,6 @@ def test_a_games_scripts_import_only_the_kit(home):
 
 
 def test_the_guide_names_every_part_of_a_game():
-    parts = {*Game.__annotations__, *vars(Game)} - {"check_definition"}
+    parts = {*Game.__annotations__, *vars(Game)}
     named = set(re.findall(r"`(\w+)", (DOCS / "new-game.md").read_text()))
     assert {part for part in parts if not part.startswith("_")} - named == set()
