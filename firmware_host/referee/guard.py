@@ -226,16 +226,15 @@ class GuardedGame:
         return []
 
     def scores(self, state: Any) -> list[int] | None:
-        scores: list[int] | None = None
         with self._asking("score_list", self._on_output_fault):
             scores = contract.as_json(self._game.score_list(state), list[int] | None)
-        return scores
+            return None if scores is None else list(scores)
+        return None
 
     def facts(self, state: Any) -> dict[str, Any]:
-        facts: dict[str, Any] = {}
         with self._asking("page_facts", self._on_output_fault):
-            facts = contract.as_json(self._game.page_facts(state), dict[str, Any])
-        return facts
+            return dict(contract.as_json(self._game.page_facts(state), dict[str, Any]))
+        return {}
 
     def _scene(self, state: Any) -> Scene:
         """The game's own scene or, if that fails, one that shows whose turn it is."""

@@ -41,6 +41,7 @@ def plays_on(table):
         ({"body": "title = None"}, "`title` must be text"),
         ({"body": "state_type = dict"}, "must extend GameState"),
         ({"body": "player_counts = (5,)"}, "from 1 to 4"),
+        ({"body": "shared_sensors = None"}, 'may hold only "lake" and "shells"'),
         ({"body": "own_segments = {'ring': 3}"}, "`ring` needs a name of its own"),
         ({"body": "own_segments = 8"}, "`own_segments` must be a dict of int"),
         (
@@ -264,6 +265,14 @@ def test_a_check_of_the_file_that_fails_is_only_a_warning(install, table_file):
     install(before=GATE, body=f"{WITH_GATE}\ncheck_table = classmethod(lambda cls, table: None)")
     file = TableFile(table_file(SECTION).read_text(), "table.toml")
     assert any("the game toy failed in `check_table`" in each for each in file.warnings)
+
+
+def test_so_is_a_check_of_the_controls_that_fails(install, table_file):
+    install(body="check_controls = classmethod(lambda cls, table: 1 / 0)")
+    path = table_file('[play]\ngame = "toy"\nlevel = "referee"\n[web]\nenabled = false')
+    checked = tableref("check", path)
+    assert checked.returncode == 0
+    assert "the game toy failed in `check_controls` (ZeroDivisionError" in checked.stdout
 
 
 def test_autoplay_stops_when_its_games_sensor_has_failed(install, table_file):
