@@ -1,28 +1,30 @@
-"""The turtle, sliding with friction down the river and across the beams, and the hands near it."""
+"""The simulated table's turtle and the hands near it, which break the lake's beams."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from random import Random
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from firmware_host.moves import Zone
-from firmware_host.sensing.lake.zones import zone_at
-from firmware_host.sim.lake_sensors import BreakBeam, sensors_of
-from firmware_host.sim.river import River, run_kept, well_inside_edge
+from firmware_host.sim.lake_sensors import LakeSensor, sensors_of
+from firmware_host.sim.physics import centre_gap, follow, shore_gap, true_zone
+from firmware_host.sim.river import River
 from firmware_host.sim.script import Script
 from firmware_host.sim.wiring import Wiring
 from firmware_host.table import Table
-from firmware_host.table.lake import Beam, Point
+from firmware_host.table.lake import Point
 
 FRICTION_MM_S2 = 1700
 """A slippery table's, so that there is time to watch."""
 _UNEVEN = 0.1
 """How far one flick's friction may be from the table's."""
-HAND_MM = 35
+_HAND_MM = 35
+_GRID_MM = 5
+_ASIDE = 0.1
+"""The room that a place gives up for each millimetre that it lies off the river's line."""
 
 
 class Glide(Struct, frozen=True):
@@ -33,6 +35,8 @@ class Glide(Struct, frozen=True):
 
 
 class Lake:
+    """The river and the lake, with sensors that are exactly where they should be."""
+
     def __init__(self, table: Table, wiring: Wiring, random: Random) -> None:
         lake = self._lake = table.lake
         self._wiring = wiring
@@ -50,11 +54,11 @@ class Lake:
         self._sensors = list(self._in_the_lake)
         if lake.river:
             line = self.start[0] + self._radius + 10
-            self._sensors.append(BreakBeam(Beam(lake.river, (line, -40), (line, 40))))
+            self._sensors.append(LakeSensor(lake.river, line - 40j, line + 40j))
 
     @property
     def zone(self) -> Zone | None:
-        return zone_at(self._lake, self.turtle) if self.turtle else None
+        return true_zone(self._lake, complex(*self.turtle)) if self.turtle else None
 
     def well_inside(self, zone: Zone) -> Point:
         """A place in this zone, which is on one of the zone's own sensors if it has any.
@@ -67,7 +71,7 @@ class Lake:
         if zone == "centre":
             return self._lake.centre_at_mm
         if zone == "edge":
-            return self._edge.real, self._edge.imag
+            return self._well_inside_edge
         if self._lake.river:
             return self.start[0] + 70, 0
         return self._lake.radius_mm + 3 * self._radius, 0
@@ -84,14 +88,14 @@ class Lake:
         friction = friction or self.friction * self._random.uniform(1 - _UNEVEN, 1 + _UNEVEN)
         self.turtle = None
         self._cover((path[0], self._radius))
-        left = _seconds_left(path, friction, 0)
-        self.glide = Glide(path, left)
-        for along, pin, blocked in sorted(self._crossings(path)):
-            then = _seconds_left(path, friction, along)
-            yield left - then
-            left = then
+        slide, now = follow(path, friction), 0.0
+        self.glide = Glide(path, slide.path[-1].t)
+        edges = (edge for each in self._sensors for edge in each.watch(slide, self._radius))
+        for t, pin, blocked in sorted(edges):
+            yield t - now
+            now = t
             self._wiring.set(pin, blocked)
-        yield left
+        yield max(0.0, slide.path[-1].t - now)
         self.turtle = path[-1]
         self._cover((self.turtle, self._radius))
 
@@ -110,7 +114,7 @@ class Lake:
             angle = self._random.uniform(-2, 2)
             for away in range(120, -1, -30):
                 hand = (rest[0] + away * math.cos(angle), rest[1] + away * math.sin(angle))
-                self._cover((rest, self._radius), (hand, HAND_MM), river=False)
+                self._cover((rest, self._radius), (hand, _HAND_MM), river=False)
                 yield 0.07
             yield self._random.uniform(0.1, 0.7)
         self.clear()
@@ -123,7 +127,7 @@ class Lake:
 
     def hand_in_lake(self, at: Point, seconds: float = 0.7) -> Script:
         resting = [(self.turtle, self._radius)] if self.turtle else []
-        self._cover((at, HAND_MM), *resting, river=False)
+        self._cover((at, _HAND_MM), *resting, river=False)
         yield seconds
         self._cover(*resting)
 
@@ -132,41 +136,19 @@ class Lake:
         self._cover()
 
     @cached_property
-    def _edge(self) -> complex:
-        return well_inside_edge(self._lake)
+    def _well_inside_edge(self) -> Point:
+        """Where a turtle is furthest from both a centre and a miss. The far side wins a tie."""
+        lake = self._lake
+
+        def room(place: Point) -> float:
+            at = complex(*place)
+            return min(centre_gap(lake, at), -shore_gap(lake, at)) - _ASIDE * abs(at.imag)
+
+        steps = math.ceil((lake.radius_mm + self._radius) / _GRID_MM)
+        grid = [_GRID_MM * step for step in range(steps, -steps - 1, -1)]
+        return max(((x, y) for x in grid for y in grid), key=room)
 
     def _cover(self, *discs: tuple[Point, float], river: bool = True) -> None:
         for sensor in self._sensors if river else self._in_the_lake:
-            self._wiring.set(sensor.pin, any(sensor.sees(at, radius) for at, radius in discs))
-
-    def _crossings(self, path: Sequence[Point]) -> Iterator[tuple[float, str, bool]]:
-        """How far along the path each sensor is entered and left."""
-        for sensor in self._sensors:
-            gone, inside = 0.0, sensor.sees(path[0], self._radius)
-            for start, end in pairwise(path):
-                enter, leave = sensor.seen_part(self._radius, start, end)
-                leg = math.dist(start, end)
-                if inside and not enter <= 0 < leave:
-                    inside = False
-                    yield gone, sensor.pin, False
-                if enter < leave:
-                    if not inside:
-                        yield gone + enter * leg, sensor.pin, True
-                    if not (inside := leave >= 1):
-                        yield gone + leave * leg, sensor.pin, False
-                gone += leg
-
-
-def _seconds_left(path: Sequence[Point], friction: float, along: float) -> float:
-    """How much longer a turtle slides, once it is this far along. It works back from the stop."""
-    legs = [complex(*end) - complex(*start) for start, end in pairwise(path) if start != end]
-    to_go = sum(map(abs, legs)) - along
-    seconds, speed, after = 0.0, 0.0, None
-    for leg in reversed(legs):
-        if to_go <= 0:
-            break
-        slowest = speed / math.sqrt(run_kept(leg, after)) if after else 0
-        speed = math.sqrt(slowest**2 + 2 * friction * min(abs(leg), to_go))
-        seconds += (speed - slowest) / friction
-        to_go, after = to_go - abs(leg), leg
-    return seconds
+            seen = any(sensor.gap(complex(*at), radius) < 0 for at, radius in discs)
+            self._wiring.set(sensor.pin, seen)

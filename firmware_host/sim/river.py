@@ -1,39 +1,10 @@
-"""Where a flicked turtle goes: down the river, off its barriers, and over the lake.
-
-The lake's shape, as the simulated world has it. Each point is x + yj, in millimetres.
-"""
+"""Where an aimed turtle goes: down the river, off its barriers, and over a flat lake."""
 
 import math
 from random import Random
 
-from firmware_host.sensing.lake.zones import nearest_on
+from firmware_host.sim.physics import ashore, run_kept
 from firmware_host.table.lake import Lake, Point
-
-_GRID_MM = 5
-_ASIDE = 0.1
-"""The room that a place gives up for each millimetre that it lies off the river's line."""
-
-
-def ashore(lake: Lake, at: complex) -> float:
-    """How far a point is from the water. In the water, it is negative."""
-    if not lake.outline_mm:
-        return abs(at) - lake.lake_diameter_mm / 2
-    distance = min(abs(at - nearest_on(a, b, at)) for a, b in lake.shore)
-    return -distance if lake.outline_holds(at) else distance
-
-
-def well_inside_edge(lake: Lake) -> complex:
-    """Where a turtle is furthest from both a centre and a miss. The far side wins a tie."""
-    turtle, middle = lake.turtle_diameter_mm / 2, complex(*lake.centre_at_mm)
-
-    def room(at: complex) -> float:
-        from_centre = abs(at - middle) - lake.centre_diameter_mm / 2 - turtle
-        return min(from_centre, turtle - ashore(lake, at)) - _ASIDE * abs(at.imag)
-
-    steps = math.ceil((lake.radius_mm + turtle) / _GRID_MM)
-    grid = [_GRID_MM * step for step in range(steps, -steps - 1, -1)]
-    return max((complex(x, y) for x in grid for y in grid), key=room)
-
 
 RIVER_MM = 190
 """From where the turtle starts, to the shore."""
@@ -41,17 +12,6 @@ WIDEST = 0.6
 """The furthest from straight that a flick can be aimed, in radians."""
 
 _STEP_MM = 1.0
-_HEAD_ON = 0.6
-"""The share of its run that a turtle keeps when it hits a barrier squarely."""
-
-
-def run_kept(before: complex, after: complex) -> float:
-    """The share of its run, and so of its speed squared, that a turtle keeps through a bounce.
-
-    `before` and `after` are its directions. A glancing blow costs less than a square one.
-    """
-    squareness = abs(after / abs(after) - before / abs(before)) / 2
-    return 1 - (1 - _HEAD_ON) * squareness**2
 
 
 class River:

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from firmware_host.sensing.lake.geometry import distance_to_beam
 from firmware_host.sensing.lake.slide.learnt import recall
+from firmware_host.sim.lake_sensors import AsBuilt
+from firmware_host.sim.physics import Surface, flick
 from firmware_host.web.sensor_view import inputs_view
-from firmware_host.workshop.lake.flicks import Surface, flick
-from firmware_host.workshop.lake.trial import AsBuilt
 from tests.support import CARDBOARD, tableref
 
 NEAR_THE_CENTRE = (50, 0)

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from firmware_host.sim.lake import Lake
-from firmware_host.sim.river import ashore
+from firmware_host.sim.physics import ashore
 from firmware_host.table import lake as section
 from firmware_host.table import load_table
 from tests.support import TABLE

@@ -8,14 +8,13 @@ from random import Random
 from msgspec.structs import replace
 
 from firmware_host.moves import Landed
-from firmware_host.sim.lake_sensors import SPOT_MM, zone_beams, zone_spots
+from firmware_host.sim.lake_sensors import AsBuilt
+from firmware_host.sim.physics import Surface, flick, true_zone
 from firmware_host.table import load_table
-from firmware_host.table.lake import Beam, Zones
+from firmware_host.table.lake import Zones
 from firmware_host.table.schema import Lights
 from firmware_host.testing.table import SimTable
-from firmware_host.workshop.lake.flicks import Surface, flick
-from firmware_host.workshop.lake.trial import FLICKS_PER_TABLE, AsBuilt, Outcome, Score
-from firmware_host.workshop.lake.zones import true_zone
+from firmware_host.workshop.lake.trial import FLICKS_PER_TABLE, Outcome, Score
 from tests.support import ROOT
 
 TABLES = 40
@@ -27,14 +26,6 @@ def table_with(kind, centre, edge):
     zones = Zones(tuple(PINS[:centre]), tuple(PINS[centre : centre + edge]))
     lake = replace(table.lake, beams=(), zones=zones, zone_sensors=kind)
     return replace(table, lake=lake, lights=Lights(driver="none"))
-
-
-def as_built(lake, chance):
-    """A reflective sensor sees what a beam of no length would see of a slightly smaller turtle."""
-    spots = [Beam(pin, at, at) for pin, at in zone_spots(lake).items()]
-    turtle = lake.turtle_diameter_mm - 2 * SPOT_MM * bool(spots)
-    beams = (*lake.beams, *zone_beams(lake), *spots)
-    return AsBuilt(replace(lake, beams=beams, turtle_diameter_mm=turtle), 1.0, chance)
 
 
 def happen(table, edges, until):
@@ -50,7 +41,7 @@ def happen(table, edges, until):
 def outcomes_on(table, seed, flicks=FLICKS_PER_TABLE, nudge_mm=0):
     """Each flick of one table's games, with the call that stood when its player passed."""
     lake, play, building = table.table.lake, Random(f"play {seed}"), Random(f"building {seed}")
-    surface, built = Surface.random(lake, play), as_built(lake, building)
+    surface, built = Surface.random(lake, play), AsBuilt(lake, 1.0, building)
     built.nudge_lake(nudge_mm)
     for number in range(flicks):
         slide = flick(lake, surface, play, hard := number % 2 == 1)

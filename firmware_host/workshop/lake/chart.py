@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from firmware_host.sim.physics import middle
 from firmware_host.table.lake import Lake
 from firmware_host.workshop.lake.holders import Footprint, ramp, reach
 from firmware_host.workshop.lake.survey import title
 from firmware_host.workshop.lake.trial import Outcome
-from firmware_host.workshop.lake.zones import middle
 from firmware_host.workshop.svg import INK, page, room_for, text
 
 _RADIUS = 320

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware_host.table.lake import Lake, Point
-from firmware_host.workshop.lake.holders import BORE_MM, RANGE_MM, Footprint, ramp
-from firmware_host.workshop.lake.zones import apron_radius
+from firmware_host.workshop.lake.holders import BORE_MM, RANGE_MM, Footprint, apron_radius, ramp
 
 _ANGLES = 240
 _OFFSETS = 100

@@ -17,16 +17,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firmware_host.table.lake import Lake
-from firmware_host.workshop.lake.chords import Chord, Chords
-from firmware_host.workshop.lake.flicks import Slide, Surface, flick
-from firmware_host.workshop.lake.zones import (
+from firmware_host.sim.physics import (
+    Slide,
+    Surface,
     centre_gap,
+    flick,
     hollow_places,
     hollow_radius,
     middle,
     shore_gap,
 )
+from firmware_host.table.lake import Lake
+from firmware_host.workshop.lake.chords import Chord, Chords
 
 Array = NDArray[Any]
 

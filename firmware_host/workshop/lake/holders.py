@@ -144,6 +144,11 @@ def ramp(lake: Lake) -> Box:
     return Box(complex(centre), complex(1), _RAMP_LENGTH_MM, lake.ramp_width_mm)
 
 
+def apron_radius(lake: Lake) -> float:
+    """One turtle beyond the furthest point of the shore."""
+    return lake.radius_mm + lake.turtle_diameter_mm
+
+
 def open_radius(lake: Lake) -> float:
     """The planner keeps this circle bare, so that a turtle can rest one turtle past the shore."""
     return lake.radius_mm + 1.5 * lake.turtle_diameter_mm

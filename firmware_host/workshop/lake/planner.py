@@ -19,10 +19,10 @@ from firmware_host.workshop.lake.holders import (
     FEW_BEAMS,
     RANGE_MM,
     TUBE_LENGTH_MM,
+    apron_radius,
     open_radius,
 )
 from firmware_host.workshop.lake.search import search
-from firmware_host.workshop.lake.zones import apron_radius
 
 _WIDEST_FRAME_MM = RANGE_MM / 2 - 0.5
 _SMALLEST_TURTLE_MM = 10

@@ -20,10 +20,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware_host.moves import ZONES
+from firmware_host.sim.physics import shore_gap, true_zone
 from firmware_host.table.lake import Lake
 from firmware_host.workshop.lake.chords import Chord, Chords
 from firmware_host.workshop.lake.forecast import Forecast
-from firmware_host.workshop.lake.zones import apron_radius, shore_gap, true_zone
+from firmware_host.workshop.lake.holders import apron_radius
 
 _GRAZE_MM = 3.0
 """A turtle that overlaps the lake by more than this should block a beam."""

@@ -9,6 +9,7 @@ from itertools import combinations, permutations
 
 from msgspec import Struct
 
+from firmware_host.sim.physics import distance_to_segment, hollow_places, shore_gap
 from firmware_host.table.lake import Lake
 from firmware_host.workshop.lake.holders import (
     FEW_BEAMS,
@@ -19,7 +20,6 @@ from firmware_host.workshop.lake.holders import (
     reach,
 )
 from firmware_host.workshop.lake.trial import FLICKS_PER_TABLE, Conditions, Outcome, Score, trial
-from firmware_host.workshop.lake.zones import distance_to_segment, hollow_places, shore_gap
 
 _TABLES = 6
 SURVEY_FLICKS = _TABLES * FLICKS_PER_TABLE

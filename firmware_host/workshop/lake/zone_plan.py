@@ -24,8 +24,7 @@ def with_beams(lake: Lake) -> Lake:
 
 def places(lake: Lake) -> list[str]:
     """Where each sensor goes, in words."""
-    spots = {pin: complex(*at) for pin, at in zone_spots(lake).items()}
-    middle = complex(*lake.centre_at_mm)
+    spots, middle = zone_spots(lake), complex(*lake.centre_at_mm)
     spots |= {beam.pin: complex(beam.from_mm[0], middle.imag) for beam in with_beams(lake).beams}
     names = lake.zones.sensors or dict.fromkeys(spots, "lake beam")
     return [
@@ -96,7 +95,7 @@ class _Plan:
 
     def spots(self) -> Iterator[str]:
         for number, spot in enumerate(zone_spots(self._lake).values(), 1):
-            yield from _tag(self._at(complex(*spot)), str(number), _EMITTER)
+            yield from _tag(self._at(spot), str(number), _EMITTER)
 
     def _at(self, mm: complex) -> complex:
         return _ORIGIN + mm.conjugate() * self._scale

@@ -4,10 +4,9 @@ from random import Random
 
 import pytest
 
+from firmware_host.sim.lake_sensors import AsBuilt
+from firmware_host.sim.physics import Moment, Slide, Surface, flick, true_zone
 from firmware_host.table.lake import Beam, Lake
-from firmware_host.workshop.lake.flicks import Moment, Slide, Surface, flick
-from firmware_host.workshop.lake.trial import AsBuilt
-from firmware_host.workshop.lake.zones import true_zone
 from tests.support import ROOT
 
 ELL = ((-90, -60), (90, -60), (90, 0), (0, 0), (0, 60), (-90, 60))
@@ -22,7 +21,8 @@ def flicks(lake, hard, walled=False, count=300):
 def test_the_model_takes_nothing_from_sensing_but_the_judge():
     taken = {
         name.name
-        for path in (ROOT / "firmware_host/workshop/lake").glob("*.py")
+        for folder in ("sim", "workshop/lake")
+        for path in (ROOT / "firmware_host" / folder).glob("*.py")
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.ImportFrom) and "sensing" in node.module
         for name in node.names
