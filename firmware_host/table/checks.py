@@ -1,15 +1,13 @@
-"""What can be wrong with a table whose every value is fine on its own.
-
-Whether each of the `[[hooks]]` names an event. Only a table that has hooks loads this.
-"""
+"""What can be wrong with a table whose every value is fine on its own."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from firmware_host.events import Event, ReplayEnded
+from firmware_host.events import Event
 from firmware_host.language import LANGUAGES, language_of
 from firmware_host.plugins import PLUGIN_ERRORS, describe
 from firmware_host.table.game_sections import GameOnTable, attribute, heading
+from firmware_host.table.kiosk import kiosk_problems
 from firmware_host.table.lake import Beam, Lake
 from firmware_host.table.pin_checks import pin_problems
 from firmware_host.table.pins import I2C_PINS, node_of
@@ -27,24 +25,6 @@ from firmware_host.table.services import Hook
 from firmware_host.table.spelling import find_key
 from firmware_host.table.text import shorten
 
-
-def hook_problems(hooks: Iterable[Hook]) -> Iterator[Problem]:
-    events = sorted(set(_names_below(Event)))
-    for index, hook in enumerate(hooks):
-        if not find_key(events, hook.on):
-            cause = f"no event that can run a hook is called {shorten(hook.on)}"
-            yield NotInstalled(("hooks", index, "on"), cause, choose_from(hook.on, events))
-
-
-def _names_below(kind: type[Event]) -> Iterator[str]:
-    """A game does not list its events, but loading it defines them."""
-    for event in kind.__subclasses__():
-        name = str(event.__struct_config__.tag)
-        if event is not ReplayEnded and not name.startswith("_"):
-            yield name
-        yield from _names_below(event)
-
-
 _SPI_PIXEL_BYTES = 4096 - 2 * 240
 """One transfer, less a 300 us reset at each end. Each bit of a pixel takes a byte."""
 _IDLE_MA = 1
@@ -58,7 +38,7 @@ _SHORTER_THAN = (
 
 
 def problems_of(table: Table, games: Collection[GameOnTable]) -> Iterator[Problem]:
-    """`games` are those that may have a section or a segment in the file."""
+    """Check a table. `games` are those that may have a section or a segment in the file."""
     if "pass" not in table.panel:
         cure = 'Every table needs it to end a turn. Under [panel], add pass = "GPIO17", say.'
         yield Problem(("panel",), "there is no `pass` button", cure)
@@ -73,8 +53,7 @@ def problems_of(table: Table, games: Collection[GameOnTable]) -> Iterator[Proble
     yield from _timings(table.timings)
     yield from _voice(table)
     yield from _kiosk(table, games)
-    if table.hooks:
-        yield from hook_problems(table.hooks)
+    yield from _hooks(table.hooks)
 
 
 def _links(nodes: Mapping[str, Node]) -> Iterator[Problem]:
@@ -249,9 +228,22 @@ def _voice(table: Table) -> Iterator[Problem]:
 def _kiosk(table: Table, games: Collection[GameOnTable]) -> Iterator[Problem]:
     kiosk = table.kiosk
     if kiosk.enabled:
-        from firmware_host.table.kiosk import kiosk_problems
-
         yield from kiosk_problems(table, games)
     elif kiosk.games or kiosk.level or kiosk.lock_menu:
         cause = "the kiosk is not switched on, so visitors are held to nothing"
         yield Caution(("kiosk",), cause, "Add enabled = true.")
+
+
+def _hooks(hooks: Iterable[Hook]) -> Iterator[Problem]:
+    events = sorted(event_names() - {"replay_ended"})
+    for index, hook in enumerate(hooks):
+        if not find_key(events, hook.on):
+            cause = f"no event that can run a hook is called {shorten(hook.on)}"
+            yield NotInstalled(("hooks", index, "on"), cause, choose_from(hook.on, events))
+
+
+def event_names(below: type[Event] = Event) -> set[str]:
+    """The name of every event. A game does not list its events, but loading it defines them."""
+    kinds = below.__subclasses__()
+    names = {str(kind.__struct_config__.tag) for kind in kinds if kind.__name__[0] != "_"}
+    return names.union(*map(event_names, kinds))

@@ -241,4 +241,4 @@ def test_a_table_with_no_hooks_imports_nothing_for_them():
     env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     imported = tableref(*AUTOPLAY, "--game", "snails", env=env).stderr
     assert "firmware_host.daemon.daemon" in imported
-    assert re.findall(r"firmware_host\S*(?:hook|kiosk)", imported) == []
+    assert re.findall(r"firmware_host\S*hook", imported) == []

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from firmware_host.daemon.start import RunOptions
 from firmware_host.journal import store
 from firmware_host.moves import Pressed
-from firmware_host.outputs.mqtt import broker as denials
 from firmware_host.outputs.mqtt import broker as retries
 from firmware_host.outputs.mqtt import home_assistant, publish
 from firmware_host.sim.world import open_world
@@ -29,9 +28,8 @@ READ_ONLY = "topic read #\n"
 @pytest.fixture(autouse=True)
 def hurry(monkeypatch, caplog):
     caplog.set_level("INFO")
-    for module in (retries, denials):
-        monkeypatch.setattr(module, "FIRST_RETRY_S", 0.02)
-        monkeypatch.setattr(module, "LONGEST_RETRY_S", 0.2)
+    monkeypatch.setattr(retries, "FIRST_RETRY_S", 0.02)
+    monkeypatch.setattr(retries, "LONGEST_RETRY_S", 0.2)
     monkeypatch.setattr(home_assistant, "_RECONNECT_S", 0.1)
 
 
@@ -208,16 +206,11 @@ def connack(code, version=4):
     return bytes([0x20, 3, 0, code, 0] if version == 5 else [0x20, 2, 0, code])
 
 
-@pytest.mark.parametrize(
-    ("newest", "refusal"),
-    [(4, connack(1)), (4, b""), (4, SILENCE), (4, connack(2)), (3, connack(1))],
-)
-def test_a_broker_without_mqtt_5_is_used_all_the_same(
-    broker, listen, caplog, monkeypatch, newest, refusal
-):
+@pytest.mark.parametrize("refusal", [connack(1), b"", SILENCE, connack(2)])
+def test_a_broker_without_mqtt_5_is_used_all_the_same(broker, listen, caplog, monkeypatch, refusal):
     monkeypatch.setattr(retries, "_ANSWER_5_S", 0.1)
     listener = listen()
-    with doorman(broker.port, lambda version, _: refusal if version > newest else None) as port:
+    with doorman(broker.port, lambda version, _: refusal if version == 5 else None) as port:
         run_until(lambda _: listener.texts(STATE), port)
     assert [each["event"] for each in listener.objects(EVENT)] == ["game_started", "turn_started"]
     assert "lacks MQTT 5" in caplog.text
@@ -234,6 +227,8 @@ def test_a_broker_without_mqtt_5_is_used_all_the_same(
         (lambda version, will: connack(5) if will or version == 5 else None, "will.* ACL"),
         (lambda version, will: b"" if will else None, "will.*retain_available"),
         (lambda version, will: b"", "hung up.* port and tls"),
+        (lambda version, will: connack(1) if version > 3 else None, "neither MQTT 5.* upgrade"),
+        (lambda version, will: b"" if version > 3 else None, "hung up.* upgrade"),
     ],
 )
 def test_each_refusal_has_its_own_cure(broker, caplog, answer, said):
@@ -273,6 +268,7 @@ def test_two_tables_of_one_name_say_so_and_wait_longer_each_time(broker, monkeyp
 @pytest.mark.parametrize("stops", [False, True], ids=["reconnects", "restarts"])
 def test_the_backlog_waits_for_home_assistant(broker, listen, caplog, monkeypatch, stops):
     monkeypatch.setattr(home_assistant, "_RECONNECT_S", 0 if stops else 60)
+    witness = listen()
 
     async def script():
         async with pond(broker.port) as daemon:
@@ -287,7 +283,9 @@ def test_the_backlog_waits_for_home_assistant(broker, listen, caplog, monkeypatc
             await until(lambda: "cannot be reached" in caplog.text)
             broker.start()
             await until(lambda: caplog.text.count(": connected.") == 2)
-            await asyncio.sleep(0.2)  # Time to send the backlog too soon.
+            # Events go straight after this greeting, unless they are held.
+            await until(lambda: witness.texts("tableref/pond/availability").count("online") >= 2)
+            await asyncio.sleep(0.2)
             after = listen(lasting=False)
             after.say("homeassistant/status", "online")
             await until(lambda: len(after.texts(EVENT)) == 2)

@@ -8,7 +8,10 @@ from firmware_host.errors import UserError
 
 
 def publish(daemon: Daemon, simulated: bool = False) -> AbstractAsyncContextManager[object]:
-    """With no journal, enter it before any service that awaits, or the first events are lost."""
+    """Publish for as long as this is entered.
+
+    With no journal, enter it before any service that awaits, or the first events are lost.
+    """
     if not daemon.table.mqtt:
         return nullcontext()
     if not find_spec("paho"):

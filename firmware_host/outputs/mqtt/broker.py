@@ -1,9 +1,4 @@
-"""Keeps a table connected to its broker, and says why when it cannot.
-
-Puts each way in which a broker can fail us into words: the cause, and then the cure.
-
-What the broker has denied: each part raises a fault, and rests before it is tried again.
-"""
+"""Keeps a table connected to its broker, and says why when it cannot: the cause, then the cure."""
 
 import asyncio
 import logging
@@ -26,12 +21,35 @@ from firmware_host.outputs.mqtt.connection import (
     Receipt,
 )
 
-SAME_NAME = (
+_log = logging.getLogger(__name__)
+
+FIRST_RETRY_S = 1.0
+LONGEST_RETRY_S = 15.0
+_LONGEST_YIELD_S = 300.0
+"""The longest that a table leaves the broker to another of the same name."""
+_ANSWER_S = 30.0
+_ANSWER_5_S = 3.0
+"""Some older brokers neither answer MQTT 5 nor hang up."""
+_STEADY_S = 10.0
+_DROPS_TO_BLAME_NAME = 3
+"""Older brokers do not say that another client has taken our place, so it is told by repeats."""
+
+_PROTOCOLS = MQTTProtocolVersion.MQTTv5, MQTTProtocolVersion.MQTTv311
+"""Only under MQTT 5 does a broker say that it has denied a message, so each try starts there."""
+_OTHER_PROTOCOL = "Unsupported protocol version"
+_MAY_BE_PROTOCOL = _OTHER_PROTOCOL, HUNG_UP, UNREADABLE, SILENT
+_MAY_BE_WILL = "Not authorized", "Topic name invalid", HUNG_UP, UNREADABLE
+
+Part = Literal["discovery", "availability", "event", "state"]
+"""A broker may deny one of these and take the others."""
+
+_SAME_NAME = (
     "The MQTT broker keeps dropping this table, as it does when another table has the same name. "
     "Give each table its own `name` in its table file. Events are kept, and will follow."
 )
 
 _LOG = "The broker's log may say why."
+_OLD = "Check port and tls under [mqtt], and upgrade a broker that has only MQTT 3.1."
 _LOGIN = "Check the username and password under [mqtt]."
 _WAIT = "The settings are not at fault. If it lasts, look at the broker's log."
 _RETAIN = "Turn on retained messages at the broker (in Mosquitto, `retain_available true`)."
@@ -75,63 +93,9 @@ _CERTIFICATES = {  # By OpenSSL's X509_V_ERR numbers, which `ssl` does not name.
 }
 
 
-def not_connected(ending: Ending) -> str:
-    if isinstance(ending, ssl.SSLCertVerificationError):
-        cure = _CERTIFICATES.get(ending.verify_code, "Make the broker's certificate again.")
-        return f"not trusted ({ending.verify_message.rstrip('.')}). {cure}"
-    if isinstance(ending, ssl.SSLError | ConnectionResetError):
-        return f"hung up ({ending.strerror}). Check port and tls under [mqtt]. {_LOG}"
-    if isinstance(ending, OSError):
-        cause = ending.strerror or ending
-        return f"cannot be reached ({cause}). Check host, port and tls under [mqtt]."
-    if ending in (HUNG_UP, UNREADABLE):
-        return f"hung up without an answer. Check port and tls under [mqtt]. {_LOG}"
-    if ending == WANTS_CERTIFICATE:
-        cure = "Give it a port that takes a password (in Mosquitto, `require_certificate false`)."
-        return f"wants a client certificate, and a table has none. {cure}"
-    if ending == SILENT:
-        return f"does not answer. Check host and port under [mqtt]. {_LOG}"
-    if ending in _WILL_REFUSALS:
-        return f"refused the table's last will ({ending}). {_WILL_REFUSALS[ending]}"
-    return f"refused ({ending}). {_REFUSALS.get(ending, _LOG)}"
-
-
-def will_refused(ending: Ending, topic: str) -> str:
-    """For a broker that takes the table only when it leaves no will."""
-    if ending in (HUNG_UP, UNREADABLE):
-        return f"refused the table's last will. {_RETAIN} {_QOS} Let the table write to {topic}."
-    return f"refused the table's last will ({ending}). Let it write to {topic} in the broker's ACL."
-
-
-def denied(reason: str, topics: str) -> str:
-    """Like `SAME_NAME`, this is a fault. Recordings hold those, so it names no host or user."""
-    if reason == "Not authorized":
-        cure = f"Add `topic write {topics}` for the table's user to the broker's ACL."
-    else:
-        cure = _SIZE if reason in (TOO_LARGE, UNREADABLE) else _LOG
-    return f"The MQTT broker denies messages to {topics} ({reason}). {cure}"
-
-
-_log = logging.getLogger(__name__)
-
-FIRST_RETRY_S = 1.0
-LONGEST_RETRY_S = 15.0
-_LONGEST_YIELD_S = 300.0
-"""The longest that a table leaves the broker to another of the same name."""
-_ANSWER_S = 30.0
-_ANSWER_5_S = 3.0
-"""Some older brokers, such as amqtt, neither answer MQTT 5 nor hang up."""
-_STEADY_S = 10.0
-_DROPS_TO_BLAME_NAME = 3
-"""Older brokers do not say that another client has taken our place, so it is told by repeats."""
-
-_PROTOCOLS = MQTTProtocolVersion.MQTTv5, MQTTProtocolVersion.MQTTv311, MQTTProtocolVersion.MQTTv31
-"""Only under MQTT 5 does a broker say that it has denied a message, so each try starts there."""
-_MAY_BE_PROTOCOL = "Unsupported protocol version", HUNG_UP, UNREADABLE, SILENT
-_MAY_BE_WILL = "Not authorized", "Topic name invalid", HUNG_UP, UNREADABLE
-
-
 class Broker:
+    """Connects again whenever the connection ends, and waits longer after each failure."""
+
     def __init__(
         self,
         login: Login,
@@ -203,12 +167,11 @@ class Broker:
         """A refused will can look like a wrong password or port, so try once without it."""
         ending = refused.ended.result()
         if ending in _MAY_BE_WILL:
-            protocol = max(refused.protocol, MQTTProtocolVersion.MQTTv311)
-            probe = await self._open(protocol, None)
+            probe = await self._open(refused.protocol, None)
             probe.close()
             if probe.accepted.result():
-                return will_refused(ending, self._will.topic)
-        return not_connected(ending)
+                return _will_refused(ending, self._will.topic)
+        return _not_connected(ending)
 
     async def _stay(self, connection: Connection) -> None:
         """Use a connection until it ends."""
@@ -244,7 +207,7 @@ class Broker:
         if self.was_away:
             self._say_away("lost." if ending == HUNG_UP else f"lost ({ending}).")
         else:
-            self._on_fault("name", SAME_NAME)
+            self._on_fault("name", _SAME_NAME)
 
     def _say_away(self, why: str) -> None:
         self._say(logging.WARNING, f"{why} Play goes on, and events will follow.")
@@ -255,11 +218,9 @@ class Broker:
             _log.log(level, "MQTT broker %s:%d: %s", self._login.host, self._login.port, news)
 
 
-Part = Literal["discovery", "availability", "event", "state"]
-"""A broker may deny one of these and take the others."""
-
-
 class Denials:
+    """What the broker has denied. Each part raises a fault, and rests before it is tried again."""
+
     def __init__(
         self,
         own_topics: str,
@@ -295,9 +256,48 @@ class Denials:
         own = discovery = None
         for part, reason in self._reasons.items():
             if part == "discovery":
-                cause = denied(reason, self._discovery_topics)
+                cause = _denied(reason, self._discovery_topics)
                 discovery = f"{cause} Without Home Assistant, set discovery = false under [mqtt]."
             elif not own:
-                own = f"{denied(reason, self._own_topics)} Events are kept, and will follow."
+                own = f"{_denied(reason, self._own_topics)} Events are kept, and will follow."
         self._on_fault("topics", own)
         self._on_fault("discovery", discovery)
+
+
+def _not_connected(ending: Ending) -> str:
+    if isinstance(ending, ssl.SSLCertVerificationError):
+        cure = _CERTIFICATES.get(ending.verify_code, "Make the broker's certificate again.")
+        return f"not trusted ({ending.verify_message.rstrip('.')}). {cure}"
+    if isinstance(ending, ssl.SSLError | ConnectionResetError):
+        return f"hung up ({ending.strerror}). Check port and tls under [mqtt]. {_LOG}"
+    if isinstance(ending, OSError):
+        cause = ending.strerror or ending
+        return f"cannot be reached ({cause}). Check host, port and tls under [mqtt]."
+    if ending == HUNG_UP:
+        return f"hung up without an answer. {_OLD} {_LOG}"
+    if ending in (UNREADABLE, _OTHER_PROTOCOL):
+        return f"answers in neither MQTT 5 nor MQTT 3.1.1. {_OLD}"
+    if ending == WANTS_CERTIFICATE:
+        cure = "Give it a port that takes a password (in Mosquitto, `require_certificate false`)."
+        return f"wants a client certificate, and a table has none. {cure}"
+    if ending == SILENT:
+        return f"does not answer. Check host and port under [mqtt]. {_LOG}"
+    if ending in _WILL_REFUSALS:
+        return f"refused the table's last will ({ending}). {_WILL_REFUSALS[ending]}"
+    return f"refused ({ending}). {_REFUSALS.get(ending, _LOG)}"
+
+
+def _will_refused(ending: Ending, topic: str) -> str:
+    """Explain a broker that takes the table only when it leaves no will."""
+    if ending in (HUNG_UP, UNREADABLE):
+        return f"refused the table's last will. {_RETAIN} {_QOS} Let the table write to {topic}."
+    return f"refused the table's last will ({ending}). Let it write to {topic} in the broker's ACL."
+
+
+def _denied(reason: str, topics: str) -> str:
+    """Word the fault for a denied topic. Recordings hold faults, so it names no host or user."""
+    if reason == "Not authorized":
+        cure = f"Add `topic write {topics}` for the table's user to the broker's ACL."
+    else:
+        cure = _SIZE if reason in (TOO_LARGE, UNREADABLE) else _LOG
+    return f"The MQTT broker denies messages to {topics} ({reason}). {cure}"

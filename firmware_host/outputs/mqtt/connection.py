@@ -1,14 +1,10 @@
-"""One connection to the broker, on paho's own thread: names and TLS never hold up the loop.
-
-What a table needs in order to connect, read once from the files that `[mqtt]` names.
-"""
+"""One connection to the broker, on paho's own thread: names and TLS never hold up the loop."""
 
 import asyncio
 import math
 import ssl
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,44 +14,6 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from firmware_host.errors import UserError
 from firmware_host.table.services import Mqtt
-
-
-class Login:
-    def __init__(self, settings: Mqtt, identity: str) -> None:
-        self.identity = identity
-        self.host = settings.host
-        self.port = settings.port or (8883 if settings.tls else 1883)
-        self.username = settings.username
-        self.password = _password(settings)
-        self.tls = _trusting(settings.ca_file) if settings.tls else None
-
-
-def _password(settings: Mqtt) -> str | None:
-    if settings.password_file is None:
-        return settings.password
-    try:
-        with Path(settings.password_file).open(encoding="utf-8-sig") as file:
-            return file.readline(4096).removesuffix("\n")
-    except (OSError, ValueError) as error:
-        # Not even the path is shown: it may be the password, put under the wrong key.
-        cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
-        cure = "Give the full path of a file that holds the password, and that tableref may read."
-        raise UserError("[mqtt] password_file", f"cannot be read ({cause})", cure) from None
-
-
-def _trusting(ca_file: str | None) -> ssl.SSLContext:
-    try:
-        context = ssl.create_default_context(cafile=ca_file)
-    except (OSError, ValueError) as error:
-        unreadable = isinstance(error, OSError) and not isinstance(error, ssl.SSLError)
-        cause = f"cannot be read ({error})" if unreadable else "holds no certificate"
-        cure = "Give the full path of the PEM certificate that signed the broker's."
-        raise UserError(f"[mqtt] ca_file {ca_file!r}", cause, cure) from None
-    # Python 3.13 turns this on, and then refuses an authority made by Mosquitto's own recipe,
-    # which has no key usage. The chain, the dates and the host's name are checked without it.
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    return context
-
 
 Ending = OSError | str
 """Why a connection ended: an error in opening it, MQTT's name for a reason, or one of these."""
@@ -68,7 +26,6 @@ TOO_LARGE = "Packet too large"
 
 _KEEPALIVE_S = 30
 _AT_LEAST_ONCE = 1
-_MOST_IN_FLIGHT = 20
 _HEADER_BYTES = 10
 _SOON_S = 0.5
 
@@ -87,11 +44,15 @@ class Receipt(NamedTuple):
 
 
 class Connection:
-    """Connects once, and never again: paho's own retries cannot back off or change protocol."""
+    """Connects once, and never again.
+
+    paho's own retries cannot change protocol, and they start again at their shortest wait after any
+    success, so two tables of one name would push each other off for ever.
+    """
 
     def __init__(
         self,
-        login: Login,
+        login: "Login",
         protocol: MQTTProtocolVersion,
         will: Message | None,
         on_message: Callable[[Message], None],
@@ -106,8 +67,7 @@ class Connection:
         """Mosquitto hangs up after each denial if its `max_queued_messages` is 0."""
         self._denied_at = -math.inf
         self._on_message = on_message
-        self._waiting: dict[int, asyncio.Future[Receipt]] = {}
-        self._window = _MOST_IN_FLIGHT
+        self._receipt: asyncio.Future[Receipt] | None = None
         self._largest: int | None = None
         self._reason: str | None = None
         self._closed = False
@@ -128,9 +88,7 @@ class Connection:
             self._loop.call_later, patience_s, self._give_up
         )
         client.on_connect = self._answered
-        client.on_publish = lambda client, data, mid, reason, _: self._on_loop(
-            self._acknowledged, mid, reason
-        )
+        client.on_publish = lambda _, data, mid, why, more: self._on_loop(self._acknowledged, why)
         client.on_message = self._heard
         client.on_log = self._logged
         client.on_disconnect = self._dropped
@@ -143,16 +101,14 @@ class Connection:
             self._client.subscribe(topic)
 
     async def send(self, messages: Sequence[Message]) -> Receipt:
-        """Send them in order, and stop soon after one that the broker does not take.
+        """Send them one at a time, and stop at the first that the broker does not take.
 
-        The first goes alone. If it is denied, no later one can overtake it as the ACL is mended.
+        So no message can overtake one that was denied, just as the ACL is mended.
         """
-        starts = [0, *range(1, len(messages), self._window)]
-        for start, end in pairwise([*starts, len(messages)]):
-            sent = [self._publish(each) for each in messages[start:end]]
-            for number, (taken, denial) in enumerate(await asyncio.gather(*sent), start):
-                if not taken:
-                    return Receipt(number, denial)
+        for number, message in enumerate(messages):
+            taken, denial = await self._publish(message)
+            if not taken:
+                return Receipt(number, denial)
         return Receipt(len(messages))
 
     def close(self) -> None:
@@ -161,45 +117,35 @@ class Connection:
         if not self.ended.done():
             self._client.disconnect()
 
-    def _publish(self, message: Message) -> asyncio.Future[Receipt]:
+    async def _publish(self, message: Message) -> Receipt:
         topic, payload, retain = message
-        receipt: asyncio.Future[Receipt] = self._loop.create_future()
         if self.ended.done():
-            receipt.set_result(Receipt(0))
-        elif self._largest and _HEADER_BYTES + len(topic.encode() + payload) > self._largest:
-            receipt.set_result(Receipt(0, TOO_LARGE))
-        else:
-            mid = self._client.publish(topic, payload, _AT_LEAST_ONCE, retain).mid
-            self._waiting[mid] = receipt
-        return receipt
+            return Receipt(0)
+        if self._largest and _HEADER_BYTES + len(topic.encode() + payload) > self._largest:
+            return Receipt(0, TOO_LARGE)
+        self._receipt = self._loop.create_future()
+        self._client.publish(topic, payload, _AT_LEAST_ONCE, retain)
+        return await self._receipt
 
     def _give_up(self) -> None:
         if not self.accepted.done():
             self._reason = SILENT
             self.close()
 
-    def _accept(self) -> None:
-        if not self.accepted.done():
-            self.accepted.set_result(True)
-
-    def _acknowledged(self, mid: int, reason: ReasonCode) -> None:
+    def _acknowledged(self, reason: ReasonCode) -> None:
         if reason.is_failure:
             self._denied_at = self._loop.time()
-        if (receipt := self._waiting.pop(mid, None)) and not receipt.done():
-            receipt.set_result(Receipt(0, str(reason)) if reason.is_failure else Receipt(1))
+        _settle(self._receipt, Receipt(0, str(reason)) if reason.is_failure else Receipt(1))
 
     def _end(self, ending: Ending) -> None:
         del self._client  # Its sockets close when it is freed, and it refers back to us.
         # Mosquitto denies a message over its size limit with a code that paho cannot read.
-        denies = self._waiting and ending in (UNREADABLE, TOO_LARGE, "Not authorized")
-        self.ended_on_denial = bool(denies) or self._loop.time() < self._denied_at + _SOON_S
-        for receipt in self._waiting.values():
-            if not receipt.done():
-                receipt.set_result(Receipt(0, str(ending) if denies else None))
-        if not self.accepted.done():
-            self.accepted.set_result(False)
-        if not self.ended.done():
-            self.ended.set_result(ending)
+        denies = ending in (UNREADABLE, TOO_LARGE, "Not authorized")
+        unanswered = _settle(self._receipt, Receipt(0, str(ending) if denies else None))
+        just_denied = self._loop.time() < self._denied_at + _SOON_S
+        self.ended_on_denial = (denies and unanswered) or just_denied
+        _settle(self.accepted, False)
+        _settle(self.ended, ending)
 
     # The rest are called on paho's thread.
 
@@ -211,10 +157,9 @@ class Connection:
         elif self._closed:
             client.disconnect()
         else:
-            # An MQTT 5 broker may drop a client that goes over these, and paho does not heed them.
-            self._window = min(self._window, getattr(limits, "ReceiveMaximum", self._window))
+            # An MQTT 5 broker may drop a client that goes over this, and paho does not heed it.
             self._largest = getattr(limits, "MaximumPacketSize", None)
-            self._on_loop(self._accept)
+            self._on_loop(_settle, self.accepted, True)
 
     def _heard(self, client: Client, data: None, message: MQTTMessage) -> None:
         heard = Message(message.topic, bytes(message.payload), message.retain)
@@ -254,3 +199,50 @@ class _Client(Client):
             pass
         self.on_end(UNREADABLE if code == MQTTErrorCode.MQTT_ERR_PROTOCOL else HUNG_UP)
         return code
+
+
+def _settle(future: asyncio.Future[Any] | None, result: object) -> bool:
+    """Give a future its result if it still lacks one, and say whether it did."""
+    if not future or future.done():
+        return False
+    future.set_result(result)
+    return True
+
+
+class Login:
+    """What a table needs in order to connect, read once from the files that `[mqtt]` names."""
+
+    def __init__(self, settings: Mqtt, identity: str) -> None:
+        self.identity = identity
+        self.host = settings.host
+        self.port = settings.port or (8883 if settings.tls else 1883)
+        self.username = settings.username
+        self.password = _password(settings)
+        self.tls = _trusting(settings.ca_file) if settings.tls else None
+
+
+def _password(settings: Mqtt) -> str | None:
+    if settings.password_file is None:
+        return settings.password
+    try:
+        with Path(settings.password_file).open(encoding="utf-8-sig") as file:
+            return file.readline(4096).removesuffix("\n")
+    except (OSError, ValueError) as error:
+        # Not even the path is shown: it may be the password, put under the wrong key.
+        cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
+        cure = "Give the full path of a file that holds the password, and that tableref may read."
+        raise UserError("[mqtt] password_file", f"cannot be read ({cause})", cure) from None
+
+
+def _trusting(ca_file: str | None) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=ca_file)
+    except (OSError, ValueError) as error:
+        unreadable = isinstance(error, OSError) and not isinstance(error, ssl.SSLError)
+        cause = f"cannot be read ({error})" if unreadable else "holds no certificate"
+        cure = "Give the full path of the PEM certificate that signed the broker's."
+        raise UserError(f"[mqtt] ca_file {ca_file!r}", cause, cure) from None
+    # Python 3.13 turns this on, and then refuses an authority made by Mosquitto's own recipe,
+    # which has no key usage. The chain, the dates and the host's name are checked without it.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context

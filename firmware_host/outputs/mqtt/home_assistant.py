@@ -1,25 +1,18 @@
-"""Tells Home Assistant what a table is, and how to read its topics.
-
-Waits for Home Assistant to be listening again, after the broker has been away.
-
-Home Assistant always asks for a clean session, so the broker keeps nothing for it. It tries to
-reconnect every 10 s, subscribes, and says `online` on its status topic about 5 s later. That
-message is not retained, so we cannot tell whether it has come and gone, and the wait has a limit.
-"""
+"""Tells Home Assistant what a table is, and waits for it after the broker has been away."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
-from firmware_host.events import Event
 from firmware_host.outputs.mqtt.connection import Message
 from firmware_host.outputs.mqtt.topics import Topics
+from firmware_host.table.checks import event_names
 from firmware_host.table.services import Mqtt
 
-
-def _while_playing(value: str) -> str:
-    return f"{{{{ {value} if value_json.status == 'playing' else None }}}}"
+_RECONNECT_S = 15.0
+_RESTART_S = 120.0
+"""For one that has said `offline`, as when it restarts along with the broker. This is a guess."""
 
 
 def configs(topics: Topics, prefix: str, name: str) -> dict[str, dict[str, Any]]:
@@ -70,24 +63,23 @@ def _entities(topics: Topics) -> dict[tuple[str, str], dict[str, Any]]:
         ("event", "event"): {
             "state_topic": topics.event,
             "value_template": "{{ dict(value_json, event_type=value_json.event) | to_json }}",
-            "event_types": sorted(set(_event_names(Event))),
+            "event_types": sorted(event_names()),
         },
     }
 
 
-def _event_names(kind: type[Event]) -> Iterator[str]:
-    for each in kind.__subclasses__():
-        if not each.__name__.startswith("_"):
-            yield str(each.__struct_config__.tag)
-        yield from _event_names(each)
-
-
-_RECONNECT_S = 15.0
-_RESTART_S = 120.0
-"""For one that has said `offline`, as when it restarts along with the broker. This is a guess."""
+def _while_playing(value: str) -> str:
+    return f"{{{{ {value} if value_json.status == 'playing' else None }}}}"
 
 
 class HomeAssistant:
+    """Waits for Home Assistant to be listening again.
+
+    It always asks for a clean session, so the broker keeps nothing for it. It tries to reconnect
+    every 10 s, subscribes, and says `online` on its status topic about 5 s later. That message is
+    not retained, so we cannot tell whether it has come and gone, and the wait has a limit.
+    """
+
     def __init__(self, settings: Mqtt, on_ready: Callable[[], None]) -> None:
         # Its status topic stays where it is when somebody changes only its discovery prefix.
         prefixes = {"homeassistant", settings.discovery_prefix} if settings.discovery else set()

@@ -1,7 +1,4 @@
-"""What a table is called on a broker.
-
-The retained summary, for those who join late or do not care to follow events.
-"""
+"""The names of a table's topics, and the summary that its `state` topic retains."""
 
 from hashlib import sha256
 from typing import Any
@@ -26,6 +23,7 @@ def _escape(letter: str) -> str:
 
 
 def summary(table: str, now: Snapshot, seq: int) -> dict[str, Any]:
+    """Say how things stand, for those who join late or do not care to follow events."""
     setup, state = now.setup, now.state
     return {
         "seq": seq,
