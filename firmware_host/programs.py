@@ -26,8 +26,12 @@ def start(command: Sequence[str], install: str) -> subprocess.Popen[bytes]:
 
 def failure(command: Sequence[str], errors: bytes, cure: str) -> UserError:
     """A program's failure, in the last words that it printed."""
-    said = errors.decode(errors="replace").strip().rpartition("\n")[2][:_LONGEST_CAUSE]
-    return UserError(Path(command[0]).name, f"it failed ({said.rstrip('.') or 'in silence'})", cure)
+    said = last_words(errors).rstrip(".") or "in silence"
+    return UserError(Path(command[0]).name, f"it failed ({said})", cure)
+
+
+def last_words(errors: bytes) -> str:
+    return errors.decode(errors="replace").strip().rpartition("\n")[2][:_LONGEST_CAUSE]
 
 
 def run(command: Sequence[str], given: bytes, install: str, cure: str) -> bytes:

@@ -1,18 +1,12 @@
-"""The shell whose AS5600 is on the Pi's own bus, as an input source.
+"""The shell whose AS5600 angle sensor is on the Pi's own I²C bus, as an input source."""
 
-An AS5600 angle sensor on the Pi's own I²C bus.
-
-Does for an AS5600 on the Pi's own bus what a node does for one on its pins.
-"""
-
-import asyncio
-import threading
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from firmware_host.errors import UserError
-from firmware_host.inputs import FaultReport, Inbox, Input, ShellReport
+from firmware_host.inputs import Inbox, Input, ShellReport
+from firmware_host.inputs.devices import DeviceThread, Faults
 from firmware_host.inputs.nodes.link import Odometer
 from firmware_host.inputs.nodes.protocol import ANGLE_STEPS, difference
 from firmware_host.inputs.pin_backends import INSTALL_EXTRA
@@ -21,16 +15,68 @@ from firmware_host.table.schema import Table
 
 _ADDRESS, _STATUS, _MAGNET_DETECTED = 0x36, 0x0B, 0x20
 """The raw angle is in the two registers after the status."""
+_JITTER = 3
+_POLL_S = 0.02
+"""A shell must turn less than half way between readings, so this allows 25 turns a second."""
+_RETRY_S = 0.25
 
 
-def i2c_device(root: Path = ROOT) -> Path:
-    return root / "dev/i2c-1"
+def read_angle(inbox: Inbox, root: Path = ROOT) -> DeviceThread:
+    """Feed the inbox with the shell's movement, until the result is left as a context manager."""
+    return _Poller(AngleFeed(inbox.table, inbox.submit, inbox.now), root)
+
+
+class _Poller(DeviceThread):
+    """Reads the sensor off the loop, since a jammed bus blocks for a second."""
+
+    def __init__(self, feed: "AngleFeed", root: Path) -> None:
+        self._feed = feed
+        self._root = root
+        super().__init__("angle")
+
+    def work(self) -> None:
+        for _ in self.rounds(_RETRY_S):
+            try:
+                with open_angle(self._root) as read:
+                    for _ in self.rounds(_POLL_S):
+                        self._feed.angle(read())
+            except UserError as error:
+                self._feed.fault(error)
+
+
+class AngleFeed:
+    """Makes reports of a shell's movement from readings of its angle, as a node would."""
+
+    def __init__(
+        self, table: Table, submit: Callable[[Input], None], now: Callable[[], float]
+    ) -> None:
+        if not table.i2c_snail:
+            raise ValueError("the table has no AS5600 on the Pi")
+        self._odometer = Odometer(table.i2c_snail)
+        self._submit = submit
+        self._now = now
+        self._count: int | None = None
+        self._faults = Faults(submit, now)
+
+    def angle(self, angle: int) -> None:
+        self.fault(None)
+        if self._count is None:
+            self._count = angle
+        elif abs(step := difference(angle, self._count, ANGLE_STEPS)) > _JITTER:
+            self._count += step
+        if counts := self._odometer.moved(self._count):
+            self._submit(ShellReport(self._now(), self._odometer.colour, counts))
+
+    def fault(self, error: UserError | None) -> None:
+        colour = self._odometer.colour
+        message = f"The {colour} snail is not counted: {error}" if error else None
+        self._faults.report("magnet_missing", colour, message)
 
 
 @contextmanager
 def open_angle(root: Path = ROOT) -> Iterator[Callable[[], int]]:
-    """Gives a function that reads the angle, in 4096ths of a turn. Both raise UserError."""
-    device = i2c_device(root)
+    """Give a function that reads the angle, in 4096ths of a turn. Both raise UserError."""
+    device = root / "dev/i2c-1"
     try:
         from smbus2 import SMBus
 
@@ -54,66 +100,3 @@ def open_angle(root: Path = ROOT) -> Iterator[Callable[[], int]]:
 
     with closing(bus):
         yield read
-
-
-_JITTER = 3
-
-
-class AngleFeed:
-    """Makes reports of a shell's movement from readings of its angle."""
-
-    def __init__(
-        self, table: Table, submit: Callable[[Input], None], now: Callable[[], float]
-    ) -> None:
-        if not table.i2c_snail:
-            raise ValueError("the table has no AS5600 on the Pi")
-        self._odometer = Odometer(table.i2c_snail)
-        self._submit = submit
-        self._now = now
-        self._count: int | None = None
-        self._fault: str | None = None
-
-    def angle(self, angle: int) -> None:
-        self.fault(None)
-        if self._count is None:
-            self._count = angle
-        elif abs(step := difference(angle, self._count, ANGLE_STEPS)) > _JITTER:
-            self._count += step
-        if counts := self._odometer.moved(self._count):
-            self._submit(ShellReport(self._now(), self._odometer.colour, counts))
-
-    def fault(self, error: UserError | None) -> None:
-        colour = self._odometer.colour
-        message = f"The {colour} snail is not counted: {error}" if error else None
-        if message != self._fault:
-            self._fault = message
-            self._submit(FaultReport(self._now(), "magnet_missing", colour, message))
-
-
-_POLL_S = 0.02
-"""A shell must turn less than half way between readings, so this allows 25 turns a second."""
-_RETRY_S = 0.25
-
-
-@asynccontextmanager
-async def read_angle(inbox: Inbox, root: Path = ROOT) -> AsyncIterator[None]:
-    """The sensor is read on a thread of its own, since a jammed bus blocks for a second."""
-    feed, closing = AngleFeed(inbox.table, inbox.submit, inbox.now), threading.Event()
-
-    def poll() -> None:
-        while not closing.is_set():
-            try:
-                with open_angle(root) as read:
-                    while not closing.wait(_POLL_S):
-                        feed.angle(read())
-            except UserError as error:
-                feed.fault(error)
-                closing.wait(_RETRY_S)
-
-    thread = threading.Thread(target=poll, name="angle", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        closing.set()
-        await asyncio.to_thread(thread.join)

@@ -1,6 +1,6 @@
-"""The Pi's own input pins, through whichever gpiozero pin factory is given: real or mock.
+"""The Pi's own input pins, through whichever gpiozero pin factory is given.
 
-gpiozero's mock pins, read by the same code as real ones and stamped by any clock.
+`MockPins` gives the simulator gpiozero's mock ones, read by the same code and stamped by any clock.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -10,25 +10,6 @@ from gpiozero.pins.mock import MockFactory, MockPin
 
 OnEdge = Callable[[str, int, float], None]
 """Takes a pin's name, its new level, and when it changed on the `time.monotonic()` scale."""
-
-
-class _Line:
-    """One pin. A plain InputDevice, because Button and RotaryEncoder hide edges and their times."""
-
-    on_edge: OnEdge
-
-    def __init__(self, factory: Factory, name: str, pull_up: bool) -> None:
-        self.name = name
-        self.device = InputDevice(name, pull_up=pull_up, pin_factory=factory)
-        self.told = (self.read(), 0.0)
-
-    def read(self) -> int:
-        return int(self.device.pin.state)
-
-    def changed(self, at: float, state: int) -> None:
-        level = 1 if state else 0
-        self.told = (level, at)
-        self.on_edge(self.name, level, at)
 
 
 class GpioInputs:
@@ -80,6 +61,25 @@ class GpioInputs:
             device = self._lines.pop().device
             device.pin.when_changed = None
             device.close()
+
+
+class _Line:
+    """One pin. A plain InputDevice, because Button and RotaryEncoder hide edges and their times."""
+
+    on_edge: OnEdge
+
+    def __init__(self, factory: Factory, name: str, pull_up: bool) -> None:
+        self.name = name
+        self.device = InputDevice(name, pull_up=pull_up, pin_factory=factory)
+        self.told = (self.read(), 0.0)
+
+    def read(self) -> int:
+        return int(self.device.pin.state)
+
+    def changed(self, at: float, state: int) -> None:
+        level = 1 if state else 0
+        self.told = (level, at)
+        self.on_edge(self.name, level, at)
 
 
 class _Pin(MockPin):  # type: ignore[misc]

@@ -1,9 +1,4 @@
-"""The buzzer, as an output.
-
-A passive buzzer on one of the Pi's pins.
-
-What the buzzer plays. The notes are high, where a small buzzer is loudest.
-"""
+"""A passive buzzer on one of the Pi's pins, as an output, and the tunes that it plays."""
 
 from collections import deque
 from collections.abc import AsyncIterator, Callable
@@ -19,26 +14,12 @@ from firmware_host.events import Speech, Tune
 _DUTY = (0.0, 0.05, 0.1, 0.25, 0.5)
 """For each volume. A square wave is loudest when it is high for half of the time."""
 
-
-class Buzzer:
-    def __init__(self, factory: Factory, pin: str) -> None:
-        self._device = PWMOutputDevice(pin, frequency=1000, pin_factory=factory)
-
-    def sound(self, pitch: int, volume: int) -> None:
-        """A pitch of 0 is silence, with the pin low."""
-        if pitch:
-            self._device.frequency = pitch
-        self._device.value = _DUTY[volume] if pitch else 0
-
-    def close(self) -> None:
-        self._device.close()
-
-
 Note = tuple[int, float]
 """A pitch in hertz, or 0 for a rest, and its seconds."""
 
 _C, _E, _G, _HIGH_C = 1047, 1319, 1568, 2093
 _REST = 0, 0.05
+_BETWEEN = 0, 0.12
 
 TUNES: dict[Tune, tuple[Note, ...]] = {
     "beep": ((_G, 0.07),),
@@ -55,9 +36,21 @@ TUNES: dict[Tune, tuple[Note, ...]] = {
         *(_REST, (_G, 0.12), (_HIGH_C, 0.5)),
     ),
 }
+"""The notes are high, where a small buzzer is loudest."""
 
 
-_BETWEEN: Note = 0, 0.12
+class Buzzer:
+    def __init__(self, factory: Factory, pin: str) -> None:
+        self._device = PWMOutputDevice(pin, frequency=1000, pin_factory=factory)
+
+    def sound(self, pitch: int, volume: int) -> None:
+        """A pitch of 0 is silence, with the pin low."""
+        if pitch:
+            self._device.frequency = pitch
+        self._device.value = _DUTY[volume] if pitch else 0
+
+    def close(self) -> None:
+        self._device.close()
 
 
 class Tunes(Output):

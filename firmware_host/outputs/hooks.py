@@ -1,9 +1,7 @@
-"""`[[hooks]]`, as an output: each runs its program for its events, on a thread of its own.
+"""`[[hooks]]`, as outputs: each runs its program for its events, on a thread of its own.
 
 Trouble goes to the log, and is no fault. A fault is an event, so it would reach recordings and the
 page, where no hook may be named, and could set off the very hook that had failed.
-
-Runs a hook's program once, so that nothing it does can outlast its time or fill memory.
 """
 
 import asyncio
@@ -17,21 +15,107 @@ import threading
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.output import Output
 from firmware_host.events import Announcement, Record
+from firmware_host.inputs.devices import DeviceThread
+from firmware_host.programs import last_words
 from firmware_host.table.services import Hook
 from firmware_host.table.spelling import fold
 
+_log = logging.getLogger(__name__)
+
+MOST_WAITING = 256
+"""Events for one hook. The oldest is dropped, so that the end of a game still gets its hook."""
+_STOPPING_S = 2.0
+"""How long hooks have to finish when the table is told to stop."""
+_FINISHING_S = 10.0
+"""The same, when a run has come to its own end."""
+_DYING_S = 1.0
 _LOOK_S = 0.02
 _PIPE_BYTES = 64 * 1024
 """Read at each look. A program that floods its standard error is held to that pace."""
-_LONGEST_CAUSE = 200
 _FOR_THE_SERVICE = ("NOTIFY_SOCKET", "WATCHDOG_PID", "WATCHDOG_USEC")
+
+
+@asynccontextmanager
+async def run_hooks(
+    daemon: Daemon, folder: Path, finished: Callable[[], bool] = lambda: False
+) -> AsyncIterator[None]:
+    """Run the hooks in `folder`. `finished` says whether the run has come to its own end."""
+    runners = [_Runner(number, hook, folder) for number, hook in enumerate(daemon.table.hooks, 1)]
+    try:
+        with ExitStack() as stack:
+            for runner in runners:
+                stack.enter_context(daemon.attached(runner))
+            yield
+    finally:
+        deadline = time.monotonic() + (_FINISHING_S if finished() else _STOPPING_S)
+        for runner in runners:
+            runner.stop_at = deadline
+        for runner in runners:
+            await asyncio.to_thread(runner.close, deadline + _DYING_S - time.monotonic())
+
+
+class _Runner(DeviceThread, Output):
+    """Runs one hook for one event at a time, in order. All of its times are real ones."""
+
+    def __init__(self, number: int, hook: Hook, folder: Path) -> None:
+        self.stop_at = math.inf
+        self._name = f"Hook {number} ({hook.run[0]}, on {hook.on})"
+        self._hook = hook
+        self._folder = folder
+        self._lock = threading.Lock()
+        self._waiting: deque[Record] = deque(maxlen=MOST_WAITING)
+        self._dropped = 0
+        self._reported: set[str] = set()
+        """The kinds of failure since it last worked."""
+        super().__init__(f"hook {number}")
+
+    def on_saved(self, news: Sequence[Announcement]) -> None:
+        for each in news:
+            if fold(str(each.event.__struct_config__.tag)) == fold(self._hook.on):
+                self._add(each.record())
+
+    def work(self) -> None:
+        for _ in self.wakings():
+            self._run_waiting()
+        self._run_waiting()
+
+    def _add(self, record: Record) -> None:
+        with self._lock:
+            if len(self._waiting) == MOST_WAITING:
+                if not self._dropped:
+                    cause = "events come faster than it runs, so the oldest are being dropped"
+                    _log.warning("%s: %s. Use a quicker program.", self._name, cause)
+                self._dropped += 1
+            self._waiting.append(record)
+        self.wake()
+
+    def _must_stop(self) -> bool:
+        return time.monotonic() >= self.stop_at
+
+    def _run_waiting(self) -> None:
+        while self._waiting and not self._must_stop():
+            with self._lock:
+                given = f"{json.dumps(self._waiting.popleft())}\n".encode()
+            failure = run_program(self._hook, given, self._folder, self._must_stop)
+            if not failure:
+                self._reported.clear()
+            elif failure.kind not in self._reported:
+                self._reported.add(failure.kind)
+                _log.warning("%s: %s. %s", self._name, failure.cause, failure.cure)
+        with self._lock:
+            dropped, self._dropped = self._dropped, 0
+        if self._must_stop():
+            dropped += len(self._waiting)
+            self._waiting.clear()
+        if dropped:
+            _log.warning("%s: events dropped for lack of time: %d.", self._name, dropped)
 
 
 class Failure(NamedTuple):
@@ -43,7 +127,10 @@ class Failure(NamedTuple):
 def run_program(
     hook: Hook, given: bytes, folder: Path, must_stop: Callable[[], bool]
 ) -> Failure | None:
-    """Run it in `folder`, with `given` as its input. This blocks, and leaves nothing running."""
+    """Run a hook's program once, in `folder`, with `given` as its input.
+
+    This blocks. Nothing that the program does can outlast its time or fill memory.
+    """
     try:
         process = subprocess.Popen(
             [argument.encode() for argument in hook.run],
@@ -103,110 +190,5 @@ def _not_started(error: OSError, folder: Path) -> Failure:
 
 def _failed(status: int, said: bytes) -> Failure:
     cause = f"it failed with status {status}" if status > 0 else f"it was ended by signal {-status}"
-    last_line = said.decode(errors="replace").strip().rpartition("\n")[2][:_LONGEST_CAUSE]
     cure = "Try it by hand in the table file's folder, with an event on its standard input."
-    return Failure("status", f"{cause} ({last_line})" if last_line else cause, cure)
-
-
-_log = logging.getLogger(__name__)
-
-MOST_WAITING = 256
-"""Events for one hook. The oldest is dropped, so that the end of a game still gets its hook."""
-_STOPPING_S = 2.0
-"""How long hooks have to finish when the table is told to stop."""
-_FINISHING_S = 10.0
-"""The same, when a run has come to its own end."""
-_DYING_S = 1.0
-
-
-class _Runner:
-    """Runs one hook for one event at a time, in order. All of its times are real ones."""
-
-    def __init__(self, number: int, hook: Hook, folder: Path) -> None:
-        self.event = fold(hook.on)
-        self._name = f"Hook {number} ({hook.run[0]}, on {hook.on})"
-        self._hook = hook
-        self._folder = folder
-        self._changed = threading.Condition()
-        self._waiting: deque[Record] = deque(maxlen=MOST_WAITING)
-        self._dropped = 0
-        self._stop_at = math.inf
-        self._reported: set[str] = set()
-        """The kinds of failure since it last worked."""
-        self._thread = threading.Thread(target=self._work, name=f"hook {number}", daemon=True)
-        self._thread.start()
-
-    def add(self, record: Record) -> None:
-        with self._changed:
-            if len(self._waiting) == MOST_WAITING:
-                if not self._dropped:
-                    cause = "events come faster than it runs, so the oldest are being dropped"
-                    _log.warning("%s: %s. Use a quicker program.", self._name, cause)
-                self._dropped += 1
-            self._waiting.append(record)
-            self._changed.notify()
-
-    def stop_by(self, deadline: float) -> None:
-        with self._changed:
-            self._stop_at = deadline
-            self._changed.notify()
-
-    def join(self) -> None:
-        self._thread.join(self._stop_at + _DYING_S - time.monotonic())
-
-    def _must_stop(self) -> bool:
-        return time.monotonic() >= self._stop_at
-
-    def _work(self) -> None:
-        while record := self._next():
-            given = f"{json.dumps(record)}\n".encode()
-            failure = run_program(self._hook, given, self._folder, self._must_stop)
-            if not failure:
-                self._reported.clear()
-            elif failure.kind not in self._reported:
-                self._reported.add(failure.kind)
-                _log.warning("%s: %s. %s", self._name, failure.cause, failure.cure)
-
-    def _next(self) -> Record | None:
-        """Wait for an event. None means that it is time to stop."""
-        with self._changed:
-            if self._must_stop():
-                self._dropped += len(self._waiting)
-                self._waiting.clear()
-            if self._dropped and not self._waiting:
-                _log.warning("%s: events dropped for lack of time: %d.", self._name, self._dropped)
-                self._dropped = 0
-            self._changed.wait_for(lambda: self._waiting or self._stop_at < math.inf)
-            return self._waiting.popleft() if self._waiting else None
-
-
-class _Hooks(Output):
-    def __init__(self, hooks: Sequence[Hook], folder: Path) -> None:
-        self._runners = [_Runner(number, hook, folder) for number, hook in enumerate(hooks, 1)]
-
-    def on_saved(self, news: Sequence[Announcement]) -> None:
-        for each in news:
-            event = fold(str(each.event.__struct_config__.tag))
-            for runner in self._runners:
-                if runner.event == event:
-                    runner.add(each.record())
-
-    def close(self, patience_s: float) -> None:
-        deadline = time.monotonic() + patience_s
-        for runner in self._runners:
-            runner.stop_by(deadline)
-        for runner in self._runners:
-            runner.join()
-
-
-@asynccontextmanager
-async def run_hooks(
-    daemon: Daemon, folder: Path, finished: Callable[[], bool] = lambda: False
-) -> AsyncIterator[None]:
-    """Programs run in `folder`. `finished` says whether the run has come to its own end."""
-    hooks = _Hooks(daemon.table.hooks, folder)
-    try:
-        with daemon.attached(hooks):
-            yield
-    finally:
-        await asyncio.to_thread(hooks.close, _FINISHING_S if finished() else _STOPPING_S)
+    return Failure("status", f"{cause} ({last_words(said)})" if said.strip() else cause, cure)

@@ -1,17 +1,11 @@
 """The lights, as an output: a strip, or plain LEDs that take the same frames.
 
-The LED strip, through Adafruit's two NeoPixel libraries.
-
-Sends frames to the strip on a thread of its own, so that no LED can hold up the game.
-
-Plain LEDs, each on a pin of its own. They take frames as a strip does.
+A strip is driven through one of Adafruit's two NeoPixel libraries.
 """
 
-import asyncio
 import fcntl
 import os
 import struct
-import threading
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, asynccontextmanager, contextmanager
@@ -19,7 +13,6 @@ from functools import partial
 from importlib import import_module
 from io import FileIO
 from pathlib import Path
-from queue import SimpleQueue
 from types import ModuleType
 from typing import Any
 
@@ -28,6 +21,7 @@ from gpiozero import LED, Factory
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.output import Output
 from firmware_host.errors import UserError
+from firmware_host.inputs.devices import DeviceThread, Faults
 from firmware_host.inputs.pin_backends import INSTALL_EXTRA
 from firmware_host.lights.palette import Frame
 from firmware_host.pi import ROOT
@@ -43,31 +37,68 @@ _SPI_HZ = 6_400_000  # Eight SPI bits make one bit on the strip's 800 kHz wire.
 _RESET_S = 300e-6  # Newer WS2812Bs need 280 µs of silence; the library's default is 80.
 _SET_MODE, _SET_SPEED = 0x40016B01, 0x40046B04  # From <linux/spi/spidev.h>.
 
+_FIRST_RETRY_S = 0.5  # At boot, udev may not yet have given us the device.
+_LONGEST_RETRY_S = 60
+_HEAD_START_S = 0.0002
+"""The caller lets go of the interpreter, or a frame would wait for all that it does next."""
 
-class _SpiBus:
-    """The part of `busio.SPI` that NeoPixel_SPI uses: one system call a frame.
 
-    Blinka's own bus would cut a frame that is too long into pieces, and garble it without a word.
+@asynccontextmanager
+async def drive_strip(daemon: Daemon, open_strip: OpenStrip | None = None) -> AsyncIterator[None]:
+    """Show the daemon's frames on its strip, or on whatever `open_strip` opens."""
+    on_fault = partial(Faults(daemon.submit, daemon.now).report, "lights", "strip")
+    async with StripWriter(daemon.table.lights, on_fault, open_strip) as writer:
+        with daemon.attached(writer):
+            yield
+
+
+class StripWriter(DeviceThread, Output):
+    """Sends the latest frame off the loop, so that no LED can hold up the game.
+
+    `on_fault` gets a message for each failure, and None for each frame that is sent. Closing turns
+    the LEDs off: left alone, they would keep their last colours.
     """
 
-    def __init__(self, device: FileIO) -> None:
-        self.write = device.write
-        fcntl.ioctl(device, _SET_MODE, bytes(1))
-        fcntl.ioctl(device, _SET_SPEED, struct.pack("I", _SPI_HZ))
+    def __init__(
+        self,
+        lights: Lights,
+        on_fault: Callable[[str | None], None],
+        opener: OpenStrip | None = None,
+    ) -> None:
+        self._lights = lights
+        self._on_fault = on_fault
+        self._open = opener or open_strip
+        self._dark = ((0, 0, 0),) * lights.pixels
+        self._frame: Frame = self._dark
+        super().__init__("strip")
 
-    def try_lock(self) -> bool:
-        return True
+    def show(self, frame: Frame) -> None:
+        self._frame = frame
+        self.wake()
+        time.sleep(_HEAD_START_S)
 
-    def configure(self, **_: int) -> None:
-        """Called before every write, with the settings that were made once above."""
+    def on_frame(self, frame: Frame) -> None:
+        self.show(frame)
 
-    def unlock(self) -> None:
-        pass
+    def work(self) -> None:
+        for _ in self.rounds(_FIRST_RETRY_S, _LONGEST_RETRY_S):
+            try:
+                with self._open(self._lights) as show:
+                    for _ in self.wakings():
+                        show(self._frame)
+                        self._on_fault(None)
+                    show(self._dark)
+            except UserError as error:
+                self._on_fault(f"The lights are off. {error}")
+            except Exception as error:  # noqa: BLE001 (whatever it is, the game goes on)
+                self._on_fault(f"The lights are off: {error}. Run `tableref doctor`.")
+            if self._lights.driver == "pwm":
+                return  # After one failure, a second try with rpi_ws281x is a segmentation fault.
 
 
 @contextmanager
 def open_strip(lights: Lights, root: Path = ROOT) -> Iterator[Show]:
-    """Leaving does not touch the strip: rpi_ws281x crashes if it is used after a failure."""
+    """Open the strip. Leaving does not touch it: rpi_ws281x crashes if used after a failure."""
     library = load_library(LIBRARIES[lights.driver])
     settings = {"n": lights.pixels, "pixel_order": lights.order, "auto_write": False}
     if lights.driver == "pwm":
@@ -107,96 +138,30 @@ def _shower(pixels: Any) -> Show:
     return show
 
 
-_FIRST_RETRY_S = 0.5  # At boot, udev may not yet have given us the device.
-_LONGEST_RETRY_S = 60
-_GOODBYE_S = 5
-_HEAD_START_S = 0.0002
-"""The caller lets go of the interpreter, or a frame would wait for all that it does next."""
+class _SpiBus:
+    """The part of `busio.SPI` that NeoPixel_SPI uses: one system call a frame.
 
+    Blinka's own bus would cut a frame that is too long into pieces, and garble it without a word.
+    """
 
-class StripWriter:
-    """Only the latest frame is sent. `on_fault` gets a message, then None on recovery."""
+    def __init__(self, device: FileIO) -> None:
+        self.write = device.write
+        fcntl.ioctl(device, _SET_MODE, bytes(1))
+        fcntl.ioctl(device, _SET_SPEED, struct.pack("I", _SPI_HZ))
 
-    def __init__(
-        self,
-        lights: Lights,
-        on_fault: Callable[[str | None], None],
-        open_strip: OpenStrip = open_strip,
-    ) -> None:
-        self._lights = lights
-        self._on_fault = on_fault
-        self._open_strip = open_strip
-        self._dark = ((0, 0, 0),) * lights.pixels
-        self._frame: Frame = self._dark
-        self._fault: str | None = None
-        self._news: SimpleQueue[None] = SimpleQueue()  # It wakes a thread sooner than an Event.
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="strip", daemon=True)
-        self._thread.start()
+    def try_lock(self) -> bool:
+        return True
 
-    def show(self, frame: Frame) -> None:
-        self._frame = frame
-        if self._news.empty():
-            self._news.put(None)
-        time.sleep(_HEAD_START_S)
+    def configure(self, **_: int) -> None:
+        """Called before every write, with the settings that were made once above."""
 
-    def close(self) -> None:
-        """Turn the LEDs off: left alone, they would keep their last colours."""
-        self._closing.set()
-        self._news.put(None)
-        self._thread.join(_GOODBYE_S)
-
-    def _run(self) -> None:
-        pause = _FIRST_RETRY_S
-        while True:
-            try:
-                with self._open_strip(self._lights) as show:
-                    self._send_until_closed(show)
-                return
-            except UserError as error:
-                self._report(f"The lights are off. {error}")
-            except Exception as error:  # noqa: BLE001 (whatever it is, the game goes on)
-                self._report(f"The lights are off: {error}. Run `tableref doctor`.")
-            # After one failure, a second try with rpi_ws281x is a segmentation fault.
-            if self._lights.driver == "pwm" or self._closing.wait(pause):
-                return
-            pause = min(2 * pause, _LONGEST_RETRY_S)
-
-    def _send_until_closed(self, show: Show) -> None:
-        while not self._closing.is_set():
-            show(self._frame)
-            self._report(None)
-            self._news.get()
-        show(self._dark)
-
-    def _report(self, fault: str | None) -> None:
-        if fault != self._fault and not self._closing.is_set():
-            self._fault = fault
-            self._on_fault(fault)
-
-
-class _Strip(Output):
-    def __init__(self, writer: StripWriter) -> None:
-        self._writer = writer
-
-    def on_frame(self, frame: Frame) -> None:
-        self._writer.show(frame)
-
-
-@asynccontextmanager
-async def drive_strip(daemon: Daemon, open_strip: OpenStrip = open_strip) -> AsyncIterator[None]:
-    on_fault = partial(daemon.report_fault, "lights", "strip")
-    writer = StripWriter(daemon.table.lights, on_fault, open_strip)
-    try:
-        with daemon.attached(_Strip(writer)):
-            yield
-    finally:
-        await asyncio.to_thread(writer.close)
+    def unlock(self) -> None:
+        pass
 
 
 @contextmanager
 def open_leds(factory: Factory, lights: Lights) -> Iterator[Show]:
-    """An LED is on while its pixel is anything but black."""
+    """Claim the plain LEDs' pins. Each is on while its pixel is anything but black."""
     with ExitStack() as stack:
         leds = [stack.enter_context(LED(pin, pin_factory=factory)) for pin in lights.led_pins]
 

@@ -130,8 +130,8 @@ def test_the_empty_early_release_of_lgpio_is_refused(monkeypatch):
 
 def test_lgpio_loads_from_a_folder_that_cannot_be_written(pi):
     script = (
-        "import os; from firmware_host.inputs import pin_backends as backends, pi;"
-        f"backends.load_backend('lgpio', pi.PiModel({PI_4}));"
+        "import os; from firmware_host import pi; from firmware_host.inputs import pin_backends;"
+        f"pin_backends.load_backend('lgpio', pi.PiModel({PI_4}));"
         "print(os.getcwd(), pin_backends.input_thread_alive())"
     )
     done = subprocess.run(

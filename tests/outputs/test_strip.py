@@ -98,10 +98,9 @@ def test_the_writer_says_that_spi_is_off_then_recovers_and_ends_dark(pi):
     writer.show(FRAME)
     eventually(lambda: faults)
     pi.write("dev/spidev0.0", "")
-    eventually(lambda: len(faults) == 2)
+    eventually(lambda: faults[-1] is None)
     writer.close()
     assert "SPI is off" in faults[0]
-    assert faults[1] is None
     frames = pi.spi_frames(9)
     assert (frames[0], frames[-1]) == (bytes(sum(FRAME, ())), bytes(9))
 

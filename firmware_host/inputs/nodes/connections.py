@@ -1,7 +1,4 @@
-"""Finding the table's sensor nodes, and finding them again.
-
-One open port, and the question of who is on it.
-"""
+"""Finds the table's sensor nodes on whichever ports they are, and finds them again."""
 
 import asyncio
 import contextlib
@@ -27,73 +24,14 @@ from firmware_host.inputs.nodes.protocol import (
     write_line,
 )
 
+_log = logging.getLogger(__name__)
+
 _HELLO = b"\n" + write_line("hello")  # The newline ends whatever noise went before.
 _ACK = write_line("ack")
 _REPORTS_AN_ACK = 3
 """A Wi-Fi node stops sending after a dozen lines, unless it hears that they are arriving."""
 _RETRY_S = 0.25
 _QUIET_S = IDLE_MS / 1000 + 0.1
-
-
-class Connection:
-    """Hands a port's lines to the link that they belong to. Methods return the bytes to send."""
-
-    def __init__(self, links: Mapping[str, Link], now: float) -> None:
-        self.name: str | None = None
-        """What the node here calls itself, whether or not the table file knows it."""
-        self.opened = now
-        self.heard = now
-        """When the port last gave an intact line."""
-        self.deadline = now
-        """When to call `prompt`."""
-        self._links = links
-        self._reader = LineReader()
-        self._wants_acks = False
-        self._reports = 0
-
-    @property
-    def link(self) -> Link | None:
-        link = self._links.get(self.name or "")
-        return link if link and link.port is self else None
-
-    def prompt(self, now: float) -> bytes:
-        """Greet the node, whose reports have stopped or not yet begun."""
-        self.deadline = now + _RETRY_S
-        return _HELLO
-
-    def receive(self, data: bytes, now: float) -> bytes:
-        replies = []
-        for word, fields in self._reader.feed(data):
-            if (message := read_message(word, fields)) is None:
-                continue
-            self.heard = now
-            if isinstance(message, Announcement):
-                self._meet(message)
-            if link := self.link:
-                before = link.deadline
-                replies.append(link.hear(message, now))
-                if isinstance(message, State) and link.deadline != before:
-                    replies.append(self._reported(now))
-        return b"".join(replies)
-
-    def close(self) -> None:
-        if link := self.link:
-            link.port = None
-
-    def _reported(self, now: float) -> bytes:
-        self.deadline = now + _QUIET_S
-        self._reports += 1
-        return _ACK if self._wants_acks and self._reports % _REPORTS_AN_ACK == 0 else b""
-
-    def _meet(self, node: Announcement) -> None:
-        self.close()
-        self.name, self._wants_acks = node.name, node.challenge is not None
-        # A second board with the same name must not displace one that is working.
-        if (link := self._links.get(node.name)) and link.missing:
-            link.port = self
-
-
-_log = logging.getLogger(__name__)
 _SEARCH_S = 0.5
 _INTRODUCTION_S = 3.0
 """Time to answer, for a board that resets when its port is opened."""
@@ -112,7 +50,10 @@ async def connect_nodes(daemon: Inbox) -> AsyncIterator[None]:
 
 
 class _Switchboard:
-    """Has one timer, which each heartbeat puts off: healthy nodes cause no other waking."""
+    """Opens ports until every node has been found, and gives up those that fall silent.
+
+    It has one timer, which each heartbeat puts off, so healthy nodes cause no other waking.
+    """
 
     def __init__(self, daemon: Inbox) -> None:
         self._now = daemon.now
@@ -160,7 +101,7 @@ class _Switchboard:
         if deadlines:
             self._timer = self._loop.call_later(min(deadlines) - now, self._attend)
 
-    def _chase(self, address: str, port: SerialPort, connection: Connection, now: float) -> None:
+    def _chase(self, address: str, port: SerialPort, connection: "Connection", now: float) -> None:
         """No reports are coming from this port: ask again, or give it up."""
         port.write(connection.prompt(now))
         if address.startswith("socket://") and now - connection.heard > AWAY_S:
@@ -219,3 +160,61 @@ class _Switchboard:
         if self._said.get(address) != news:
             self._said[address] = news
             _log.info("%s: %s", address, news)
+
+
+class Connection:
+    """Learns who is on a port, and hands its lines to that link. Methods return bytes to send."""
+
+    def __init__(self, links: Mapping[str, Link], now: float) -> None:
+        self.name: str | None = None
+        """What the node here calls itself, whether or not the table file knows it."""
+        self.opened = now
+        self.heard = now
+        """When the port last gave an intact line."""
+        self.deadline = now
+        """When to call `prompt`."""
+        self._links = links
+        self._reader = LineReader()
+        self._wants_acks = False
+        self._reports = 0
+
+    @property
+    def link(self) -> Link | None:
+        link = self._links.get(self.name or "")
+        return link if link and link.port is self else None
+
+    def prompt(self, now: float) -> bytes:
+        """Greet the node, whose reports have stopped or not yet begun."""
+        self.deadline = now + _RETRY_S
+        return _HELLO
+
+    def receive(self, data: bytes, now: float) -> bytes:
+        replies = []
+        for word, fields in self._reader.feed(data):
+            if (message := read_message(word, fields)) is None:
+                continue
+            self.heard = now
+            if isinstance(message, Announcement):
+                self._meet(message)
+            if link := self.link:
+                before = link.deadline
+                replies.append(link.hear(message, now))
+                if isinstance(message, State) and link.deadline != before:
+                    replies.append(self._reported(now))
+        return b"".join(replies)
+
+    def close(self) -> None:
+        if link := self.link:
+            link.port = None
+
+    def _reported(self, now: float) -> bytes:
+        self.deadline = now + _QUIET_S
+        self._reports += 1
+        return _ACK if self._wants_acks and self._reports % _REPORTS_AN_ACK == 0 else b""
+
+    def _meet(self, node: Announcement) -> None:
+        self.close()
+        self.name, self._wants_acks = node.name, node.challenge is not None
+        # A second board with the same name must not displace one that is working.
+        if (link := self._links.get(node.name)) and link.missing:
+            link.port = self

@@ -1,15 +1,9 @@
-"""All that the host knows of one node, whichever port it turns up on.
-
-A node's wrapping ticks, as table time.
-
-Piecing a node's switch changes back together from reports, some of which are lost.
-
-A node's running totals for one encoder, as movement since the last report.
-"""
+"""All that the host knows of one node, whichever port it turns up on."""
 
 from collections.abc import Callable, Mapping
 
-from firmware_host.inputs import Edge, FaultReport, Input, NodeAway, NodeReport
+from firmware_host.inputs import Edge, Input, NodeAway, NodeReport
+from firmware_host.inputs.devices import Faults
 from firmware_host.inputs.nodes.protocol import (
     ANGLE_STEPS,
     CHANGES,
@@ -28,99 +22,6 @@ from firmware_host.inputs.nodes.protocol import (
 from firmware_host.table.pins import Pin
 from firmware_host.table.schema import Snail, Table
 
-_DRIFT = 0.001
-"""How much slower than ours a node's clock may run. Crystals are ten times better."""
-
-
-class NodeClock:
-    """Follows the quickest line so far, since a line can be late but never early.
-
-    Delay on the link therefore moves no edge, and a pulse keeps the length that the node measured.
-    """
-
-    def __init__(self, ticks: int, now: float) -> None:
-        self._ticks = ticks
-        self._time = now
-        self._heard = now
-
-    def table_time(self, ticks: int, now: float) -> float:
-        """When a line that has just arrived was stamped: never later than `now`."""
-        # Our own clock says how many times the ticks have wrapped.
-        expected = self._ticks + round((now - self._time) * 1e6)
-        late = difference(expected, ticks, TICKS) / 1e6 - _DRIFT * (now - self._heard)
-        self._ticks, self._time, self._heard = ticks, now - max(late, 0), now
-        return self._time
-
-
-class History:
-    """Complete from one report onwards: every change up to `until`, once each and in order."""
-
-    def __init__(self, switches: Mapping[int, Pin], first: State, until: float) -> None:
-        self._switches = switches
-        self._mask = sum(1 << number for number in switches)
-        self._pins = first.pins & self._mask
-        self.total = first.total
-        self.until = until
-
-    @property
-    def levels(self) -> dict[str, int]:
-        return {pin: self._pins >> number & 1 for number, pin in self._switches.items()}
-
-    def lacks_changes_before(self, state: State) -> bool:
-        return difference(state.total, self.total, CHANGES) > len(state.changes)
-
-    def extend(self, state: State, stamped: float) -> tuple[Edge, ...] | None:
-        """The report's new edges, or None if they do not lead to the levels that it gives."""
-        fresh = difference(state.total, self.total, CHANGES)
-        if fresh < 0:
-            return ()  # An answer to a request that was answered already.
-        edges, pins, until = [], self._pins, self.until
-        for number, level, age_us in state.changes[len(state.changes) - fresh :]:
-            if number not in self._switches or pins >> number & 1 == level:
-                return None
-            pins ^= 1 << number
-            until = max(until, round(stamped - age_us / 1e6, 6))
-            edges.append(Edge(until, self._switches[number], level))
-        if pins != state.pins & self._mask:
-            return None
-        self._pins, self.total, self.until = pins, state.total, max(until, stamped)
-        return tuple(edges)
-
-
-class Odometer:
-    def __init__(self, snail: Snail) -> None:
-        self.colour = snail.colour
-        self._absolute = snail.sda is not None
-        self._scale = snail.counts_per_turn / ANGLE_STEPS if self._absolute else 1
-        self._count: int | None = None if self._absolute else 0
-        self._period = COUNTS
-        self._travel = 0
-        self._lost = 0
-
-    def restart(self) -> None:
-        """The node has begun counting afresh, which is no movement."""
-        self._lost = 0
-        if self._absolute:
-            # It has forgotten the whole turns, but the magnet still says where the line is.
-            self._period = ANGLE_STEPS
-        else:
-            self._count = 0
-
-    def moved(self, count: int | None) -> int:
-        if count is None:
-            return 0
-        before = self._travel
-        if self._count is not None:
-            self._travel += difference(count, self._count, self._period)
-        self._count, self._period = count, COUNTS
-        # Scaling the totals, not the step, keeps rounding from adding up.
-        return round(self._travel * self._scale) - round(before * self._scale)
-
-    def missed(self, lost: int) -> int:
-        before, self._lost = self._lost, lost
-        return max(difference(lost, before, COUNTS), 0)
-
-
 AWAY_S = 1.7
 """Two idle heartbeats, and a little: inside the 2 s in which the lights must show it."""
 _RESEND_S = 1.0
@@ -129,6 +30,8 @@ _IDLE_REPORT_S = 5.0
 """Waking the referee for every idle heartbeat would double the cost of an idle table."""
 _RECHARGED = 1.05
 """A low battery recovers a little whenever the radio rests, and that must not end the warning."""
+_DRIFT = 0.001
+"""How much slower than ours a node's clock may run. Crystals are ten times better."""
 _REFUSALS = {
     "key": "refuses the table file's key. Set its `key`, or run `tableref node install` again",
     "pins": "cannot watch the pins that the table file gives it. Check them against the board",
@@ -154,7 +57,8 @@ class Link:
         self._submit = submit
         self._watch = Watch(table, name)
         self._odometers = [Odometer(snail) for snail in self._watch.snails]
-        self._faults: dict[tuple[str, str], str | None] = {}
+        self._heard = now
+        self._faults = Faults(submit, lambda: self._heard)
         self._boot: str | None = None
         self._seq = 0
         self._clock = NodeClock(0, now)
@@ -174,18 +78,19 @@ class Link:
             self._submit(NodeAway(now, self.name))
 
     def hear(self, message: Message, now: float) -> bytes:
+        self._heard = now
         match message:
             case State() if self._is_news(message):
                 return self._hear_state(message, now)
             case Announcement(version=version) if version != VERSION:
                 why = f"speaks protocol {version}, not {VERSION}. Run `tableref node install` again"
-                self._cannot_use(why, now)
+                self._cannot_use(why)
             case Announcement(challenge=challenge):
                 key = self._node.key
                 proof = prove(key, challenge) if key and challenge else None
                 return self._watch.line(self._session, proof)
             case Refusal(why):
-                self._cannot_use(_REFUSALS.get(why, "refuses to work. Install it again"), now)
+                self._cannot_use(_REFUSALS.get(why, "refuses to work. Install it again"))
         return b""
 
     def _is_news(self, state: State) -> bool:
@@ -204,7 +109,7 @@ class Link:
             for odometer in self._odometers:
                 odometer.restart()
         self._seq, self.deadline = state.seq, now + AWAY_S
-        self._check_health(state, now)
+        self._check_health(state)
         stamped = round(self._clock.table_time(state.ticks, now), 6)
 
         history, edges = self._history, None
@@ -248,25 +153,114 @@ class Link:
                 NodeReport(now, self.name, self._until, edges, levels, counts, lost, restarted)
             )
 
-    def _check_health(self, state: State, now: float) -> None:
-        self._set_fault("node_unusable", self.name, None, now)
+    def _check_health(self, state: State) -> None:
+        report = self._faults.report
+        report("node_unusable", self.name, None)
         for odometer, count in zip(self._odometers, state.counts, strict=True):
             blind = f"The {odometer.colour} snail's AS5600 is silent, or its magnet is missing."
-            self._set_fault(
-                "magnet_missing", odometer.colour, blind if count is None else None, now
-            )
+            report("magnet_missing", odometer.colour, blind if count is None else None)
         if state.battery_mv is not None:
             volts = state.battery_mv * self._node.battery_divider / 1000
             if volts < self._node.battery_low_v:
                 low = f"Node {self.name} is low on battery. Charge or change it."
-                self._set_fault("battery_low", self.name, low, now)
+                report("battery_low", self.name, low)
             elif volts > self._node.battery_low_v * _RECHARGED:
-                self._set_fault("battery_low", self.name, None, now)
+                report("battery_low", self.name, None)
 
-    def _cannot_use(self, why: str, now: float) -> None:
-        self._set_fault("node_unusable", self.name, f"Node {self.name} {why}.", now)
+    def _cannot_use(self, why: str) -> None:
+        self._faults.report("node_unusable", self.name, f"Node {self.name} {why}.")
 
-    def _set_fault(self, kind: str, subject: str, message: str | None, now: float) -> None:
-        if self._faults.get((kind, subject)) != message:
-            self._faults[kind, subject] = message
-            self._submit(FaultReport(now, kind, subject, message))
+
+class NodeClock:
+    """Turns a node's wrapping ticks into table time.
+
+    It follows the quickest line so far, since a line can be late but never early. Delay on the
+    link therefore moves no edge, and a pulse keeps the length that the node measured.
+    """
+
+    def __init__(self, ticks: int, now: float) -> None:
+        self._ticks = ticks
+        self._time = now
+        self._heard = now
+
+    def table_time(self, ticks: int, now: float) -> float:
+        """When a line that has just arrived was stamped: never later than `now`."""
+        # Our own clock says how many times the ticks have wrapped.
+        expected = self._ticks + round((now - self._time) * 1e6)
+        late = difference(expected, ticks, TICKS) / 1e6 - _DRIFT * (now - self._heard)
+        self._ticks, self._time, self._heard = ticks, now - max(late, 0), now
+        return self._time
+
+
+class History:
+    """Pieces a node's switch changes back together from reports, some of which are lost.
+
+    It is complete from one report onwards: every change up to `until`, once each and in order.
+    """
+
+    def __init__(self, switches: Mapping[int, Pin], first: State, until: float) -> None:
+        self._switches = switches
+        self._mask = sum(1 << number for number in switches)
+        self._pins = first.pins & self._mask
+        self.total = first.total
+        self.until = until
+
+    @property
+    def levels(self) -> dict[str, int]:
+        return {pin: self._pins >> number & 1 for number, pin in self._switches.items()}
+
+    def lacks_changes_before(self, state: State) -> bool:
+        return difference(state.total, self.total, CHANGES) > len(state.changes)
+
+    def extend(self, state: State, stamped: float) -> tuple[Edge, ...] | None:
+        """The report's new edges, or None if they do not lead to the levels that it gives."""
+        fresh = difference(state.total, self.total, CHANGES)
+        if fresh < 0:
+            return ()  # An answer to a request that was answered already.
+        edges, pins, until = [], self._pins, self.until
+        for number, level, age_us in state.changes[len(state.changes) - fresh :]:
+            if number not in self._switches or pins >> number & 1 == level:
+                return None
+            pins ^= 1 << number
+            until = max(until, round(stamped - age_us / 1e6, 6))
+            edges.append(Edge(until, self._switches[number], level))
+        if pins != state.pins & self._mask:
+            return None
+        self._pins, self.total, self.until = pins, state.total, max(until, stamped)
+        return tuple(edges)
+
+
+class Odometer:
+    """Turns the running totals of one encoder into movement since the last report."""
+
+    def __init__(self, snail: Snail) -> None:
+        self.colour = snail.colour
+        self._absolute = snail.sda is not None
+        self._scale = snail.counts_per_turn / ANGLE_STEPS if self._absolute else 1
+        self._count: int | None = None if self._absolute else 0
+        self._period = COUNTS
+        self._travel = 0
+        self._lost = 0
+
+    def restart(self) -> None:
+        """The node has begun counting afresh, which is no movement."""
+        self._lost = 0
+        if self._absolute:
+            # It has forgotten the whole turns, but the magnet still says where the line is.
+            self._period = ANGLE_STEPS
+        else:
+            self._count = 0
+
+    def moved(self, count: int | None) -> int:
+        if count is None:
+            return 0
+        before = self._travel
+        if self._count is not None:
+            self._travel += difference(count, self._count, self._period)
+        self._count, self._period = count, COUNTS
+        # Scaling the totals, not the step, keeps rounding from adding up.
+        return round(self._travel * self._scale) - round(before * self._scale)
+
+    def missed(self, lost: int) -> int:
+        before, self._lost = self._lost, lost
+        return max(difference(lost, before, COUNTS), 0)

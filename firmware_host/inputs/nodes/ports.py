@@ -1,9 +1,4 @@
-"""A serial device or a `socket://` URL, as a port that never blocks the loop.
-
-Where a node may be, now that its port's number may have changed.
-
-Restarting a MicroPython board while listening to it.
-"""
+"""The ports that a node may be on: finding them, and using them without blocking the loop."""
 
 import asyncio
 import contextlib
@@ -19,12 +14,18 @@ from serial.urlhandler import protocol_socket
 
 from firmware_host.table.schema import Node
 
+_USUAL_PORT = "/dev/ttyACM0"
+_LEAVE_RAW_MODE, _SOFT_RESET = b"\r\x02", b"\x04"
+
 # pyserial would wait 5 s for a node that is off, by when TCP is retrying only every few seconds.
 protocol_socket.POLL_TIMEOUT = 1
 
 
 class SerialPort:
-    """Uses the descriptor itself, since pyserial's `write` can spin when the buffer is full."""
+    """An open serial device or `socket://` URL.
+
+    It uses the descriptor itself, since pyserial's `write` can spin when the buffer is full.
+    """
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
@@ -61,7 +62,7 @@ class SerialPort:
 
 @contextlib.asynccontextmanager
 async def open_port(address: str) -> AsyncIterator[SerialPort]:
-    """Raises OSError, whatever pyserial's reason for failing."""
+    """Open a port. Raises OSError, whatever pyserial's reason for failing."""
     # Opening and closing both block: for a name's look-up, a connection or unsent bytes.
     device = await asyncio.to_thread(_open, address)
     port = SerialPort(device.fileno())
@@ -87,9 +88,6 @@ def _close(device: serial.Serial) -> None:
         device.close()
 
 
-_USUAL_PORT = "/dev/ttyACM0"
-
-
 def named_port(node: Node) -> str | None:
     """The table file's port, if it is there. Links are followed, so a device has one name."""
     if node.port is None or node.wireless:
@@ -105,11 +103,7 @@ def similar_ports(node: Node) -> list[str]:
     port = _USUAL_PORT if node.port is None or node.port.startswith("/dev/serial/") else node.port
     if node.wireless or not (kind := re.fullmatch(r"(.*/)(ttyACM|ttyUSB)\d+", port)):
         return []
-    try:
-        names = os.listdir(kind[1])  # noqa: PTH208 - runs while idle, and a glob costs far more.
-    except OSError:
-        return []
-    return [os.path.realpath(kind[1] + name) for name in names if name.startswith(kind[2])]
+    return [os.path.realpath(path) for path in Path(kind[1]).glob(f"{kind[2]}*")]
 
 
 def plugged_in_at(address: str) -> int | None:
@@ -118,9 +112,6 @@ def plugged_in_at(address: str) -> int | None:
         return Path(address).stat().st_ctime_ns
     except OSError:
         return None
-
-
-_LEAVE_RAW_MODE, _SOFT_RESET = b"\r\x02", b"\x04"
 
 
 def soft_reset(address: str, listen_s: float) -> Generator[bytes, None, None]:

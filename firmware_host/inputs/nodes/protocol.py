@@ -1,8 +1,6 @@
-"""What a node says. docs/node-protocol.md is the specification.
+"""What a node and its host say to each other. docs/node-protocol.md is the specification.
 
-The protocol's framing: `word key=value ... *checksum`, one message a line.
-
-What the table file asks of one node.
+A message is one line: `word key=value ... *checksum`.
 """
 
 import hmac
@@ -16,6 +14,23 @@ from firmware_host.table.pins import node_of, number_of
 from firmware_host.table.schema import Snail, Table
 
 MAX_LINE = 512
+VERSION = 1
+TICKS = 1 << 30
+"""A node's microsecond clock wraps here, as MicroPython's does on a board."""
+CHANGES = 1 << 16
+"""And its count of switch changes, here."""
+COUNTS = 1 << 32
+"""And its encoder counts, here."""
+ANGLE_STEPS = 4096
+
+IDLE_MS = 800
+"""Between heartbeats: as long as leaves room to lose one. Each costs the host a waking."""
+_SHARED_IDLE_MS = 200
+_BEAT_MARGIN_MS = 2
+_SPARE_BEATS_MS = range(250, 2001, 250)
+_SLIDE_BEATS_MS = range(100, 500, 50)
+"""A turtle is due to stop at some time within these, and its call waits for the next one."""
+
 Fields = dict[str, str]
 
 
@@ -45,16 +60,6 @@ def _read_line(line: bytes) -> tuple[str, Fields] | None:
         return None
     word, *pairs = body.decode(errors="replace").split(" ")
     return word, dict(pair.partition("=")[::2] for pair in pairs)
-
-
-VERSION = 1
-TICKS = 1 << 30
-"""A node's microsecond clock wraps here, as MicroPython's does on a board."""
-CHANGES = 1 << 16
-"""And its count of switch changes, here."""
-COUNTS = 1 << 32
-"""And its encoder counts, here."""
-ANGLE_STEPS = 4096
 
 
 class Announcement(NamedTuple):
@@ -146,16 +151,9 @@ def _below(text: str, limit: int) -> int:
     return number
 
 
-IDLE_MS = 800
-"""Between heartbeats: as long as leaves room to lose one. Each costs the host a waking."""
-_SHARED_IDLE_MS = 200
-_BEAT_MARGIN_MS = 2
-_SPARE_BEATS_MS = range(250, 2001, 250)
-_SLIDE_BEATS_MS = range(100, 500, 50)
-"""A turtle is due to stop at some time within these, and its call waits for the next one."""
-
-
 class Watch:
+    """What the table file asks of one node."""
+
     def __init__(self, table: Table, name: str) -> None:
         self.switches = {number_of(pin): pin for pin in table.switches if node_of(pin) == name}
         snails = [snail for snail in table.race.snails if snail.node == name]

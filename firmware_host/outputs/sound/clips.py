@@ -2,16 +2,10 @@
 
 As a game starts, a clip is made of every sentence that it may need, so that play only reads files.
 The folder of clips may be deleted at any time.
-
-Has clips made ahead of need, on a thread of its own.
-
-Finds a family's own recording of a phrase, by the name of its file.
 """
 
 import hashlib
-import queue
 import re
-import threading
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -25,39 +19,6 @@ from firmware_host.outputs.sound.samples import EFFECTS, silence
 from firmware_host.replace import replace_file
 from firmware_host.table.schema import Sound
 
-
-class Recordings:
-    """The files in one folder. Case, punctuation and the kind of file do not matter."""
-
-    def __init__(self, folder: str | None) -> None:
-        try:
-            files = sorted(Path(folder).iterdir()) if folder else []
-        except OSError as error:
-            cure = "Check `recordings` under [sound]. The service cannot see into a home folder."
-            raise UserError(folder, f"cannot be read ({error.strerror})", cure) from None
-        self._files = {_plain(file.stem): file for file in files if not file.name.startswith(".")}
-
-    def find(self, text: str, language: str) -> Path | None:
-        """The file that is named for this phrase with its values, for its words or for its key."""
-        names = [file_name(text), _plain(worded(text, language, str))]
-        names += [_plain(text.key)] if isinstance(text, Text) else []
-        return next((self._files[name] for name in names if name in self._files), None)
-
-
-def file_name(text: str) -> str:
-    """The key and the values, such as "say-your-turn-ada". It is the same in every language."""
-    if not isinstance(text, Text):
-        return _plain(text)
-    values = dict(text.values)
-    if "count" in values:
-        del values["number"]
-    return _plain(" ".join(map(str, (text.key, *values.values()))))
-
-
-def _plain(name: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
-
-
 OnFault = Callable[[str, UserError | None], None]
 """Told what has failed or, with None, what has worked."""
 
@@ -67,12 +28,6 @@ _MOST_CLIPS = 2000
 _PAUSE_S = 0.12
 _KANJI = re.compile("[\u3400-\u9fff]")
 _LATIN = re.compile("[A-Za-z]")
-
-
-def give_up(subject: str, error: UserError | None) -> None:
-    """The `OnFault` of a command, which stops where a table would play on."""
-    if error:
-        raise error
 
 
 class Clips:
@@ -194,26 +149,39 @@ def _stamp(file: Path) -> object:
     return str(file), status.st_size, status.st_mtime_ns
 
 
-_BATCH = 16
-"""Sentences at a time. Piper loads its voice for each batch, and newer work waits for one."""
+def give_up(subject: str, error: UserError | None) -> None:
+    """The `OnFault` of a command, which stops where a table would play on."""
+    if error:
+        raise error
 
 
-class Preparer:
-    def __init__(self, clips: Clips) -> None:
-        self._clips = clips
-        self._batches: queue.LifoQueue[Sequence[str] | None] = queue.LifoQueue()
-        threading.Thread(target=self._run, name="clips", daemon=True).start()
+class Recordings:
+    """A family's recordings, found by name. Case, punctuation and kind of file do not matter."""
 
-    def want(self, sentences: Sequence[str]) -> None:
-        """These go before whatever was wanted earlier."""
-        for start in reversed(range(0, len(sentences), _BATCH)):
-            self._batches.put(sentences[start : start + _BATCH])
+    def __init__(self, folder: str | None) -> None:
+        try:
+            files = sorted(Path(folder).iterdir()) if folder else []
+        except OSError as error:
+            cure = "Check `recordings` under [sound]. The service cannot see into a home folder."
+            raise UserError(folder, f"cannot be read ({error.strerror})", cure) from None
+        self._files = {_plain(file.stem): file for file in files if not file.name.startswith(".")}
 
-    def close(self) -> None:
-        self._batches.put(None)
+    def find(self, text: str, language: str) -> Path | None:
+        """The file that is named for this phrase with its values, for its words or for its key."""
+        names = [file_name(text), _plain(worded(text, language, str))]
+        names += [_plain(text.key)] if isinstance(text, Text) else []
+        return next((self._files[name] for name in names if name in self._files), None)
 
-    def _run(self) -> None:
-        self._clips.prune()
-        self._clips.prepare_effects()
-        while batch := self._batches.get():
-            self._clips.prepare(batch)
+
+def file_name(text: str) -> str:
+    """The key and the values, such as "say-your-turn-ada". It is the same in every language."""
+    if not isinstance(text, Text):
+        return _plain(text)
+    values = dict(text.values)
+    if "count" in values:
+        del values["number"]
+    return _plain(" ".join(map(str, (text.key, *values.values()))))
+
+
+def _plain(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))

@@ -1,6 +1,6 @@
-"""The one form that all sound has here: 16-bit mono samples, as espeak-ng makes them.
+"""Sound as 16-bit mono samples, as espeak-ng makes them, which is its one form here.
 
-The splash and the cheer, which are made here from noise and sines.
+The splash and the cheer are made here too, from noise and sines.
 """
 
 import math
@@ -16,6 +16,8 @@ _GAINS = (0.0, 0.12, 0.25, 0.5, 1.0)
 _PEAK = 30_000
 _QUIET = 400
 _LEAD, _TAIL = RATE // 100, RATE // 10
+_FANFARE = ((0.0, 523, 0.25), (0.12, 659, 0.25), (0.24, 784, 0.25), (0.36, 1047, 0.9))
+"""Each note's start, pitch and length."""
 
 
 def silence(seconds: float) -> bytes:
@@ -43,10 +45,6 @@ def trimmed(clip: bytes) -> bytes:
     if first == len(samples):
         return b""
     return samples[max(0, first - _LEAD) : len(samples) - last + _TAIL].tobytes()
-
-
-_FANFARE = ((0.0, 523, 0.25), (0.12, 659, 0.25), (0.24, 784, 0.25), (0.36, 1047, 0.9))
-"""Each note's start, pitch and length."""
 
 
 def splash() -> bytes:

@@ -1,18 +1,10 @@
-"""The speaker, as an output.
+"""The speaker, as an output: what is said next, what is cut short, and playing it."""
 
-Plays speech on a thread of its own, so that no speaker can hold up the game.
-
-The speaker, through ALSA's own player. The device is open only while something is played.
-
-Decides what is said next, and what is cut short. The page's speech.js has the same rules.
-"""
-
-import asyncio
 import tempfile
 import threading
 from collections import deque
-from collections.abc import AsyncIterator, Iterable, Iterator
-from contextlib import ExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,46 +13,129 @@ from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.output import Output
 from firmware_host.errors import UserError
 from firmware_host.events import Phrase, Speech
+from firmware_host.inputs.devices import DeviceThread, Faults
 from firmware_host.language import split_sentences
-from firmware_host.outputs.sound.clips import Clips, OnFault, Preparer
+from firmware_host.outputs.sound.clips import Clips, OnFault
 from firmware_host.outputs.sound.samples import RATE, at_volume
-from firmware_host.referee.guard import GuardedGame
 from firmware_host.referee.phrases import vocabulary
 
 _BUFFER_US = 200_000
 """aplay fills this before it begins, so it is kept short."""
 _CURE = "Plug the speaker in. Or run `aplay -L`, and give its name as `device` under [sound]."
-
-
-class Playback:
-    """One stretch of 16-bit mono sound. Making one, and `play`, raise UserError."""
-
-    def __init__(self, device: str, rate: int) -> None:
-        self._command = ["aplay", "-q", "-t", "raw", "-f", "S16_LE", "-c", "1", "-r", str(rate)]
-        self._command += [f"--buffer-time={_BUFFER_US}", f"--device={device}"]
-        self._process = programs.start(self._command, "sudo apt install alsa-utils")
-        self._stopped = False
-
-    def play(self, samples: Iterable[bytes]) -> bool:
-        """Wait until it has been heard, or stopped. Returns whether it was heard."""
-        process = self._process
-        assert process.stdin
-        with suppress(BrokenPipeError):
-            for block in samples:
-                process.stdin.write(block)
-                process.stdin.flush()
-        _, errors = process.communicate()
-        if process.returncode and not self._stopped:
-            raise programs.failure(self._command, errors, _CURE)
-        return not self._stopped
-
-    def stop(self) -> None:
-        """For any thread."""
-        self._stopped = True
-        self._process.kill()
-
-
 _MOST_WAITING = 6
+_BLOCK = 4096
+"""Bytes that are made quieter at a time, so that the first need not wait for the last."""
+_BATCH = 16
+"""Sentences at a time. Piper loads its voice for each batch, and newer work waits for one."""
+_GOODBYE_S = 2
+
+
+@asynccontextmanager
+async def drive_speaker(daemon: Daemon) -> AsyncIterator[None]:
+    """Play the daemon's speech. Its clips are kept beside the journal, if there is one."""
+    table, faults = daemon.table, Faults(daemon.submit, daemon.now)
+
+    def on_fault(subject: str, error: UserError | None) -> None:
+        faults.report("sound", subject, f"Some sound is missing. {error}" if error else None)
+
+    async with AsyncExitStack() as stack:
+        if daemon.journal:
+            folder = daemon.journal.path.parent
+        else:
+            scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            folder = Path(stack.enter_context(scratch))
+        clips = Clips(table.sound, table.spoken, folder / "clips", on_fault)
+        player = await stack.enter_async_context(_Player(table.sound.device, clips, on_fault))
+        preparer = _Preparer(daemon, clips)
+        stack.callback(preparer.close, patience_s=0)  # Piper may be minutes from finishing.
+        with daemon.attached(player), daemon.attached(preparer):
+            yield
+
+
+class _Player(DeviceThread, Output):
+    """Plays speech off the loop, so that no speaker can hold up the game."""
+
+    def __init__(self, device: str, clips: Clips, on_fault: OnFault) -> None:
+        self._device = device
+        self._clips = clips
+        self._on_fault = on_fault
+        self._queue = SpeechQueue()
+        self._lock = threading.Lock()
+        self._playback: Playback | None = None
+        super().__init__("speaker")
+
+    def on_speech(self, speech: Speech) -> None:
+        with self._lock:
+            if self._queue.add(speech) and self._playback:
+                self._playback.stop()
+        self.wake()
+
+    def close(self, patience_s: float = _GOODBYE_S) -> None:
+        self.on_speech(Speech(0, (), cuts=True, volume=0))
+        super().close(patience_s)
+
+    def work(self) -> None:
+        for _ in self.wakings():
+            while cue := self._next():
+                try:
+                    if self._play(cue):
+                        self._on_fault("speaker", None)
+                except UserError as error:
+                    self._on_fault("speaker", error)
+
+    def _next(self) -> "Cue | None":
+        with self._lock:
+            self._playback = None
+            return self._queue.next()
+
+    def _play(self, cue: "Cue") -> bool:
+        playback = Playback(self._device, RATE)  # It opens the device while the clips are read.
+        with self._lock:
+            self._playback = playback
+            if self._queue.saying is not cue:
+                playback.stop()
+        return playback.play(
+            at_volume(clip[start : start + _BLOCK], cue.volume)
+            for clip in self._clips.of(cue.phrase)
+            for start in range(0, len(clip), _BLOCK)
+        )
+
+
+class _Preparer(DeviceThread, Output):
+    """Makes clips ahead of need, and the newest wish first."""
+
+    def __init__(self, daemon: Daemon, clips: Clips) -> None:
+        self._daemon = daemon
+        self._clips = clips
+        self._game: object = None
+        self._listed: set[str] = set()
+        self._batches: list[Sequence[str]] = []
+        super().__init__("clips")
+
+    def on_speech(self, speech: Speech) -> None:
+        self._daemon.clock.call_soon(lambda: self._look_ahead(speech))
+
+    def work(self) -> None:
+        self._clips.prune()
+        self._clips.prepare_effects()
+        for _ in self.wakings():
+            while self._batches and not self.closing.is_set():
+                self._clips.prepare(self._batches.pop())
+
+    def _look_ahead(self, speech: Speech) -> None:
+        """Have a new game's sentences made, and any that a game says without having listed it."""
+        daemon = self._daemon
+        if (game := daemon.snapshot().game) is not self._game:
+            sentences = vocabulary(daemon.table, game, daemon.games().values())
+            self._game, self._listed = game, set(sentences)
+            self._want(sentences)
+        said = (part for phrase in speech.phrases for part in split_sentences(phrase.words))
+        self._want([part for part in said if part not in self._listed])
+
+    def _want(self, sentences: Sequence[str]) -> None:
+        starts = reversed(range(0, len(sentences), _BATCH))
+        self._batches += [sentences[start : start + _BATCH] for start in starts]
+        self.wake()
 
 
 class Cue(NamedTuple):
@@ -69,6 +144,8 @@ class Cue(NamedTuple):
 
 
 class SpeechQueue:
+    """Decides what is said next, and what is cut short. The page's speech.js has the same rules."""
+
     def __init__(self) -> None:
         self.saying: Cue | None = None
         self._waiting: deque[Cue] = deque(maxlen=_MOST_WAITING)
@@ -98,114 +175,32 @@ class SpeechQueue:
         return self.saying
 
 
-_BLOCK = 4096
-"""Bytes that are made quieter at a time, so that the first need not wait for the last."""
-_GOODBYE_S = 2
+class Playback:
+    """One stretch of sound, through ALSA's own player, so the device is open only meanwhile.
 
+    Making one, and `play`, raise UserError.
+    """
 
-class Player:
-    def __init__(self, device: str, clips: Clips, on_fault: OnFault) -> None:
-        self._device = device
-        self._clips = clips
-        self._on_fault = on_fault
-        self._queue = SpeechQueue()
-        self._changed = threading.Condition()
-        self._playback: Playback | None = None
-        self._closed = False
-        self._thread = threading.Thread(target=self._run, name="speaker", daemon=True)
-        self._thread.start()
+    def __init__(self, device: str, rate: int) -> None:
+        self._command = ["aplay", "-q", "-t", "raw", "-f", "S16_LE", "-c", "1", "-r", str(rate)]
+        self._command += [f"--buffer-time={_BUFFER_US}", f"--device={device}"]
+        self._process = programs.start(self._command, "sudo apt install alsa-utils")
+        self._stopped = False
 
-    def say(self, speech: Speech) -> None:
-        with self._changed:
-            if self._queue.add(speech) and self._playback:
-                self._playback.stop()
-            self._changed.notify()
+    def play(self, samples: Iterable[bytes]) -> bool:
+        """Wait until it has been heard, or stopped. Returns whether it was heard."""
+        process = self._process
+        assert process.stdin
+        with suppress(BrokenPipeError):
+            for block in samples:
+                process.stdin.write(block)
+                process.stdin.flush()
+        _, errors = process.communicate()
+        if process.returncode and not self._stopped:
+            raise programs.failure(self._command, errors, _CURE)
+        return not self._stopped
 
-    def close(self) -> None:
-        self._closed = True
-        self.say(Speech(0, (), cuts=True, volume=0))
-        self._thread.join(_GOODBYE_S)
-
-    def _run(self) -> None:
-        while cue := self._next():
-            try:
-                if self._play(cue):
-                    self._on_fault("speaker", None)
-            except UserError as error:
-                self._on_fault("speaker", error)
-
-    def _next(self) -> Cue | None:
-        with self._changed:
-            self._playback = None
-            while not self._closed:
-                if cue := self._queue.next():
-                    return cue
-                self._changed.wait()
-        return None
-
-    def _play(self, cue: Cue) -> bool:
-        playback = Playback(self._device, RATE)  # It opens the device while the clips are read.
-        with self._changed:
-            self._playback = playback
-            if self._queue.saying is not cue:
-                playback.stop()
-        return playback.play(_blocks(cue, self._clips))
-
-
-def _blocks(cue: Cue, clips: Clips) -> Iterator[bytes]:
-    for clip in clips.of(cue.phrase):
-        for start in range(0, len(clip), _BLOCK):
-            yield at_volume(clip[start : start + _BLOCK], cue.volume)
-
-
-class _Speaker(Output):
-    def __init__(self, daemon: Daemon, folder: Path) -> None:
-        self._daemon = daemon
-        self._faults: dict[str, str | None] = {}
-        self._game: GuardedGame | None = None
-        self._listed: set[str] = set()
-        sound = daemon.table.sound
-        clips = Clips(sound, daemon.table.spoken, folder, self._report)
-        self._player = Player(sound.device, clips, self._report)
-        self._preparer = Preparer(clips)
-
-    def on_speech(self, speech: Speech) -> None:
-        self._player.say(speech)
-        self._daemon.clock.call_soon(lambda: self._look_ahead(speech))
-
-    def close(self) -> None:
-        self._preparer.close()
-        self._player.close()
-
-    def _look_ahead(self, speech: Speech) -> None:
-        """Have a new game's sentences made, and any that a game says without having listed it."""
-        daemon = self._daemon
-        if (game := daemon.snapshot().game) is not self._game:
-            sentences = vocabulary(daemon.table, game, daemon.games().values())
-            self._game, self._listed = game, set(sentences)
-            self._preparer.want(sentences)
-        said = (part for phrase in speech.phrases for part in split_sentences(phrase.words))
-        self._preparer.want([part for part in said if part not in self._listed])
-
-    def _report(self, subject: str, error: UserError | None) -> None:
-        message = f"Some sound is missing. {error}" if error else None
-        if message != self._faults.get(subject):
-            self._faults[subject] = message
-            self._daemon.report_fault("sound", subject, message)
-
-
-@asynccontextmanager
-async def drive_speaker(daemon: Daemon) -> AsyncIterator[None]:
-    """Its clips are kept beside the journal, if there is one."""
-    with ExitStack() as stack:
-        if daemon.journal:
-            folder = daemon.journal.path.parent
-        else:
-            scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-            folder = Path(stack.enter_context(scratch))
-        speaker = _Speaker(daemon, folder / "clips")
-        try:
-            with daemon.attached(speaker):
-                yield
-        finally:
-            await asyncio.to_thread(speaker.close)
+    def stop(self) -> None:
+        """For any thread."""
+        self._stopped = True
+        self._process.kill()
