@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firmware_host.cli.printing import say
+from firmware_host.daemon.intake import read_own_sources
 from firmware_host.daemon.serving import Service
 from firmware_host.table import Table
 
@@ -18,15 +19,29 @@ def of_real_table(table: Table, pins: "GpioInputs", port: int | None) -> Iterato
     """Give them one at a time, so that the game is on before the page is even imported."""
     from firmware_host.daemon import hardware
     from firmware_host.inputs.nodes import connections
+    from firmware_host.outputs.leds import drive_strip, open_leds
 
     yield from mqtt(table)  # First, to hear the first events.
     yield from speaker(table)
-    yield from _buzzer(table, pins)
-    yield from _lights(table, pins)
+    if table.sound.buzzer:
+        from firmware_host.outputs.buzzer import Buzzer, drive_buzzer
+
+        yield partial(drive_buzzer, open_buzzer=partial(Buzzer, pins.factory, table.sound.buzzer))
+    if table.lights.led_pins:
+        yield partial(drive_strip, open_strip=partial(open_leds, pins.factory))
+    elif table.lights.has_strip:
+        yield drive_strip
     yield partial(hardware.read_pins, inputs=pins)
     yield connections.connect_nodes
-    yield from _keys(table)
-    yield from _angle(table)
+    if table.keys:
+        from firmware_host.inputs.keys import read_keys
+
+        yield read_keys
+    if table.i2c_snail:
+        from firmware_host.inputs.angle import read_angle
+
+        yield read_angle
+    yield read_own_sources
     yield from page(table, port)
 
 
@@ -63,40 +78,6 @@ def speaker(table: Table) -> list[Service]:
     from firmware_host.outputs.sound.speaker import drive_speaker
 
     return [drive_speaker]
-
-
-def _lights(table: Table, pins: "GpioInputs") -> list[Service]:
-    from firmware_host.outputs.leds import drive_strip
-
-    if not table.lights.led_pins:
-        return [drive_strip] if table.lights.has_strip else []
-    from firmware_host.outputs.leds import open_leds
-
-    return [partial(drive_strip, open_strip=partial(open_leds, pins.factory))]
-
-
-def _keys(table: Table) -> list[Service]:
-    if not table.keys:
-        return []
-    from firmware_host.inputs.keys import read_keys
-
-    return [read_keys]
-
-
-def _angle(table: Table) -> list[Service]:
-    if not table.i2c_snail:
-        return []
-    from firmware_host.inputs.angle import read_angle
-
-    return [read_angle]
-
-
-def _buzzer(table: Table, pins: "GpioInputs") -> list[Service]:
-    if not table.sound.buzzer:
-        return []
-    from firmware_host.outputs.buzzer import Buzzer, drive_buzzer
-
-    return [partial(drive_buzzer, open_buzzer=partial(Buzzer, pins.factory, table.sound.buzzer))]
 
 
 def _announce(address: str) -> None:

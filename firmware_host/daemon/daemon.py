@@ -16,7 +16,7 @@ from firmware_host.daemon.intake import Intake
 from firmware_host.daemon.output import Output
 from firmware_host.events import Announcement, Fault
 from firmware_host.games import GameType
-from firmware_host.inputs import Edge, FaultReport, Input, Tap
+from firmware_host.inputs import Edge, FaultReport, Input, Tap, unused
 from firmware_host.journal.journal import Journal
 from firmware_host.lights.painter import Painter
 from firmware_host.lights.palette import Frame
@@ -109,7 +109,11 @@ class Daemon:
         self._intake.put(Edge(at - self._epoch, pin, level))
 
     def submit(self, given: Input) -> None:
-        self._intake.put(given)
+        """Take any kind of input. Anything else is a fault, which a recording can hold."""
+        if isinstance(given, Input):
+            self._intake.put(given)
+        else:
+            self.raise_fault(unused(type(given).__name__))
 
     def report_fault(self, kind: str, subject: str, message: str | None) -> None:
         """Raise a fault or, with no message, clear it. Repeats are not announced."""

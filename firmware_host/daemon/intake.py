@@ -1,17 +1,23 @@
-"""Where drivers' threads leave input for the loop."""
+"""Where drivers' threads leave input for the loop, and the threads of games' own sources."""
 
 import math
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import AsyncIterator, Callable, Collection, Generator
+from contextlib import asynccontextmanager, closing
 from operator import attrgetter
 
-from firmware_host.inputs import Edge, Input
+from firmware_host.events import Fault
+from firmware_host.inputs import Edge, FaultReport, Inbox, Input, Reading
+from firmware_host.referee.guard import own_sources
 
 _MOST_EDGES = 4096
 """From one pin, between two turns of the loop. Of any more, only the last is kept."""
 _BATCH_S = 0.02
 """A rolling shell's edges are let go this often, as painting a frame for each would cost more."""
+_BETWEEN_READINGS_S = 0.001
+"""A source is asked for its next value no sooner, so that it cannot flood the loop."""
+_GOODBYE_S = 0.5
 
 _time = attrgetter("t")
 
@@ -76,3 +82,30 @@ class Intake:
                 early = it.t > complete and isinstance(it, Edge) and it.pin in self._held_pins
                 (self._held if early else ready).append(it)
             return ready
+
+
+@asynccontextmanager
+async def read_own_sources(inbox: Inbox) -> AsyncIterator[None]:
+    """Read each source that a game brings on a thread of its own, since it may block."""
+    stopping = threading.Event()
+
+    def report(fault: Fault) -> None:
+        inbox.submit(FaultReport(inbox.now(), fault.kind, fault.subject, fault.message))
+
+    def read(source: Generator[Reading]) -> None:
+        with closing(source):
+            for reading in source:
+                inbox.submit(reading)
+                if stopping.wait(_BETWEEN_READINGS_S):
+                    return
+
+    threads = []
+    for source in own_sources(inbox.table, inbox.now, report):
+        threads.append(threading.Thread(target=read, args=[source], name="source", daemon=True))
+        threads[-1].start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        for thread in threads:
+            thread.join(_GOODBYE_S)

@@ -136,7 +136,8 @@ class Game(ABC, Generic[S]):
     output carries the events. All else here is optional.
 
     If `start` or `complete_setup` fails, the game before it goes on. If its lights, phrases, scores
-    or virtual pieces fail, plain ones are used. A sensor that fails is left out until a restart.
+    or virtual pieces fail, plain ones are used. A sensor or a source that fails is left out until a
+    restart.
     """
 
     name: ClassVar[str]
@@ -269,12 +270,22 @@ class Game(ABC, Generic[S]):
 
     @classmethod
     def own_sensors(cls, table: Table) -> Iterable[Sensor]:
-        """Make the sensors for the pins in its section. Only this game hears their moves.
+        """Make the sensors for its section's pins, and for sources.
 
-        It is called once, at the start, if the table file has the section. Like a flick, each of
-        their moves closes the menu and wakes a kiosk.
+        It is called once, at the start, if the table file has the section. Only this game hears
+        their moves. Like a flick, each of those closes the menu and wakes a kiosk.
         """
         return ()
+
+    @classmethod
+    def own_sources(cls, table: Table) -> Mapping[str, Iterable[Any]]:
+        """Its inputs that are no pins, such as a scale: an endless generator of values, by name.
+
+        Each runs on a thread of its own, where it may block. Its values are recorded, and go to the
+        sensors that have its name among their `sources`. Only a real table calls this, once, if
+        the table file has the section.
+        """
+        return {}
 
     @classmethod
     def check_table(cls, table: Table) -> Iterable[Problem]:

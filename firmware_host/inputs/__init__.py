@@ -5,12 +5,18 @@
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
-from typing import Protocol
+from typing import Any, Protocol
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
+from firmware_host.events import Fault
 from firmware_host.moves import Action
 from firmware_host.table import Table
+
+_LONGEST_READING = 1000
+"""In bytes of JSON. The last minutes of input are kept in memory."""
 
 
 class _Input(Struct, frozen=True, tag_field="input", omit_defaults=True):
@@ -22,6 +28,24 @@ class Edge(_Input, frozen=True, tag="edge", gc=False):
 
     pin: str
     level: int
+
+
+class Reading(_Input, frozen=True, tag="reading"):
+    """A value from something that is no pin, such as a scale, for the sensors that ask for it.
+
+    `value` becomes what JSON makes of it, so that play and replay meet the same. Making one raises
+    TypeError or ValueError if it could not be recorded.
+    """
+
+    source: str
+    value: Any
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.source, str):
+            raise TypeError("a source's name must be text")
+        if len(recorded := msgspec.json.encode(self.value)) > _LONGEST_READING:
+            raise ValueError(f"a reading may take at most {_LONGEST_READING} bytes of JSON")
+        force_setattr(self, "value", msgspec.json.decode(recorded))
 
 
 class NodeReport(_Input, frozen=True, tag="report"):
@@ -69,7 +93,13 @@ class FaultReport(_Input, frozen=True, tag="trouble"):
     message: str | None = None
 
 
-Input = Edge | NodeReport | NodeAway | ShellReport | Tap | FaultReport
+Input = Edge | Reading | NodeReport | NodeAway | ShellReport | Tap | FaultReport
+
+
+def unused(subject: str) -> Fault:
+    """The fault for input that nothing takes. It leaves out any value, which may be private."""
+    message = f"Nothing takes the input from {subject}. Check the table file and any added game."
+    return Fault("input_unused", subject, True, message)
 
 
 class Inbox(Protocol):
@@ -82,7 +112,7 @@ class Inbox(Protocol):
         """The table's time, to stamp an input with."""
 
     def submit(self, given: Input, /) -> None:
-        """Hand over an edge, a tap, a node's report or a fault."""
+        """Hand over an edge, a reading, a tap, a node's report or a fault."""
 
 
 InputSource = Callable[[Inbox], AbstractAsyncContextManager[object]]

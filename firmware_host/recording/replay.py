@@ -14,7 +14,16 @@ from msgspec.structs import replace
 from firmware_host.errors import UserError
 from firmware_host.events import Announcement, Fault, GameAbandoned, ReplayEnded, Speech
 from firmware_host.games import NewGame, find_game
-from firmware_host.inputs import Edge, FaultReport, Input, NodeAway, NodeReport, ShellReport, Tap
+from firmware_host.inputs import (
+    Edge,
+    FaultReport,
+    Input,
+    NodeAway,
+    NodeReport,
+    Reading,
+    ShellReport,
+    Tap,
+)
 from firmware_host.moves import Action, Landed
 from firmware_host.recording.tape import MARK, Label, decode_label
 from firmware_host.recording.vcd import Trace
@@ -42,7 +51,7 @@ class _WrittenTap(msgspec.Struct, frozen=True, tag_field="input", tag="tap"):
     action: dict[str, Any]
 
 
-_Written = Edge | NodeReport | NodeAway | ShellReport | _WrittenTap | FaultReport
+_Written = Edge | Reading | NodeReport | NodeAway | ShellReport | _WrittenTap | FaultReport
 _INPUTS: msgspec.json.Decoder[_Written] = msgspec.json.Decoder(_Written)
 
 

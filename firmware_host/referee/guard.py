@@ -1,13 +1,13 @@
 """The boundary between the table and a game's code, so that a bug in a game costs only that game.
 
-A game is loaded, set up, played and given its sensors through here, and each of its answers is
+A game is loaded, set up, played and given its sensors and sources through here, and its answers are
 checked against the `contract`. So the rest of the table trusts what it gets. Whatever else runs a
 game's code, as the simulator runs virtual pieces and players, does so inside `blamed` or
 `reported`.
 """
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout, suppress
 from copy import deepcopy
 from pkgutil import resolve_name
@@ -22,6 +22,7 @@ from firmware_host.games.catalogue import BrokenGame
 from firmware_host.games.game import refusal
 from firmware_host.games.scene import only
 from firmware_host.games.table_actions import action_type
+from firmware_host.inputs import Reading
 from firmware_host.language import PHRASES
 from firmware_host.moves import LAKE_MOVES, SHELL_MOVES, ZONES, Action, Move, Zone
 from firmware_host.plugins import PLUGIN_ERRORS, built_in, describe
@@ -29,13 +30,14 @@ from firmware_host.referee import contract
 from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
 from firmware_host.table import Table
 from firmware_host.table.game_sections import heading
+from firmware_host.table.pins import node_of
 
 OnFault = Callable[[Fault], None]
 
 FAILED = "game_failed"
 """The fault of a game whose code has failed in play. It lasts until a new game starts."""
 UNUSABLE = "game_unusable"
-"""The fault of a game that cannot be loaded, or whose sensors have failed."""
+"""The fault of a game that cannot be loaded, or whose sensors or sources have failed."""
 
 GAME_FAILED = refusal(PHRASES, FAILED)
 
@@ -274,6 +276,22 @@ def own_sensors(table: Table, on_fault: OnFault) -> Iterator[Sensor]:
             yield from _sensors_of(game, table)
 
 
+def own_sources(
+    table: Table, now: Callable[[], float], on_fault: OnFault
+) -> Iterator[Generator[Reading]]:
+    """The sources of the same games. Each gives readings until its first mistake."""
+
+    def readings(game: str, source: str, values: Iterable[object]) -> Generator[Reading]:
+        with reported(game, f"own_sources[{source!r}]", on_fault, UNUSABLE):
+            for value in values:
+                yield Reading(now(), source, value)
+            raise ValueError("a source must not end")
+
+    for game in table.games:
+        with reported(game.name, "own_sources", on_fault, UNUSABLE):
+            yield from [readings(game.name, *each) for each in game.own_sources(table).items()]
+
+
 def _sensors_of(game: GameType, table: Table) -> list[Sensor]:
     sensors: list[Sensor] = [
         _GuardedSensor(game.name, sensor) for sensor in game.own_sensors(table)
@@ -290,7 +308,10 @@ class _GuardedSensor(Sensor):
     """Runs a sensor that a game has brought, until its first mistake."""
 
     def __init__(self, game: str, sensor: Sensor) -> None:
-        super().__init__(tuple(sensor.pins))
+        sources = contract.as_json(sensor.sources, frozenset[str])
+        super().__init__(tuple(sensor.pins), sources)
+        if self.sources and any(map(node_of, self.pins)):
+            raise ValueError("a sensor that has sources can have no pin on a node")
         self._game = game
         self._sensor = sensor
         self._failed = False
@@ -300,6 +321,10 @@ class _GuardedSensor(Sensor):
 
     def edge(self, t: float, pin: str, active: bool) -> Signals:
         return self._run("edge", lambda: self._sensor.edge(t, pin, active), t)
+
+    def reading(self, t: float, source: str, value: Any) -> Signals:
+        # The value is yet to be saved with the last minutes, so the sensor must not change it.
+        return self._run("reading", lambda: self._sensor.reading(t, source, deepcopy(value)), t)
 
     def expire(self, t: float) -> Signals:
         return self._run("expire", lambda: self._sensor.expire(t), t)

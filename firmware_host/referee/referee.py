@@ -26,7 +26,17 @@ from firmware_host.games.table_actions import (
     SetVolume,
     ZeroShell,
 )
-from firmware_host.inputs import Edge, FaultReport, Input, NodeAway, NodeReport, ShellReport, Tap
+from firmware_host.inputs import (
+    Edge,
+    FaultReport,
+    Input,
+    NodeAway,
+    NodeReport,
+    Reading,
+    ShellReport,
+    Tap,
+    unused,
+)
 from firmware_host.language import PHRASES
 from firmware_host.moves import (
     Action,
@@ -217,6 +227,8 @@ class Referee:
         match given:
             case Edge():
                 self._handle(self._senses.edge(given))
+            case Reading():
+                self._handle(self._senses.reading(given))
             case NodeReport():
                 self._handle(self._senses.report(given))
             case NodeAway(t, node):
@@ -228,6 +240,8 @@ class Referee:
             case FaultReport(_, kind, subject, message):
                 words = message or f"The {kind.replace('_', ' ')} fault on {subject} is over."
                 self._faults.hear(Fault(kind, subject, message is not None, words))
+            case _:
+                self._faults.hear(unused(type(given).__name__))
 
     @property
     def _seed(self) -> int:

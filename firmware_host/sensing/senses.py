@@ -1,7 +1,4 @@
-"""All of one table's sensors, and the routes from its inputs to them.
-
-What the table's sensors read at one moment.
-"""
+"""All of one table's sensors, the routes from its inputs to them, and what they read now."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from operator import attrgetter
@@ -9,7 +6,7 @@ from operator import attrgetter
 from msgspec import Struct
 
 from firmware_host.events import Fault
-from firmware_host.inputs import Edge, NodeReport, ShellReport
+from firmware_host.inputs import Edge, NodeReport, Reading, ShellReport, unused
 from firmware_host.moves import Button, EncodersChanged, ShellMoved
 from firmware_host.sensing.gate import SNAIL_S, Broken, FinishLine, Gate, Restored
 from firmware_host.sensing.health import BeamHealth
@@ -24,6 +21,9 @@ from firmware_host.sensing.shells.encoder import ENCODER_SILENT, Channels
 from firmware_host.sensing.shells.shell import Encoder, Restarts, Shell
 from firmware_host.table import Table
 from firmware_host.table.pins import node_of
+
+_NODE_AWAY = "node_away"
+_deadline: Callable[[Sensor | Panel | Shell], float] = attrgetter("deadline")
 
 
 class ShellReading(Struct, frozen=True):
@@ -44,6 +44,8 @@ class LakeReading(Struct, frozen=True):
 
 
 class Readings(Struct, frozen=True):
+    """What the table's sensors read at one moment."""
+
     levels: Mapping[str, int]
     nodes: Mapping[str, float | None]
     """How far each node has reported, or None while it is away."""
@@ -51,13 +53,10 @@ class Readings(Struct, frozen=True):
     lake: LakeReading
 
 
-_NODE_AWAY = "node_away"
-_deadline: Callable[[Sensor | Panel | Shell], float] = attrgetter("deadline")
-
-
 class Senses:
-    """`nodes` are those that report, each with how far it has reported, or None while it is away.
+    """Gives each input to the sensors that take it, and makes moves of their signals.
 
+    `nodes` are those that report, each with how far it has reported, or None while it is away.
     A logic analyser's recording has none: there, a node's pins are plain pins like the Pi's.
     `more` are the sensors that games bring.
     """
@@ -146,13 +145,19 @@ class Senses:
     def edge(self, edge: Edge) -> list[Signal]:
         return self._refine(edge.t, self._route(edge))
 
+    def reading(self, reading: Reading) -> list[Signal]:
+        t, source = reading.t, reading.source
+        takers = [sensor for sensor in self._local if source in sensor.sources]
+        signals = [each for sensor in takers for each in sensor.reading(t, source, reading.value)]
+        return self._refine(t, signals) if takers else [unused(source)]
+
     def report(self, report: NodeReport) -> list[Signal]:
         signals = self._restarts.report(report, self._turn_began)
         returned = self.nodes.get(report.node) is None
         self.nodes[report.node] = report.until
         self.levels |= report.levels or {}
         for edge in report.edges:
-            self._route(edge)
+            signals += self._route(edge)
         for feed in self._feeds:
             if report.node in feed.nodes and (until := self._horizon(feed)) is not None:
                 if report.levels is not None or not feed.live:
@@ -171,7 +176,9 @@ class Senses:
 
     def shell_report(self, report: ShellReport) -> list[Signal]:
         shell = self.shells.get(report.colour)
-        return self._refine(report.t, shell.move(report.t, report.counts)) if shell else []
+        if not shell:
+            return [unused(f"the {report.colour} shell")]
+        return self._refine(report.t, shell.move(report.t, report.counts))
 
     def away(self, t: float, node: str) -> list[Signal]:
         self.nodes[node] = None
@@ -221,7 +228,7 @@ class Senses:
     def _route(self, edge: Edge) -> Signals:
         route = self._routes.get(edge.pin)
         if route is None:
-            return ()
+            return (unused(edge.pin),)
         self.levels[edge.pin] = edge.level
         active = edge.level != self._idle.get(edge.pin, 0)
         if isinstance(route, NodeFeed):

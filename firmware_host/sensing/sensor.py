@@ -1,12 +1,9 @@
-"""What every sensor has in common.
-
-Gives one sensor its edges and its timers in order, and only as far as its input is complete.
-"""
+"""What every sensor has in common, and how one whose pins are on a node is fed."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from operator import itemgetter
+from typing import Any
 
 from firmware_host.events import Fault
 from firmware_host.moves import Move
@@ -17,24 +14,30 @@ Signal = Move | Fault
 Signals = Sequence[Signal]
 
 
-class Sensor(ABC):
-    """Turns some pins' edges into signals. It is given edges and expiries in order of time.
+class Sensor:
+    """Turns the edges of its `pins`, and the readings of its `sources`, into signals.
 
-    A pin is `active` when it is pressed or blocked, whatever voltage that takes.
+    It is given those and its expiries in order of time. A pin is `active` when it is pressed or
+    blocked, whatever voltage that takes. One that has sources can have no pin on a node.
     """
 
     deadline = NEVER
-    """When `expire` wants to be called, if no edge comes first."""
+    """When `expire` wants to be called, if no input comes first."""
+    sources: Collection[str] = ()
 
-    def __init__(self, pins: Collection[str]) -> None:
+    def __init__(self, pins: Collection[str] = (), sources: Collection[str] = ()) -> None:
         self.pins = pins
+        self.sources = sources
 
-    @abstractmethod
     def sync(self, t: float, active: Mapping[str, bool]) -> Signals:
         """Start from these levels. How they came about is unknown."""
+        return ()
 
-    @abstractmethod
-    def edge(self, t: float, pin: str, active: bool) -> Signals: ...
+    def edge(self, t: float, pin: str, active: bool) -> Signals:
+        raise NotImplementedError("a sensor that has pins must define `edge`")
+
+    def reading(self, t: float, source: str, value: Any) -> Signals:
+        raise NotImplementedError("a sensor that has sources must define `reading`")
 
     def expire(self, t: float) -> Signals:
         return ()

@@ -11,6 +11,7 @@ from firmware_host.daemon.output import Output
 from firmware_host.daemon.start import RunOptions
 from firmware_host.events import Announcement, Record
 from firmware_host.games import GameType
+from firmware_host.inputs import Reading
 from firmware_host.journal.folder import journal_path
 from firmware_host.language import ENGLISH, worded
 from firmware_host.lights.palette import COLOURS, DARK, Frame, Rgb
@@ -147,6 +148,11 @@ class SimTable:
         self.world.wiring.set(pin, True)
         self.advance(seconds)
         self.world.wiring.set(pin, False)
+        self.advance(0)
+
+    def reading(self, source: str, value: object) -> None:
+        """Give a value as if from a game's own source, which a simulated table never runs."""
+        self.daemon.submit(Reading(self.daemon.now(), source, value))
         self.advance(0)
 
     def tap(self, action: str, **fields: Any) -> None:

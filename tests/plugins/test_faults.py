@@ -248,9 +248,9 @@ def test_a_sensor_that_fails_is_left_out(install, sim_table, table_file, change,
         table.advance(0.2)
     table.press("one")
     assert table.state.goals == (1, 0)
-    ((kind, subject, message),) = table.pick("fault", "kind", "subject", "message")
-    assert (kind, subject) == ("game_unusable", "toy")
-    assert words in message
+    unread = [("input_unused", GATE_PIN)] * ("Gate.pins" in change)
+    assert table.pick("fault", "kind", "subject") == [("game_unusable", "toy"), *unread]
+    assert words in table.pick("fault", "message")[0]
 
 
 def test_the_services_spare_file_leaves_out_a_section_that_is_no_longer_read(install, table_file):
