@@ -1,32 +1,38 @@
-"""Splits a VCD file into words, a block at a time, and knows which line it has reached.
+"""Splits a VCD file into words, and knows which line it has reached.
 
-Recognises the files that people give in place of a VCD, and says how to convert each.
+A file that is no VCD is refused here, with the way to convert it if people often give that kind.
 """
 
-import codecs
 import io
 import os
 import re
 from collections.abc import Callable, Iterator
 from json import detect_encoding
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from firmware_host.errors import UserError
 from firmware_host.table.text import shorten, unreadable
 
+MAX_FILE_BYTES = 2**30
+MAX_LINE_CHARACTERS = 2**24
+"""Also the limit for one comment."""
 
-class OtherFormat(NamedTuple):
-    kind: str
-    cure: str
-
-
+_START_BYTES = 2**16
+"""Enough to tell what kind of file it is."""
+_COMMENT = re.compile(r"(?<!\S)\$comment(?!\S)")
+_END = re.compile(r"\$end(?!\S)")
+_SAVE_AS_VCD = "Save the recording as Value Change Dump (VCD), from PulseView or the like."
+# What sigrok-cli mixes in: `A0: -10.00 V DC` for each analogue sample, and news of the capture.
+_SIGROK_ASIDE = re.compile(
+    r"FRAME-(BEGIN|END)|META .*|[^$]{1,100}: (-?([0-9]+([.,][0-9]+)?|inf|nan)( .*)?|TRUE|FALSE)"
+)
 _ARCHIVES = {
-    b"PK\x03\x04": OtherFormat(
+    b"PK\x03\x04": (
         "a zip archive, such as a sigrok session",
         "Convert it: sigrok-cli -i FILE.sr -O vcd -o FILE.vcd",
     ),
-    b"\x1f\x8b": OtherFormat("compressed with gzip", "Unpack it with gunzip."),
+    b"\x1f\x8b": ("compressed with gzip", "Unpack it with gunzip."),
 }
 _SAMPLES = re.compile(r'^(?:"?[-+0-9.eE]+"? ?([,;\t]) ?)?"?[01]"?(?: ?([,;\t]) ?"?[01]"?)*,? *$')
 _LINES_OF_PREAMBLE = 50
@@ -39,52 +45,8 @@ _CHANGES_TO_VCD = (
 )
 
 
-def archive(start: bytes) -> OtherFormat | None:
-    return next((found for magic, found in _ARCHIVES.items() if start.startswith(magic)), None)
-
-
-def csv(start: str) -> OtherFormat | None:
-    """What to do with text that starts like this, if it is a logic analyser's table of levels."""
-    lines = start.split("\n", _LINES_OF_PREAMBLE)[:_LINES_OF_PREAMBLE]
-    rows = ((number, row) for number, line in enumerate(lines, 1) if (row := _SAMPLES.match(line)))
-    first, row = next(rows, (0, None))
-    if not row:
-        return None
-    names = lines[first - 2].lower() if first > 1 else ""
-    separator = row[1] or row[2] or ","
-    if re.match(r"time ?[\[(]s[\])]", names.lstrip('"')):
-        shown = separator.replace("\t", r"\t")
-        command = _CHANGES_TO_VCD.format(separator=shown, names=first - 1, first=first)
-        cure = f"sigrok-cli would lose its times, so convert it to VCD with: {command}"
-    else:
-        # sigrok calls every column `logic`, unless it is asked for the channels' names.
-        named = names and "logic" + separator not in names and not names.startswith(";")
-        options = f"start_line={first - 1}" if named else f"header=false:start_line={first}"
-        if "time" in names.partition(separator)[0] or not re.match('"?[01]"?(?![0-9.])', row[0]):
-            options += ":column_formats=-,*l"
-        if separator != ",":
-            options += ":comment_leader=#:column_separator=" + separator.replace("\t", r"\t")
-        command = f"sigrok-cli -I 'csv:samplerate=HZ:{options}' -i FILE.csv -O vcd -o FILE.vcd"
-        cure = f"If each row is one sample, convert it, with the samples a second as HZ: {command}"
-    return OtherFormat("a logic analyser's CSV", cure)
-
-
-MAX_FILE_BYTES = 2**30
-MAX_LINE_CHARACTERS = 2**24
-"""Also the limit for one comment."""
-
-_BLOCK_BYTES = 2**16
-_COMMENT = re.compile(r"(?<!\S)\$comment(?!\S)")
-_END = re.compile(r"\$end(?!\S)")
-_SAVE_AS_VCD = "Save the recording as Value Change Dump (VCD), from PulseView or the like."
-# What sigrok-cli mixes in: `A0: -10.00 V DC` for each analogue sample, and news of the capture.
-_SIGROK_ASIDE = re.compile(
-    r"FRAME-(BEGIN|END)|META .*|[^$]{1,100}: (-?([0-9]+([.,][0-9]+)?|inf|nan)( .*)?|TRUE|FALSE)"
-)
-
-
 class Words:
-    """A `$comment` comes as two words: that keyword, and then all of its text."""
+    """A file's words. A `$comment` comes as two: that keyword, and then all of its text."""
 
     def __init__(self, path: Path, file: BinaryIO, progress: Callable[[int], None] | None) -> None:
         self.path = path
@@ -93,8 +55,7 @@ class Words:
         """The file has ended within a line or a comment."""
         self.doubtful = False
         """The word just given is the file's very end, so it may be only the start of a word."""
-        self._file = file
-        self._progress = progress
+        self._file = io.BufferedReader(_Metered(path, file, progress), _START_BYTES)
         self._start = ""
         self._line = ""
         self._line_words: list[str] = []
@@ -112,8 +73,8 @@ class Words:
 
     def not_vcd(self, first_word: str) -> UserError:
         """The refusal of a file that does not start as a VCD does."""
-        if found := csv(self._start):
-            return self.error(f"this is not a VCD file: it is {found.kind}", found.cure)
+        if cure := _csv_cure(self._start):
+            return self.error("this is not a VCD file: it is a logic analyser's CSV", cure)
         return self.error(f"this is not a VCD file: it starts with {shorten(first_word)}")
 
     def skip_aside(self) -> bool:
@@ -135,22 +96,16 @@ class Words:
                 text, line, column = comment
                 yield from ("$comment", text)
             self._line = line[column:]
-            self._line_words = words = self._line.split()
-            if self.ragged and line[-1:].strip():
-                yield from self._last_words(words)
-            else:
-                yield from words
-
-    def _last_words(self, words: list[str]) -> Iterator[str]:
-        for number, word in enumerate(words, 1):
-            self.doubtful = number == len(words)
-            yield word
+            self._line_words = self._line.split()
+            for number, word in enumerate(self._line_words, 1):
+                self.doubtful = number == len(self._line_words) and not line[-1].isspace()
+                yield word
 
     def _comment(self, line: str, column: int, lines: Iterator[str]) -> tuple[str, str, int] | None:
         """A comment's text, its last line and where it ends there. None if it never ends."""
         text = io.StringIO()
         while not (end := _END.search(line, column)):
-            text.write(line[column:] + "\n")
+            text.write(line[column:])
             self._limit(text.tell(), "comment")
             if (following := next(lines, None)) is None:
                 return None
@@ -158,51 +113,68 @@ class Words:
         return (text.getvalue() + line[column : end.start()]).strip(), line, end.end()
 
     def _lines(self) -> Iterator[str]:
-        rest = ""
-        count = 0
-        for block in self._blocks():
-            self._start = self._start or block
-            lines = block.split("\n")
-            lines[0] = rest + lines[0]
-            rest = lines.pop()
-            for self.line, line in enumerate(lines, count + 1):
-                yield line
-            count += len(lines)
-            if rest:
-                self.line = count + 1
-                self._limit(len(rest), "line")
-        if rest.strip():
-            self.ragged = True
-            yield rest.rstrip("\0")  # A power cut can leave a file's last block full of zeros.
-
-    def _blocks(self) -> Iterator[str]:
-        self._limit_file(os.fstat(self._file.fileno()).st_size)
-        block = self._read()
-        if found := archive(block):
-            raise self.error(f"this is not a VCD file: it is {found.kind}", found.cure)
-        characters = codecs.getincrementaldecoder(detect_encoding(block))(errors="replace")
-        decoder = io.IncrementalNewlineDecoder(characters, translate=True)
-        size = 0
-        while block:
-            size += len(block)
-            self._limit_file(size)  # A pipe has no size until it has been read.
-            if self._progress:
-                self._progress(size)
-            yield decoder.decode(block)
-            block = self._read()
-        yield decoder.decode(b"", final=True)
-
-    def _read(self) -> bytes:
-        try:
-            return self._file.read(_BLOCK_BYTES)
-        except OSError as error:
-            raise unreadable(self.path, error) from None
+        start = self._file.peek()
+        for magic, (kind, cure) in _ARCHIVES.items():
+            if start.startswith(magic):
+                raise self.error(f"this is not a VCD file: it is {kind}", cure)
+        encoding = detect_encoding(start)
+        self._start = start.decode(encoding, "replace")
+        text = io.TextIOWrapper(self._file, encoding, "replace")
+        lines = iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), "")
+        for self.line, line in enumerate(lines, 1):
+            self._limit(len(line), "line")
+            self.ragged = not line.endswith("\n") and not line.isspace()
+            yield line.rstrip("\0")  # A power cut can leave a file's last block full of zeros.
 
     def _limit(self, characters: int, what: str) -> None:
         if characters > MAX_LINE_CHARACTERS:
             raise self.error(f"a {what} is over the limit of {MAX_LINE_CHARACTERS:,} characters")
 
-    def _limit_file(self, size: int) -> None:
-        if size > MAX_FILE_BYTES:
+
+class _Metered(io.RawIOBase):
+    """Counts a file's bytes as they are read, since a pipe has no size until then."""
+
+    def __init__(self, path: Path, file: BinaryIO, progress: Callable[[int], None] | None) -> None:
+        self._path, self._file, self._progress = path, file, progress
+        self._count = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if max(self._count, os.fstat(self._file.fileno()).st_size) > MAX_FILE_BYTES:
             cause = f"the recording is over the limit of {MAX_FILE_BYTES / 2**30:g} GiB"
-            raise UserError(self.path, cause, "Export a shorter time, or fewer channels.")
+            raise UserError(self._path, cause, "Export a shorter time, or fewer channels.")
+        try:
+            data = self._file.read(len(buffer))
+        except OSError as error:
+            raise unreadable(self._path, error) from None
+        buffer[: len(data)] = data
+        self._count += len(data)
+        if self._progress:
+            self._progress(self._count)
+        return len(data)
+
+
+def _csv_cure(start: str) -> str | None:
+    """What to do with text that starts like this, if it is a logic analyser's table of levels."""
+    lines = start.splitlines()[:_LINES_OF_PREAMBLE]
+    rows = ((number, row) for number, line in enumerate(lines, 1) if (row := _SAMPLES.match(line)))
+    first, row = next(rows, (0, None))
+    if not row:
+        return None
+    names = lines[first - 2].lower() if first > 1 else ""
+    separator = row[1] or row[2] or ","
+    if re.match(r"time ?[\[(]s[\])]", names.lstrip('"')):
+        shown = separator.replace("\t", r"\t")
+        command = _CHANGES_TO_VCD.format(separator=shown, names=first - 1, first=first)
+        return f"sigrok-cli would lose its times, so convert it to VCD with: {command}"
+    # sigrok calls every column `logic`, unless it is asked for the channels' names.
+    named = names and "logic" + separator not in names and not names.startswith(";")
+    options = f"start_line={first - 1}" if named else f"header=false:start_line={first}"
+    if "time" in names.partition(separator)[0] or not re.match('"?[01]"?(?![0-9.])', row[0]):
+        options += ":column_formats=-,*l"
+    if separator != ",":
+        options += ":comment_leader=#:column_separator=" + separator.replace("\t", r"\t")
+    command = f"sigrok-cli -I 'csv:samplerate=HZ:{options}' -i FILE.csv -O vcd -o FILE.vcd"
+    return f"If each row is one sample, convert it, with the samples a second as HZ: {command}"

@@ -91,8 +91,7 @@ def test_time_is_exact_in_any_timescale(play, timescale, stamp):
     "encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252"]
 )
 @pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["bare", "marked"])
-def test_encodings_and_line_endings(play, monkeypatch, mark, encoding, newline):
-    monkeypatch.setattr(vcd_words, "_BLOCK_BYTES", 7)
+def test_encodings_and_line_endings(play, mark, encoding, newline):
     text = "$date 3 März$end\n" + HEADER + "#0 1! 0!!\n#5\n0!\n"
     played = play((mark + text.replace("\n", newline)).encode(encoding, "ignore"))
     assert (played.of("GPIO17"), played.warnings) == ([(0, 1), (5e-6, 0)], [])
