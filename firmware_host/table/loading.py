@@ -1,8 +1,6 @@
-"""Reading a table file.
+"""Reads a table file: from its bytes, through TOML, to a checked table with its games' sections.
 
-From parsed TOML to a checked table, with the section of each game that the file names.
-
-Parses TOML, and explains its usual slips. No message quotes a line: it may hold a password.
+No message quotes a line, since it may hold a password.
 """
 
 import re
@@ -11,7 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from json import detect_encoding
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import tomli
 
@@ -21,6 +19,7 @@ from firmware_host.errors import UserError
 from firmware_host.table.checks import problems_of
 from firmware_host.table.convert import convert
 from firmware_host.table.game_sections import GameOnTable, heading, table_type
+from firmware_host.table.lines import KeyLines
 from firmware_host.table.problems import Caution, KeyPath, NotInstalled, Problem, dotted
 from firmware_host.table.schema import Table
 from firmware_host.table.section import fields_of
@@ -30,72 +29,12 @@ from firmware_host.table.text import open_to_read, unreadable
 
 Document = dict[str, Any]
 
-
-def read_table(
-    document: Document, extra: Iterable[GameOnTable] = (), lenient: bool = False
-) -> tuple[Table, list[Caution]]:
-    """Raises the first Problem that is more than a Caution."""
-    at_hand = {game.name: game for game in extra}
-    with suppress(Problem):  # Most files name no installed game, and are read sooner without.
-        return _read(document, (plugins.built_in() | at_hand).values(), lenient=False)
-    games, broken = plugins.installed()
-    known = (games | at_hand).values()
-    # A game that cannot be loaded cannot say what its section and segments are called.
-    keys = fields_of(table_type(known))
-    left_out = [key for key in document if broken and _is_foreign(key, document[key], keys, broken)]
-    document = {key: value for key, value in document.items() if key not in left_out}
-    while True:
-        try:
-            table, cautions = _read(document, known, lenient or bool(broken))
-        except Problem as problem:
-            key = find_key(document, str(problem.at[0])) if lenient and problem.at else None
-            if not key or find_key(fields_of(table_type(plugins.built_in().values())), key):
-                raise
-            left_out.append(key)
-            del document[key]
-        else:
-            cure = "If it belongs to a game, mend or upgrade that game."
-            cautions += (Caution((key,), f"{dotted((key,))} is not read", cure) for key in left_out)
-            return table, cautions
-
-
-def _is_foreign(key: str, value: Any, known: Collection[str], broken: Collection[str]) -> bool:
-    """Whether this may be the section of a broken game, rather than a misspelling."""
-    if find_key(known, key) or not isinstance(value, dict):
-        return False
-    return bool(find_key(broken, key)) or not nearest(key, known)
-
-
-def _read(
-    document: Document, games: Collection[GameOnTable], lenient: bool
-) -> tuple[Table, list[Caution]]:
-    """With `lenient`, what no installed game accounts for is only warned of."""
-    known = [*fields_of(Table), *map(heading, games)]
-    unknown = [key for key in document if not find_key(known, key)]
-    in_file = [
-        game
-        for game in games
-        if game.name in plugins.built_in()
-        or find_key(document, heading(game))
-        or (unknown and nearest(heading(game), unknown))  # To tell a misspelling its name.
-    ]
-    table: Table = convert(document, table_type(in_file))
-    cautions: list[Caution] = []
-    for problem in problems_of(table, games):
-        if lenient and isinstance(problem, NotInstalled):
-            problem = problem.as_caution()
-        if not isinstance(problem, Caution):
-            raise problem
-        cautions.append(problem)
-    return table, cautions
-
-
+MAX_BYTES = 256 * 1024
 _MAX_DOTS = 500
 """On one line. tomli's memory grows with the square of a dotted key's length."""
 _MAX_DEPTH = 20
 """A table needs five. Finding a key's line takes memory that grows with the square of its depth."""
 
-_POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _TWICE = "Cannot overwrite|Cannot declare|Duplicate|Cannot mutate|Cannot redefine"
 _CURES = (  # What the parser said, what the line holds, and what to do. The first fit is given.
     (_TWICE, "", "This key or section is already given above: keep one of them."),
@@ -115,54 +54,6 @@ _CURES = (  # What the parser said, what the line holds, and what to do. The fir
     ("", "", 'Write each line as [section] or as key = value, such as pass = "GPIO17".'),
 )  # fmt: skip
 
-
-def parse_toml(text: str, source: str) -> dict[str, Any]:
-    lines = text.split("\n")
-    for number, line in enumerate(lines, 1):
-        if line.count(".") > _MAX_DOTS:
-            cause = f"the line has more than {_MAX_DOTS} dots"
-            raise UserError(f"{source}, line {number}", cause, "Split it, or delete it.")
-    try:
-        document = tomli.loads(text)
-    except tomli.TOMLDecodeError as error:
-        position = _POSITION.search(str(error))
-        number = int(position[1]) if position and position[1] else text.rstrip().count("\n") + 1
-        said = _POSITION.sub("", str(error))[:100]
-        cause = f"this is not valid TOML ({said[:1].lower()}{said[1:]})"
-        raise UserError(f"{source}, line {number}", cause, _cure(said, lines[number - 1])) from None
-    except RecursionError:
-        raise _too_deep(source) from None
-    except ValueError:
-        raise UserError(source, "a number has thousands of digits", "Correct it.") from None
-    if _depth(document) > _MAX_DEPTH:
-        raise _too_deep(source)
-    return document
-
-
-def _depth(document: dict[str, Any]) -> int:
-    depth, level = 0, list[Any]([document])
-    while level:
-        inner = (each.values() if isinstance(each, dict) else each for each in level)
-        level = [value for values in inner for value in values if isinstance(value, dict | list)]
-        depth += 1
-    return depth
-
-
-def _too_deep(source: str) -> UserError:
-    cause = "brackets or dotted keys are nested too deeply"
-    return UserError(source, cause, f"Remove them: the limit is {_MAX_DEPTH} levels.")
-
-
-def _cure(said: str, line: str) -> str:
-    fits = (cure for one, two, cure in _CURES if re.match(one, said) and re.search(two, line))
-    return next(fits)
-
-
-if TYPE_CHECKING:
-    from firmware_host.table.lines import KeyLines
-
-MAX_BYTES = 256 * 1024
-
 _BEFORE_QUOTES = re.compile(r"""^[^"'\n]+""", re.MULTILINE)
 _WEB_SECTION = re.compile(r"^[ \t]*\[ *web *\].*(\n(?![ \t]*\[).*)*", re.MULTILINE | re.IGNORECASE)
 
@@ -180,7 +71,7 @@ class TableFile:
         self.source = source
         self._text = _plain_lines(text)
         try:
-            self.table, self._cautions = read_table(parse_toml(self._text, source), games, lenient)
+            self.table, self._cautions = _read_table(parse_toml(self._text, source), games, lenient)
         except Problem as problem:
             raise UserError(self.place(problem.at), problem.cause, problem.cure) from None
 
@@ -194,9 +85,7 @@ class TableFile:
         return f"{self.source}, line {line}" if line else self.source
 
     @cached_property
-    def _lines(self) -> "KeyLines":
-        from firmware_host.table.lines import KeyLines
-
+    def _lines(self) -> KeyLines:
         return KeyLines(self._text)
 
 
@@ -252,3 +141,97 @@ def _plain_lines(text: str) -> str:
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     # Text that is copied from a web page is laid out with no-break spaces.
     return _BEFORE_QUOTES.sub(lambda found: found[0].replace("\xa0", " "), text)
+
+
+def parse_toml(text: str, source: str) -> Document:
+    """Parse TOML, and explain its usual slips."""
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if line.count(".") > _MAX_DOTS:
+            cause = f"the line has more than {_MAX_DOTS} dots"
+            raise UserError(f"{source}, line {number}", cause, "Split it, or delete it.")
+    try:
+        document = tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        number, said = min(error.lineno, text.rstrip().count("\n") + 1), error.msg[:100]
+        cause = f"this is not valid TOML ({said[:1].lower()}{said[1:]})"
+        line = lines[number - 1]
+        cures = (cure for one, two, cure in _CURES if re.match(one, said) and re.search(two, line))
+        raise UserError(f"{source}, line {number}", cause, next(cures)) from None
+    except RecursionError:
+        raise _too_deep(source) from None
+    except ValueError:
+        raise UserError(source, "a number has thousands of digits", "Correct it.") from None
+    if _depth(document) > _MAX_DEPTH:
+        raise _too_deep(source)
+    return document
+
+
+def _depth(document: dict[str, Any]) -> int:
+    depth, level = 0, list[Any]([document])
+    while level:
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [value for values in inner for value in values if isinstance(value, dict | list)]
+        depth += 1
+    return depth
+
+
+def _too_deep(source: str) -> UserError:
+    cause = "brackets or dotted keys are nested too deeply"
+    return UserError(source, cause, f"Remove them: the limit is {_MAX_DEPTH} levels.")
+
+
+def _read_table(
+    document: Document, extra: Iterable[GameOnTable], lenient: bool
+) -> tuple[Table, list[Caution]]:
+    """Convert and check a document. Raises the first Problem that is more than a Caution."""
+    games, broken = plugins.installed()
+    known = (games | {game.name: game for game in extra}).values()
+    # A game that cannot be loaded cannot say what its section and segments are called.
+    keys = fields_of(table_type(known))
+    left_out = [key for key in document if broken and _is_foreign(key, document[key], keys, broken)]
+    document = {key: value for key, value in document.items() if key not in left_out}
+    while True:
+        try:
+            table, cautions = _read(document, known, lenient or bool(broken))
+        except Problem as problem:
+            key = find_key(document, str(problem.at[0])) if lenient and problem.at else None
+            if not key or find_key(fields_of(table_type(plugins.built_in().values())), key):
+                raise
+            left_out.append(key)
+            del document[key]
+        else:
+            cure = "If it belongs to a game, mend or upgrade that game."
+            cautions += (Caution((key,), f"{dotted((key,))} is not read", cure) for key in left_out)
+            return table, cautions
+
+
+def _is_foreign(key: str, value: Any, known: Collection[str], broken: Collection[str]) -> bool:
+    """Whether this may be the section of a broken game, rather than a misspelling."""
+    if find_key(known, key) or not isinstance(value, dict):
+        return False
+    return bool(find_key(broken, key)) or not nearest(key, known)
+
+
+def _read(
+    document: Document, games: Collection[GameOnTable], lenient: bool
+) -> tuple[Table, list[Caution]]:
+    """Try once. With `lenient`, what no installed game accounts for is only warned of."""
+    known = [*fields_of(Table), *map(heading, games)]
+    unknown = [key for key in document if not find_key(known, key)]
+    in_file = [
+        game
+        for game in games
+        if game.name in plugins.built_in()
+        or find_key(document, heading(game))
+        or (unknown and nearest(heading(game), unknown))  # To tell a misspelling its name.
+    ]
+    table: Table = convert(document, table_type(in_file))
+    cautions: list[Caution] = []
+    for problem in problems_of(table, games):
+        if lenient and isinstance(problem, NotInstalled):
+            problem = problem.as_caution()
+        if not isinstance(problem, Caution):
+            raise problem
+        cautions.append(problem)
+    return table, cautions

@@ -1,7 +1,4 @@
-"""Pin names: `GPIO17` on the Pi, `NODE:GP3` on a sensor node, or `KEY_SPACE` on a USB device.
-
-The keys and buttons of USB devices, by the names that Linux gives them.
-"""
+"""Pin names: `GPIO17` on the Pi, `NODE:GP3` on a sensor node, or `KEY_SPACE` on a USB device."""
 
 import re
 from functools import cache
@@ -10,24 +7,6 @@ from typing import NewType
 
 from firmware_host.table.spelling import lower_case, nearest
 from firmware_host.table.text import shorten
-
-
-def is_key(pin: str) -> bool:
-    """Whether this is a key such as `KEY_SPACE`, which the table reads as a pin that goes low."""
-    return pin.startswith(("KEY_", "BTN_"))
-
-
-@cache
-def key_codes() -> dict[str, int]:
-    """The code of every name. A few codes have several names."""
-    lines = Path(__file__).with_name("key_codes.txt").read_text().splitlines()[1:]
-    return {name: int(code) for code, *names in map(str.split, lines) for name in names}
-
-
-def key_named(code: int) -> str | None:
-    """The usual name of a code."""
-    return next((name for name, its_code in key_codes().items() if its_code == code), None)
-
 
 Pin = NewType("Pin", str)
 """A pin's name in its one standard spelling."""
@@ -90,6 +69,23 @@ def parse_pin(written: str | int) -> Pin:
     if re.fullmatch(rf"gp{_NUMBER}", name):
         raise ValueError(f"{shorten(written)} does not say which node it is on")
     raise ValueError(f"{shorten(written)} is not a pin")
+
+
+def is_key(pin: str) -> bool:
+    """Whether this is a key such as `KEY_SPACE`, which the table reads as a pin that goes low."""
+    return pin.startswith(("KEY_", "BTN_"))
+
+
+@cache
+def key_codes() -> dict[str, int]:
+    """The code of every key and button, by its Linux name. A few codes have several names."""
+    lines = Path(__file__).with_name("key_codes.txt").read_text().splitlines()[1:]
+    return {name: int(code) for code, *names in map(str.split, lines) for name in names}
+
+
+def key_named(code: int) -> str | None:
+    """The usual name of a code."""
+    return next((name for name, its_code in key_codes().items() if its_code == code), None)
 
 
 def _key(name: str) -> Pin:

@@ -1,9 +1,4 @@
-"""The table file's shape and defaults. docs/table-file.md describes every key.
-
-The `[nodes.NAME]` sections.
-
-The `[sound]` section.
-"""
+"""The table file's shape and defaults. docs/table-file.md describes every key."""
 
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
@@ -19,58 +14,9 @@ from firmware_host.table.problems import KeyPath, in_words
 from firmware_host.table.section import ANY_CASE, Section, pins_in
 from firmware_host.table.services import Hook, Mqtt, Web
 
-
-class Node(Section, frozen=True):
-    port: str | None = None
-    """A device path or a `socket://` URL. The node is also looked for by name on other ports."""
-    key: str | None = None
-    """The secret that a Wi-Fi node asks of its host."""
-    battery: Pin | None = None
-    """The node's analogue pin (GP26 to GP28) that sees the battery through two resistors."""
-    battery_divider: Annotated[float, Meta(ge=1, le=20)] = 2.0
-    """The battery's voltage over the pin's: 2 for equal resistors."""
-    battery_low_v: Annotated[float, Meta(gt=0, le=60)] = 2.2
-
-    def __repr__(self) -> str:
-        return f"Node(port={self.port!r}, battery={self.battery!r})"  # Never the key.
-
-    @property
-    def wireless(self) -> bool:
-        return self.port is not None and self.port.startswith("socket://")
-
-
 LOUDEST = 4
 Volume = Annotated[int, Meta(ge=0, le=LOUDEST)]
 _Setting = Annotated[str, Meta(min_length=1, max_length=1000)]
-
-
-class Sound(Section, frozen=True):
-    enabled: bool = False
-    """There is a speaker."""
-    buzzer: Pin | None = None
-    volume: Volume = 3
-    device: _Setting = "default"
-    """The speaker, as ALSA names it."""
-    voice: _Setting | None = None
-    """One of espeak-ng's voices. By default, that of the language."""
-    piper: _Setting | None = None
-    """The file of a Piper voice."""
-    recordings: _Setting | None = None
-    """The folder of a family's own recordings."""
-
-    def __post_init__(self) -> None:
-        for key in ("device", "voice", "piper", "recordings"):
-            if not (getattr(self, key) or "").isprintable():
-                raise ValueError(f"{key} has a character that cannot be printed. Type it again.")
-        for key, example in (("piper", "voice.onnx"), ("recordings", "recordings")):
-            if not (getattr(self, key) or "/").startswith("/"):
-                raise ValueError(f'{key} is not a full path. Write "/etc/tableref/{example}", say.')
-
-    @property
-    def audible(self) -> bool:
-        return self.enabled or self.buzzer is not None
-
-
 Level = Literal["lights", "referee"]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Name = Annotated[str, Meta(min_length=1, max_length=40)]
@@ -201,6 +147,52 @@ class Lights(Section, frozen=True):
     @property
     def pixels(self) -> int:
         return sum(segment.pixels for segment in self.segments)
+
+
+class Node(Section, frozen=True):
+    port: str | None = None
+    """A device path or a `socket://` URL. The node is also looked for by name on other ports."""
+    key: str | None = None
+    """The secret that a Wi-Fi node asks of its host."""
+    battery: Pin | None = None
+    """The node's analogue pin (GP26 to GP28) that sees the battery through two resistors."""
+    battery_divider: Annotated[float, Meta(ge=1, le=20)] = 2.0
+    """The battery's voltage over the pin's: 2 for equal resistors."""
+    battery_low_v: Annotated[float, Meta(gt=0, le=60)] = 2.2
+
+    def __repr__(self) -> str:
+        return f"Node(port={self.port!r}, battery={self.battery!r})"  # Never the key.
+
+    @property
+    def wireless(self) -> bool:
+        return self.port is not None and self.port.startswith("socket://")
+
+
+class Sound(Section, frozen=True):
+    enabled: bool = False
+    """There is a speaker."""
+    buzzer: Pin | None = None
+    volume: Volume = 3
+    device: _Setting = "default"
+    """The speaker, as ALSA names it."""
+    voice: _Setting | None = None
+    """One of espeak-ng's voices. By default, that of the language."""
+    piper: _Setting | None = None
+    """The file of a Piper voice."""
+    recordings: _Setting | None = None
+    """The folder of a family's own recordings."""
+
+    def __post_init__(self) -> None:
+        for key in ("device", "voice", "piper", "recordings"):
+            if not (getattr(self, key) or "").isprintable():
+                raise ValueError(f"{key} has a character that cannot be printed. Type it again.")
+        for key, example in (("piper", "voice.onnx"), ("recordings", "recordings")):
+            if not (getattr(self, key) or "/").startswith("/"):
+                raise ValueError(f'{key} is not a full path. Write "/etc/tableref/{example}", say.')
+
+    @property
+    def audible(self) -> bool:
+        return self.enabled or self.buzzer is not None
 
 
 class Timings(Section, frozen=True):

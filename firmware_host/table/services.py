@@ -34,7 +34,10 @@ class Web(Section, frozen=True):
 
     @property
     def needs_pairing(self) -> bool:
-        """Names count too: on loopback, they mean that a proxy brings in the network."""
+        """Whether devices need a token.
+
+        Names count too: on loopback, they mean that a proxy brings in the network.
+        """
         return bool(self.names) or not is_loopback(self.host)
 
 
