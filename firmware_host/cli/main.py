@@ -1,6 +1,5 @@
 """The `tableref` command."""
 
-import gc
 import importlib
 import io
 import logging
@@ -41,8 +40,6 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        if cmd_name == "run":
-            _import_asyncio_without_tls()
         command: click.Command = importlib.import_module(f"{__package__}.{cmd_name}").command
         return command
 
@@ -56,16 +53,6 @@ class _Commands(click.Group):
             raise click.UsageError(printable_lines(message), error.ctx) from None
 
 
-def _import_asyncio_without_tls() -> None:
-    """Spare the daemon a megabyte. Only MQTT uses TLS, and it imports `ssl` for itself."""
-    if "ssl" not in sys.modules:
-        sys.modules["ssl"] = None  # type: ignore[assignment]
-        try:
-            importlib.import_module("asyncio")
-        finally:
-            del sys.modules["ssl"]
-
-
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tableref")
 def tableref() -> None:
@@ -74,13 +61,9 @@ def tableref() -> None:
     It comes with Turtle Splash! and Vroom Vroom, and you can install more.
     On a new Pi, start with `tableref setup`. No Pi? Start with `tableref sim`.
     """
-    if not gc.isenabled():
-        gc.freeze()  # Modules last for good, so no later collection need pause to look at them.
-        gc.enable()
 
 
 def main() -> None:
-    gc.disable()  # Until the command has been imported, which makes little garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal may lack a name's letters.
     log = logging.StreamHandler()

@@ -122,5 +122,4 @@ daemon_options = together(
     ),
     json_option,
 )
-"""Gives table_path, game, players, level, language, new, forget_lake, state, port, record and
-as_json."""
+"""Gives table_path, language, state, port and as_json. The rest are fields of `RunOptions`."""

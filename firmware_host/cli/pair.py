@@ -1,6 +1,5 @@
 """`tableref pair`"""
 
-from http import HTTPStatus
 from pathlib import Path
 
 import click
@@ -11,18 +10,9 @@ from firmware_host.errors import UserError
 from firmware_host.journal.folder import journal_path
 from firmware_host.setup.install import installed_table
 from firmware_host.table.loading import load_table
-from firmware_host.table.services import Web
-from firmware_host.web.addresses import addresses
-from firmware_host.web.knock import knock
-from firmware_host.web.tokens import (
-    FILE,
-    Role,
-    Tokens,
-    fresh_tokens,
-    read_tokens,
-    renewed,
-    write_tokens,
-)
+from firmware_host.web.addresses import addresses, why_unpairable
+from firmware_host.web.tokens import Role, Tokens
+from firmware_host.web.tokens import tokens_in as tokens_in
 
 _HEADINGS: dict[Role, str] = {"play": "To play:", "watch": "To watch only:"}
 
@@ -52,8 +42,8 @@ def command(
     tokens = tokens_in(folder, renew)
     for role in _HEADINGS:
         show_code(tokens, role, addresses(web, port))
-    if mismatch := _mismatch(web, port, tokens, folder):
-        say(f"the table on port {port} {mismatch}", label="warning: ", colour="yellow", err=True)
+    if why := why_unpairable(web, port, tokens.watch, folder):
+        say(f"the table on port {port} {why}", label="warning: ", colour="yellow", err=True)
 
 
 def show_code(tokens: Tokens, role: Role, places: list[str]) -> None:
@@ -64,27 +54,3 @@ def show_code(tokens: Tokens, role: Role, places: list[str]) -> None:
     print(_HEADINGS[role])
     segno.make_qr(links[0]).terminal(compact=True)
     print(*links, sep="\n", end="\n\n", flush=True)
-
-
-def _mismatch(web: Web, port: int, tokens: Tokens, folder: Path) -> str | None:
-    if knock(web, port, tokens.watch) == HTTPStatus.UNAUTHORIZED:
-        return (
-            f"does not use the tokens in {folder}, so these codes will not open it. "
-            "Use sudo for the service, --sim for the simulator, or the table's own --state."
-        )
-    if knock(web, port) == HTTPStatus.OK:
-        return "listens only on this machine, and uses no tokens. Restart it with this table file."
-    return None
-
-
-def tokens_in(folder: Path, renew: bool = False) -> Tokens:
-    try:
-        if not folder.is_dir():
-            cure = "Start the table once, or give its folder with --state."
-            raise UserError(folder, "no table keeps its state here", cure)
-        if not (tokens := read_tokens(folder)) or renew:
-            write_tokens(folder, tokens := renewed(tokens) if renew else fresh_tokens())
-    except OSError as error:
-        cure = "Use sudo, or give the table's folder with --state."
-        raise UserError(folder / FILE, f"cannot be used ({error.strerror})", cure) from None
-    return tokens

@@ -4,23 +4,26 @@ import asyncio
 import logging
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import click
 
 from firmware_host.cli import services
 from firmware_host.cli.narrator import Printer
-from firmware_host.cli.options import Players, daemon_options, in_language
+from firmware_host.cli.options import daemon_options, in_language
 from firmware_host.cli.streams import never_blocking
-from firmware_host.cli.unattended import Work, run_unattended
 from firmware_host.daemon.daemon import KERNEL_LAG_S
 from firmware_host.daemon.serving import serve
+from firmware_host.daemon.standby import Job, Strip, Work, run_unattended
 from firmware_host.daemon.start import RunOptions, open_daemon
+from firmware_host.errors import UserError
 from firmware_host.games import find_game
 from firmware_host.inputs.pin_backends import open_inputs
 from firmware_host.journal.folder import journal_path
 from firmware_host.systemd import under_systemd
 from firmware_host.table.loading import default_table_path, load_table
-from firmware_host.table.schema import Level, Table
+from firmware_host.table.schema import Lights, Table
+from firmware_host.table.services import Web
 
 _log = logging.getLogger(__name__)
 
@@ -29,16 +32,11 @@ _log = logging.getLogger(__name__)
 @daemon_options
 def command(
     table_path: Path | None,
-    game: str | None,
-    players: Players | None,
-    level: Level | None,
     language: str | None,
-    new: bool,
-    forget_lake: bool,
     state: Path | None,
     port: int | None,
-    record: Path | None,
     as_json: bool,
+    **asked: Any,
 ) -> None:
     """Referee a real table, on this Pi's pins.
 
@@ -50,7 +48,7 @@ def command(
 
         table_path = installed_table()
     journal = journal_path(state, sim=False)
-    options = RunOptions(game, players, level, new, journal, record, forget_lake=forget_lake)
+    options = RunOptions(journal=journal, **asked)
 
     def play(table: Table, work: Work | None = None) -> None:
         table = in_language(table, language)
@@ -58,15 +56,30 @@ def command(
             _warn_if_nobody_can_win(table, options)
         asyncio.run(_run(table, table_path, options, port, Printer(as_json, table.spoken), work))
 
+    def standby_page(errors: list[UserError], web: Web, spoken: str | None) -> Job | None:
+        from firmware_host.web import serve_standby_page
+
+        if port is None and not web.enabled:
+            return None
+        return serve_standby_page(errors, web, spoken, port, journal.parent)
+
     with never_blocking():
         if under_systemd():
-            run_unattended(table_path or default_table_path(), journal.parent, port, play)
+            path = table_path or default_table_path()
+            run_unattended(path, journal.parent, play, standby_page, _standby_strip)
         else:
             play(load_table(table_path))
 
 
+def _standby_strip(lights: Lights) -> Strip:
+    from firmware_host.outputs import leds
+
+    # Its own faults go unreported, since the first fault is the one to show.
+    return leds.StripWriter(lights, lambda fault: None, leds.open_strip)
+
+
 def _warn_if_nobody_can_win(table: Table, options: RunOptions) -> None:
-    """Only `[kiosk]`'s own level stops the start, since files with such a preset are in use."""
+    """Warn of a kiosk's preset that cannot be finished. Only `[kiosk]`'s level stops the start."""
     from firmware_host.table.kiosk import why_nobody_wins
 
     preset = options.preset(table)

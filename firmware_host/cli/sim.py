@@ -12,8 +12,8 @@ import click
 
 from firmware_host.cli import services
 from firmware_host.cli.narrator import Printer
-from firmware_host.cli.options import Players, daemon_options, in_language
-from firmware_host.cli.streams import Output, never_blocking
+from firmware_host.cli.options import daemon_options, in_language
+from firmware_host.cli.streams import Reader, never_blocking
 from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.serving import serve
 from firmware_host.daemon.start import RunOptions
@@ -24,7 +24,6 @@ from firmware_host.sim.autoplay import autoplay, players_of
 from firmware_host.sim.keyboard import HELP, Keyboard
 from firmware_host.sim.world import World, open_world
 from firmware_host.table import Table, load_table
-from firmware_host.table.schema import Level
 
 _STRIDE_S = 10.0
 """Virtual seconds between turns of the real loop, which sees to signals, the page and MQTT."""
@@ -47,20 +46,14 @@ class _Show:
 @click.option("--seed", type=int, metavar="N", help="The same seed gives the same luck.")
 def command(
     table_path: Path | None,
-    game: str | None,
-    players: Players | None,
-    level: Level | None,
     language: str | None,
-    new: bool,
-    forget_lake: bool,
     state: Path | None,
     port: int | None,
-    record: Path | None,
     as_json: bool,
     automatic: bool,
     games: int | None,
     fast: bool,
-    seed: int | None,
+    **asked: Any,
 ) -> None:
     """Play with no Pi: the same daemon on mock pins, with a virtual table.
 
@@ -75,26 +68,16 @@ def command(
         raise UserError("--fast" if fast else "--games", "this is for autoplay", "Add --autoplay.")
     table = in_language(load_table(table_path), language)
     journal = journal_path(state, sim=True) if state or not automatic else None
-    options = RunOptions(
-        game,
-        players,
-        level,
-        new,
-        journal,
-        record,
-        seed,
-        forget_lake=forget_lake,
-        laid_out=not automatic,
-    )
+    options = RunOptions(journal=journal, laid_out=not automatic, **asked)
     if automatic:
         players_of(find_game(options.preset(table).game))
     show = _Show(port, as_json, (games or 1) if automatic else None, fast)
-    with never_blocking() as output:
-        asyncio.run(_simulate(table, table_path, options, show, output))
+    with never_blocking() as reader:
+        asyncio.run(_simulate(table, table_path, options, show, reader))
 
 
 async def _simulate(
-    table: Table, path: Path | None, options: RunOptions, show: _Show, output: Output
+    table: Table, path: Path | None, options: RunOptions, show: _Show, reader: Reader
 ) -> None:
     virtual = VirtualClock() if show.fast else None
     with open_world(table, options, virtual or asyncio.get_running_loop()) as world:
@@ -106,7 +89,7 @@ async def _simulate(
         footer = ""
         live = sys.stdout.isatty() and not show.as_json
         if show.games:
-            work = _autoplay(world, show.games, virtual, output, finished)
+            work = _autoplay(world, show.games, virtual, reader, finished)
         elif sys.stdin and sys.stdin.isatty():
             from firmware_host.cli.terminal import has_keyboard, read_keys
 
@@ -115,7 +98,7 @@ async def _simulate(
         if live:
             from firmware_host.cli.terminal import show_table
 
-            wanted.append(partial(show_table, footer=footer, is_behind=output.is_behind))
+            wanted.append(partial(show_table, footer=footer, is_behind=reader.is_behind))
         else:
             world.daemon.attach(Printer(show.as_json, table.spoken))
         if show.port is not None or not show.games:
@@ -124,7 +107,7 @@ async def _simulate(
 
 
 async def _autoplay(
-    world: World, games: int, virtual: VirtualClock | None, output: Output, finished: asyncio.Event
+    world: World, games: int, virtual: VirtualClock | None, reader: Reader, finished: asyncio.Event
 ) -> None:
     performance = world.perform(autoplay(world, games), finished.set)
     try:
@@ -132,9 +115,9 @@ async def _autoplay(
             virtual.advance(_STRIDE_S, unless=lambda: performance.done)
             world.daemon.flush()  # Or the game would outrun the disk, and the queue would grow.
             await asyncio.sleep(0)
-            await output.keep_pace()  # Virtual time can wait, so a slow reader loses nothing.
+            await reader.catch_up()  # Virtual time can wait, so a slow reader loses nothing.
         await finished.wait()
         world.daemon.flush()
-        await output.finish()
+        await reader.catch_up(to_within=0)
     finally:
         performance.stop()

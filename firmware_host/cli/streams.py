@@ -15,30 +15,27 @@ from firmware_host.errors import UserError
 
 _log = logging.getLogger(__name__)
 
+_BEHIND_BYTES = 2**15
 _POLL_S = 0.005
 
 
-class Output:
-    """Standard output, for those who can afford to go at its reader's pace."""
+class Reader:
+    """Whoever reads standard output, for a writer that can afford to go at their pace."""
 
     def __init__(self, outlet: Outlet | None) -> None:
-        self._outlet = outlet
+        self._waiting = outlet.waiting if outlet else b""
 
     def is_behind(self) -> bool:
-        return bool(self._outlet and self._outlet.behind)
+        return len(self._waiting) > _BEHIND_BYTES
 
-    async def keep_pace(self) -> None:
-        while self.is_behind():  # noqa: ASYNC110 (it is rare, and the other end is a thread)
+    async def catch_up(self, to_within: int = _BEHIND_BYTES) -> None:
+        """Wait until no more than this many bytes are unread, however long that is."""
+        while len(self._waiting) > to_within:  # noqa: ASYNC110 (the other end is a thread)
             await asyncio.sleep(_POLL_S)
-
-    async def finish(self) -> None:
-        """Wait for the reader to take everything, however long that is."""
-        while self._outlet and not self._outlet.empty:  # noqa: ASYNC110
-            await asyncio.sleep(10 * _POLL_S)
 
 
 @contextmanager
-def never_blocking() -> Iterator[Output]:
+def never_blocking() -> Iterator[Reader]:
     """Within this, writing to `sys.stdout`, `sys.stderr` or the log never waits.
 
     Once standard output has failed, the next write to it raises. If it is a terminal, that is a
@@ -53,7 +50,9 @@ def never_blocking() -> Iterator[Output]:
             log = _outlet(err, "the output" if shared else "standard error")
             stream = log.as_text(sys.stderr, on_error=lambda error: None)
             stack.enter_context(redirect_stderr(stream))
-            stack.enter_context(_logging_to(stream))
+            for handler in logging.getLogger().handlers:
+                if isinstance(handler, logging.StreamHandler) and handler.stream is sys.__stderr__:
+                    stack.callback(handler.setStream, handler.setStream(stream))
             stack.callback(log.close)
         if out is not None:
             if log and shared:
@@ -63,7 +62,7 @@ def never_blocking() -> Iterator[Output]:
                 stack.callback(events.close)
             stream = events.as_text(sys.stdout, _hang_up if on_terminal else _refuse)
             stack.enter_context(redirect_stdout(stream))
-        yield Output(events)
+        yield Reader(events)
     if events and events.error and not on_terminal:
         _refuse(events.error)
 
@@ -95,12 +94,3 @@ def _refuse(error: OSError) -> None:
         raise error  # The reader has all that it wants, and click ends quietly.
     cause = f"it cannot be written ({error.strerror})"
     raise UserError("standard output", cause, "Check its disk, or send it somewhere else.")
-
-
-@contextmanager
-def _logging_to(stream: TextIO) -> Iterator[None]:
-    with ExitStack() as stack:
-        for handler in logging.getLogger().handlers:
-            if isinstance(handler, logging.StreamHandler) and handler.stream is sys.__stderr__:
-                stack.callback(handler.setStream, handler.setStream(stream))
-        yield

@@ -4,13 +4,11 @@ import io
 import os
 import select
 import threading
-from collections import deque
 from collections.abc import Callable
 from typing import Any, TextIO
 
 MOST_WAITING_BYTES = 2**20
 """About ten thousand events: hours of play."""
-_BEHIND_BYTES = 2**15
 _LAST_WORDS_S = 1.0
 
 
@@ -27,31 +25,21 @@ class Outlet:
         self.descriptor = descriptor
         self.error: OSError | None = None
         """Why the file takes nothing more. Later writes are ignored."""
+        self.waiting = bytearray()
+        """What the reader has yet to take."""
         self._on_full, self._on_dropped = on_full, on_dropped
-        self._waiting: deque[bytes] = deque()
-        self._waiting_bytes = 0
         self._dropped = 0
         self._closed = False
         self._changed = threading.Condition()
         threading.Thread(target=self._work, name="outlet", daemon=True).start()
-
-    @property
-    def behind(self) -> bool:
-        """Whether a writer that can afford to wait for the reader should do so."""
-        return self._waiting_bytes > _BEHIND_BYTES
-
-    @property
-    def empty(self) -> bool:
-        return not self._waiting_bytes
 
     def write(self, data: bytes) -> None:
         """Take whole lines, from any thread. This never waits for the reader."""
         with self._changed:
             if self.error or self._closed or not data:
                 return
-            if not self._dropped and self._waiting_bytes < MOST_WAITING_BYTES:
-                self._waiting.append(data)
-                self._waiting_bytes += len(data)
+            if not self._dropped and len(self.waiting) < MOST_WAITING_BYTES:
+                self.waiting += data
                 self._changed.notify_all()
                 return
             first = not self._dropped
@@ -67,56 +55,39 @@ class Outlet:
     def close(self) -> None:
         """Give the reader a moment, and then give up on what waits. The descriptor stays open."""
         with self._changed:
-            self._changed.wait_for(lambda: self.empty, _LAST_WORDS_S)
-            lost = self._dropped + sum(data.count(b"\n") for data in self._waiting)
+            self._changed.wait_for(lambda: not self.waiting, _LAST_WORDS_S)
+            lost = self._dropped + self.waiting.count(b"\n")
             self._closed, self._dropped = True, 0
             self._changed.notify_all()
         if lost and not self.error:
             self._on_dropped(lost)
 
     def _work(self) -> None:
-        while batch := self._next_batch():
-            try:
-                self._send(b"".join(batch))
-            except OSError as error:
-                with self._changed:
-                    self.error, self._waiting_bytes = error, 0
-                    self._waiting.clear()
-                    self._changed.notify_all()
-                return
-            if lost := self._sent(batch):
+        while lines := self._next_lines():
+            sent, lost = self._send(lines), 0
+            with self._changed:
+                del self.waiting[: None if self.error else sent]
+                if len(self.waiting) <= MOST_WAITING_BYTES // 2:
+                    lost, self._dropped = self._dropped, 0
+                self._changed.notify_all()
+            if lost and not self.error:
                 self._on_dropped(lost)
 
-    def _next_batch(self) -> list[bytes]:
-        """As much as a pipe takes in one piece, so that giving up leaves no half of a line."""
+    def _next_lines(self) -> bytearray | None:
+        """As many as a pipe takes in one piece, so that giving up leaves no half of a line."""
         with self._changed:
-            self._changed.wait_for(lambda: self._waiting or self._closed)
-            batch: list[bytes] = []
-            size = 0
-            for data in () if self._closed else self._waiting:
-                size += len(data)
-                if batch and size > select.PIPE_BUF:
-                    break
-                batch.append(data)
-            return batch
+            self._changed.wait_for(lambda: self.waiting or self._closed)
+            whole = self.waiting.rfind(b"\n", 0, select.PIPE_BUF) + 1
+            return None if self._closed else self.waiting[: whole or None]
 
-    def _send(self, data: bytes) -> None:
-        while data:
-            try:
-                data = data[os.write(self.descriptor, data) :]
-            except BlockingIOError:  # Whoever shares the file has made it non-blocking.
-                select.select([], [self.descriptor], [])
-
-    def _sent(self, batch: list[bytes]) -> int:
-        """Returns how many lines were dropped, if that has now ended."""
-        with self._changed:
-            for _ in batch:
-                self._waiting_bytes -= len(self._waiting.popleft())
-            self._changed.notify_all()
-            if self._waiting_bytes > MOST_WAITING_BYTES // 2:
-                return 0
-            lost, self._dropped = self._dropped, 0
-            return lost
+    def _send(self, data: bytearray) -> int:
+        try:
+            return os.write(self.descriptor, data)
+        except BlockingIOError:  # Whoever shares the file has made it non-blocking.
+            select.select([], [self.descriptor], [])
+        except OSError as error:
+            self.error = error
+        return 0
 
 
 class _Raw(io.RawIOBase):

@@ -1,16 +1,83 @@
 """Who may do what: the checks of Host, Origin and token, and the limit on rate."""
 
-import asyncio
 import hmac
 import time
 from collections.abc import Callable
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
+from aiohttp.web import BaseRequest
+
 from firmware_host.table.services import Web, is_loopback
 from firmware_host.web.addresses import own_names
-from firmware_host.web.messages import Headers, Refused
+from firmware_host.web.server import Refused
 from firmware_host.web.tokens import Keyring, Role
+
+_COOKIE_DAYS = 400
+"""The most that browsers allow."""
+
+
+class AccessControl:
+    """Decides who may watch and who may play. Each check raises Refused."""
+
+    def __init__(self, web: Web, port: int, keyring: Keyring) -> None:
+        self._needs_pairing = web.needs_pairing
+        self._names = own_names(web)
+        self._keyring = keyring
+        # Browsers share cookies between ports, and two tables may share a machine.
+        self._cookie = f"tableref-{port}"
+
+    def check_host(self, request: BaseRequest) -> None:
+        """Answer only to our own names and address. Another may be a stranger's, pointed at us."""
+        try:
+            name = urlsplit(f"//{_header(request, 'Host')}").hostname or ""
+        except ValueError:
+            name = ""
+        reached = request.get_extra_info("sockname", ("localhost",))[0].removeprefix("::ffff:")
+        if not (is_loopback(name) or name in {reached, *self._names}):
+            cure = "Add it to `names` in the table file's [web] section."
+            raise Refused(HTTPStatus.FORBIDDEN, f"The table does not go by that name. {cure}")
+
+    def check_origin(self, request: BaseRequest) -> None:
+        """Refuse other sites' pages. A browser says which is asking, and a program says nothing."""
+        host = _header(request, "Host").lower()
+        ours = ("", f"http://{host}", f"https://{host}")
+        site = _header(request, "Sec-Fetch-Site")
+        if _header(request, "Origin").lower() not in ours or site in ("cross-site", "same-site"):
+            raise Refused(HTTPStatus.FORBIDDEN, "Other sites' pages may not use the table.")
+
+    def role_of(self, request: BaseRequest) -> Role:
+        """What the request's token allows now, which changes if the tokens are renewed."""
+        if token := self._token_in(request).encode(errors="replace"):
+            tokens = self._keyring.current()
+            if hmac.compare_digest(token, tokens.watch.encode()):
+                return "watch"
+            if hmac.compare_digest(token, tokens.play.encode()):
+                return "play"
+        if self._needs_pairing:
+            cure = "Run `tableref pair` on the table, and scan its code."
+            message = f"This device is not paired. {cure}"
+            raise Refused(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": "Bearer"})
+        return "play"
+
+    def cookie_for(self, request: BaseRequest) -> dict[str, str]:
+        """The header that puts the request's token in a cookie, if it has one.
+
+        Safari clears what a script has stored after a week without a visit, but keeps cookies.
+        """
+        token = self._token_in(request)
+        if not (token.isascii() and token.isalnum()):
+            return {}
+        rules = f"Max-Age={_COOKIE_DAYS * 86_400}; Path=/; HttpOnly; SameSite=Strict"
+        return {"Set-Cookie": f"{self._cookie}={token}; {rules}"}
+
+    def _token_in(self, request: BaseRequest) -> str:
+        scheme, _, token = _header(request, "Authorization").partition(" ")
+        if scheme.lower() == "bearer":
+            return token.strip()
+        # Not `request.cookies`, from which other apps' stray quote marks can hide our cookie.
+        crumbs = (crumb.strip().partition("=") for crumb in _header(request, "Cookie").split(";"))
+        return next((value for name, _, value in crumbs if name == self._cookie), "")
 
 
 class Allowance:
@@ -32,56 +99,6 @@ class Allowance:
         return True
 
 
-class AccessControl:
-    """Decides who may watch and who may play, by a request's Host, Origin and token."""
-
-    def __init__(self, web: Web, port: int, keyring: Keyring) -> None:
-        self._needs_pairing = web.needs_pairing
-        self._names = own_names(web)
-        self._keyring = keyring
-        # Browsers share cookies between ports, and two tables may share a machine.
-        self._cookie = f"tableref-{port}"
-
-    def check_host(self, headers: Headers, reached: str) -> None:
-        """`reached` is our end's address. Any other name may be a stranger's, pointed at us."""
-        try:
-            name = urlsplit(f"//{headers.get('host', '')}").hostname or ""
-        except ValueError:
-            name = ""
-        if not (is_loopback(name) or name in {reached.removeprefix("::ffff:"), *self._names}):
-            cure = "Add it to `names` in the table file's [web] section."
-            raise Refused(HTTPStatus.FORBIDDEN, f"The table does not go by that name. {cure}")
-
-    def check_origin(self, headers: Headers) -> None:
-        """Programs send neither header. A browser tells us which page is asking."""
-        host = headers.get("host", "").lower()
-        ours = ("", f"http://{host}", f"https://{host}")
-        site = headers.get("sec-fetch-site", "")
-        if headers.get("origin", "").lower() not in ours or site in ("cross-site", "same-site"):
-            raise Refused(HTTPStatus.FORBIDDEN, "Other sites' pages may not use the table.")
-
-    def token_in(self, headers: Headers) -> str:
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer":
-            return token.strip()
-        crumbs = (crumb.strip().partition("=") for crumb in headers.get("cookie", "").split(";"))
-        return next((value for name, _, value in crumbs if name == self._cookie), "")
-
-    async def role_of(self, token: str) -> Role:
-        if token:
-            if self._keyring.is_stale():
-                await asyncio.to_thread(self._keyring.refresh)
-            tokens = self._keyring.in_memory
-            if hmac.compare_digest(token.encode(errors="replace"), tokens.watch.encode()):
-                return "watch"
-            if hmac.compare_digest(token.encode(errors="replace"), tokens.play.encode()):
-                return "play"
-        if self._needs_pairing:
-            cure = "Run `tableref pair` on the table, and scan its code."
-            raise Refused(HTTPStatus.UNAUTHORIZED, f"This device is not paired. {cure}")
-        return "play"
-
-    def cookie_for(self, token: str) -> str:
-        """A cookie, because Safari clears what a script has stored after a week without a visit."""
-        days = 400  # The most that browsers allow.
-        return f"{self._cookie}={token}; Max-Age={days * 86_400}; Path=/; HttpOnly; SameSite=Strict"
+def _header(request: BaseRequest, name: str) -> str:
+    """A header's value. Repeats are joined, and so match nothing that only one may say."""
+    return "; ".join(request.headers.getall(name, ()))

@@ -1,14 +1,19 @@
-"""What this machine is called."""
+"""Where the page can be reached: this machine's names and addresses, and who answers there."""
 
 import socket
+from contextlib import closing
+from http import HTTPStatus
+from pathlib import Path
 
 from firmware_host.table.services import Web
 
 _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 """Each address that means every interface, with its loopback address."""
+_PATIENCE_S = 3
 
 
 def own_names(web: Web) -> set[str]:
+    """The host names that the page answers to."""
     machine = socket.gethostname()
     return {name.lower() for name in ("localhost", machine, _local_name(), web.host, *web.names)}
 
@@ -20,9 +25,28 @@ def addresses(web: Web, port: int) -> list[str]:
     return [f"http://{host}:{port}/" for host in dict.fromkeys(hosts)]
 
 
-def local_host(web: Web) -> str:
-    """Where a program on this machine can reach the page."""
-    return _EVERYWHERE.get(web.host, web.host)
+def why_unpairable(web: Web, port: int, token: str, folder: Path) -> str | None:
+    """Why the table that is running on this port will not take a token from this folder, if so."""
+    if _status_of_state(web, port, {"Authorization": f"Bearer {token}"}) == HTTPStatus.UNAUTHORIZED:
+        return (
+            f"does not use the tokens in {folder}, so these codes will not open it. "
+            "Use sudo for the service, --sim for the simulator, or the table's own --state."
+        )
+    if _status_of_state(web, port, {}) == HTTPStatus.OK:
+        return "listens only on this machine, and uses no tokens. Restart it with this table file."
+    return None
+
+
+def _status_of_state(web: Web, port: int, headers: dict[str, str]) -> int | None:
+    from http.client import HTTPConnection, HTTPException  # Slow to load, on a table in play.
+
+    host = _EVERYWHERE.get(web.host, web.host)
+    try:
+        with closing(HTTPConnection(host, port, timeout=_PATIENCE_S)) as connection:
+            connection.request("GET", "/api/state", headers=headers)
+            return connection.getresponse().status
+    except (OSError, HTTPException):
+        return None
 
 
 def _local_name() -> str:

@@ -1,12 +1,15 @@
-"""The files that the page is made of: its own, and each game's. This reads the disk."""
+"""What the page is made of: its own files and phrases, and each game's. All this reads the disk."""
 
 import inspect
-from collections.abc import Iterable
+import zlib
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from firmware_host.games import GameType
+from firmware_host.language import PHRASES, Phrasebook
 
 TYPES = {
     ".html": "text/html",
@@ -16,6 +19,8 @@ TYPES = {
 }
 
 _STATIC = Path(__file__).with_name("static")
+_COUNTS = 200
+"""The counts whose plural form is listed. Beyond them, every rule repeats each hundred."""
 
 
 def every_file(games: Iterable[GameType]) -> dict[str, Path]:
@@ -35,6 +40,36 @@ def files_of(game: GameType) -> dict[str, Path]:
         with suppress(OSError, TypeError):  # A class that was made at a prompt has no file.
             return _files_in(Path(inspect.getfile(declarer)).parent / game.page_folder)
     return {}
+
+
+def edition_of(games: Collection[GameType]) -> str:
+    """A checksum of the files and phrases, by which an open page can tell that it is out of date.
+
+    It goes by their contents, since installing the same files again changes their dates.
+    """
+    files = every_file(games)
+    books = {"": PHRASES} | {game.name: game.phrasebook for game in games if game.phrasebook}
+    for name, book in books.items():
+        files |= {f"{name}:{path.name}": path for path in book.folder.glob("*.po*")}
+    checksum = 0
+    for name, path in sorted(files.items()):
+        with suppress(OSError):  # The page does without a game's file that cannot be read.
+            checksum = zlib.crc32(ascii(name).encode() + path.read_bytes(), checksum)
+    return f"{checksum:08x}"
+
+
+def phrases_view(games: Iterable[GameType], language: str) -> dict[str, Any]:
+    """The phrases that the page words for itself."""
+    books = {game.name: _book(game.phrasebook, language) for game in games if game.phrasebook}
+    return {"language": language, "table": _book(PHRASES, language), "games": books}
+
+
+def _book(book: Phrasebook, language: str) -> dict[str, Any]:
+    """Each phrase's forms and, where it has several, which of them each count takes."""
+    return {
+        key: {"forms": forms, "plural": [*map(plural, range(_COUNTS if forms[1:] else 0))]}
+        for key, (forms, plural) in book.entries(language).items()
+    }
 
 
 def _files_in(folder: Path) -> dict[str, Path]:

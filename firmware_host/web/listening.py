@@ -1,12 +1,19 @@
-"""Holds the page's port. The server behind it is loaded only when somebody first connects."""
+"""Opens the page's port, and serves it beside a running table or in place of one.
+
+aiohttp is slow to import, so the modules that use it are loaded on a thread while play goes on.
+Whoever connects meanwhile waits in the port's queue.
+"""
 
 import asyncio
-import importlib
+import logging
 import os
 import socket
 import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import ExitStack, asynccontextmanager, closing, suppress
+from functools import partial
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firmware_host.daemon.daemon import Daemon
@@ -18,7 +25,11 @@ from firmware_host.web.tokens import Keyring
 if TYPE_CHECKING:
     from firmware_host.sim.world import World
 
-_RETRY_S = 10.0
+_log = logging.getLogger(__name__)
+
+_HEAD_START_S = 1.0
+"""A real table's strip loads its own library first, which aiohttp's would slow."""
+_RETRY_S = 5.0
 _FAULT = "page", "server"
 _CURE = "Give another --port, or change the host or port in the table file's [web] section."
 
@@ -31,37 +42,53 @@ async def serve_page(
     announce: Callable[[str], None],
     world: "World | None" = None,
 ) -> AsyncIterator[None]:
-    """`port` None is the table file's, and 0 is any free one. `announce` is told the address."""
+    """Serve the page and the API while this is entered, with a virtual table if given a `world`.
+
+    `port` None is the table file's, and 0 is any free one. `announce` is told the address.
+    """
     web = daemon.table.web
     with ExitStack() as stack:
-        hub = listener = None
+        tabletop = listener = None
         if world:
-            from firmware_host.web.hub import Hub
-            from firmware_host.web.virtual import VirtualTable
+            from firmware_host.sim.tabletop import Tabletop
 
             listener = stack.enter_context(_listen_for_sim(web, port))
-            hub = Hub(daemon)
-            hub.virtual = VirtualTable(world, hub.changed)
-            stack.callback(hub.virtual.close)
+            tabletop = stack.enter_context(closing(Tabletop(world)))
 
         async def run() -> None:
-            sock = listener or stack.enter_context(await _listen_patiently(daemon, port))
+            report = partial(daemon.report_fault, *_FAULT)
+            sock = listener or stack.enter_context(await _listen_patiently(web, port, report))
             keyring = Keyring(daemon.journal.path.parent if daemon.journal else None)
             announce(await _way_in(daemon, sock.getsockname()[1], keyring))
-            await _first_visitor(sock)
-            await asyncio.to_thread(importlib.import_module, "firmware_host.web.server")
-            from firmware_host.web.server import serve_until_cancelled
+            await asyncio.sleep(0 if world else _HEAD_START_S)
+            await asyncio.to_thread(import_module, "firmware_host.web.routes")
+            from firmware_host.web.routes import serve_routes
 
-            await serve_until_cancelled(sock, daemon, keyring, hub)
+            await serve_routes(sock, daemon, keyring, tabletop)
 
         task = asyncio.create_task(run())
-        task.add_done_callback(lambda done: _report(daemon, done))
+        task.add_done_callback(partial(_report_end, daemon))
         await asyncio.sleep(0)
         try:
             yield
         finally:
             task.cancel()
             await asyncio.wait([task])
+
+
+async def serve_standby_page(
+    errors: Sequence[UserError], web: Web, language: str | None, port: int | None, state: Path
+) -> None:
+    """Show why the table cannot start, until cancelled. `errors` may change meanwhile.
+
+    Without a `language`, each browser chooses its own.
+    """
+    with await _listen_patiently(web, port, lambda fault: None) as sock:
+        _log.info("The table's page is at %s", addresses(web, sock.getsockname()[1])[0])
+        await asyncio.to_thread(import_module, "firmware_host.web.standby")
+        from firmware_host.web.standby import serve_reasons
+
+        await serve_reasons(sock, errors, web, language, Keyring(state))
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -80,19 +107,21 @@ def _listen_for_sim(web: Web, port: int | None) -> socket.socket:
         raise UserError(place, f"the page cannot listen here ({_why(error)})", _CURE) from None
 
 
-async def _listen_patiently(daemon: Daemon, port: int | None) -> socket.socket:
-    """A real table plays on without its page. At boot, its address may only be late."""
-    host, port = daemon.table.web.host, daemon.table.web.port if port is None else port
+async def _listen_patiently(
+    web: Web, port: int | None, report: Callable[[str | None], None]
+) -> socket.socket:
+    """Try until the port opens, as its address may be late at boot. `report` hears the fault."""
+    port, fault = web.port if port is None else port, None
     while True:
         try:
-            sock = listen(host, port)
+            sock = listen(web.host, port)
         except OSError as error:
-            cause = f"The page cannot listen on {host} port {port} ({_why(error)})."
-            daemon.report_fault(*_FAULT, f"{cause} {_CURE}")
+            fault = f"The page cannot listen on {web.host} port {port} ({_why(error)}). {_CURE}"
+            report(fault)
             await asyncio.sleep(_RETRY_S)
         else:
-            if daemon.snapshot().has_fault(*_FAULT):
-                daemon.report_fault(*_FAULT, None)
+            if fault:
+                report(None)
             return sock
 
 
@@ -107,7 +136,7 @@ async def _way_in(daemon: Daemon, port: int, keyring: Keyring) -> str:
         return address
     # `tableref pair` cannot show a token that is only in memory. A terminal may, but not a log.
     if sys.stderr.isatty():
-        return keyring.in_memory.link(address, "play")
+        return keyring.current().link(address, "play")
     cure = "Give --state a folder that can be written to, and restart the table."
     daemon.report_fault(
         "page", "tokens", f"No device can pair, as the tokens cannot be saved. {cure}"
@@ -115,15 +144,6 @@ async def _way_in(daemon: Daemon, port: int, keyring: Keyring) -> str:
     return address
 
 
-async def _first_visitor(sock: socket.socket) -> None:
-    loop, knocked = asyncio.get_running_loop(), asyncio.Event()
-    loop.add_reader(sock, knocked.set)
-    try:
-        await knocked.wait()
-    finally:
-        loop.remove_reader(sock)
-
-
-def _report(daemon: Daemon, task: asyncio.Task[None]) -> None:
+def _report_end(daemon: Daemon, task: asyncio.Task[None]) -> None:
     if not task.cancelled() and (error := task.exception()):
         daemon.report_fault(*_FAULT, f"The page has stopped: {error!r}. Restart the table.")

@@ -1,101 +1,126 @@
-"""Answers to plain HTTP requests. They only read: every change goes through the WebSocket."""
+"""Checks each request to a running table, and answers it. docs/api.md lists the routes.
+
+Plain requests only read, and do it on a thread. Every change goes through the WebSocket.
+"""
 
 import asyncio
 import io
-from collections.abc import Mapping
+import socket
+from functools import lru_cache, partial
 from http import HTTPStatus
-from pathlib import Path
-from urllib.parse import parse_qsl
+from typing import TYPE_CHECKING
 
 import msgspec
+from aiohttp.web import BaseRequest, Response, StreamResponse
 
+from firmware_host.daemon.daemon import Daemon
 from firmware_host.errors import UserError
-from firmware_host.games import Setup
 from firmware_host.journal import store
-from firmware_host.journal.journal import Journal
-from firmware_host.recording.tape import BlackBox
-from firmware_host.web.files import TYPES
-from firmware_host.web.hub import Hub
-from firmware_host.web.messages import Refused, Response, as_json, respond
-from firmware_host.web.phrases import language_for, phrases_view
-from firmware_host.web.tokens import Role
+from firmware_host.language import preferred
+from firmware_host.web.access import AccessControl, Allowance
+from firmware_host.web.files import TYPES, edition_of, every_file, phrases_view
+from firmware_host.web.live import Hub, Viewer, serve_viewer
+from firmware_host.web.past import ANSWERS, Answer, Query
+from firmware_host.web.server import Refused, as_json, respond, serve_http
+from firmware_host.web.tokens import Keyring
+from firmware_host.web.view import fixed_view
+
+if TYPE_CHECKING:
+    from firmware_host.sim.tabletop import Tabletop
 
 _NOT_FOUND = HTTPStatus.NOT_FOUND, "There is nothing at this address."
 
 
+async def serve_routes(
+    sock: socket.socket, daemon: Daemon, keyring: Keyring, tabletop: "Tabletop | None"
+) -> None:
+    """Serve the page and the API on this socket until cancelled."""
+    access = AccessControl(daemon.table.web, sock.getsockname()[1], keyring)
+    routes = await asyncio.to_thread(Routes, daemon, access, tabletop)
+    await serve_http(sock, routes.answer)
+
+
 class Routes:
-    def __init__(self, hub: Hub, files: Mapping[str, Path], edition: str) -> None:
-        self._hub = hub
-        self._files = files
-        self.edition = edition
-        # A browser asks for many files at once, and each thread that read one would stay for good.
-        self._one_file_at_a_time = asyncio.Lock()
+    """Making one loads the installed games and reads their files, so do it off the loop."""
+
+    def __init__(self, daemon: Daemon, access: AccessControl, tabletop: "Tabletop | None") -> None:
+        games = daemon.games()
+        self._daemon, self._access = daemon, access
+        self._hub = Hub(daemon, fixed_view(daemon.table, games), tabletop)
+        self._files, self._edition = every_file(games.values()), edition_of(games.values())
+        self._allowance_of = lru_cache(256)(lambda peer: Allowance(50, burst=500))
         self._one_at_a_time = asyncio.Lock()
+        """For the long reads, which share the interpreter with play."""
 
-    async def file(self, path: str, query: str) -> Response:
-        async with self._one_file_at_a_time:
-            return await asyncio.to_thread(self._read_file, path, query)
+    async def answer(self, request: BaseRequest) -> StreamResponse:
+        if not self._allowance_of(request.remote).take():
+            raise Refused(HTTPStatus.TOO_MANY_REQUESTS, "Too many requests.")
+        self._access.check_host(request)
+        if request.method not in ("GET", "HEAD"):
+            raise Refused(HTTPStatus.NOT_IMPLEMENTED, "Use GET, and send actions to /api/live.")
+        table, path = self._daemon.table, request.rel_url.raw_path
+        language = table.spoken if table.language else preferred(request.query.get("language", ""))
+        if path.startswith("/api/"):
+            return await self._api(request, path, language)
+        return await asyncio.to_thread(self._file, path, language)
 
-    def _read_file(self, path: str, query: str) -> Response:
+    async def _api(self, request: BaseRequest, path: str, language: str) -> StreamResponse:
+        self._access.check_origin(request)
+        role = self._access.role_of(request)
+        match path:
+            case "/api/live":
+                still_paired = partial(self._access.role_of, request)
+                return await serve_viewer(request, self._hub, Viewer(role, language), still_paired)
+            case "/api/state":
+                return as_json(self._hub.view(role, language))
+            case "/api/pair":
+                response = as_json({"role": role})
+                response.headers["Page-Edition"] = self._edition
+                response.headers.update(self._access.cookie_for(request))
+                return response
+            case "/api/last-minutes.vcd":
+                return await self._last_minutes()
+            case _ if path in ANSWERS:
+                return await self._from_journal(request, ANSWERS[path])
+        raise Refused(*_NOT_FOUND)
+
+    def _file(self, path: str, language: str) -> Response:
         if path == "/phrases.json":
-            daemon = self._hub.daemon
-            return as_json(phrases_view(daemon.games().values(), language_for(daemon.table, query)))
+            return as_json(phrases_view(self._daemon.games().values(), language))
         try:
             body = (found := self._files[path]).read_bytes()
         except (KeyError, FileNotFoundError):  # An upgrade may have removed it.
             raise Refused(*_NOT_FOUND) from None
         if found == self._files["/"]:
-            body = body.replace(b"$edition", self.edition.encode())
+            body = body.replace(b"$edition", self._edition.encode())
         return respond(body, TYPES[found.suffix])
 
-    async def api(self, path: str, query: str, role: Role) -> Response:
-        match path:
-            case "/api/state":
-                return as_json(self._hub.view(role, language_for(self._hub.daemon.table, query)))
-            case "/api/last-minutes.vcd":
-                return await self._last_minutes()
-        now = self._hub.daemon.snapshot()
-        playing = None if now.state.over or now.idle else now.setup
-        async with self._one_at_a_time:
-            journal = self._hub.daemon.journal
-            return await asyncio.to_thread(_from_journal, journal, path, query, playing)
-
     async def _last_minutes(self) -> Response:
-        daemon = self._hub.daemon
+        recording = io.StringIO()
         async with self._one_at_a_time:
-            return await asyncio.to_thread(_recording, daemon.black_box.copy(), daemon.complete)
+            black_box = self._daemon.black_box.copy()
+            await asyncio.to_thread(black_box.save, recording, self._daemon.complete)
+        response = respond(recording.getvalue().encode(), "text/plain")
+        response.headers["Content-Disposition"] = 'attachment; filename="last-minutes.vcd"'
+        return response
 
+    async def _from_journal(self, request: BaseRequest, answer: Answer) -> Response:
+        given = {key: value for key, value in request.query.items() if value}
+        try:
+            asked = msgspec.convert(given, Query, strict=False)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise Refused(HTTPStatus.BAD_REQUEST, str(error)) from None
+        if not (journal := self._daemon.journal):
+            return as_json([])
+        now = self._daemon.snapshot()
+        playing = None if now.state.over or now.idle else now.setup
 
-def _from_journal(
-    journal: Journal | None, path: str, query: str, playing: Setup | None
-) -> Response:
-    from firmware_host.web.past import ANSWERS, Query  # Most visits never need it.
+        def read() -> Response:
+            journal.flush()  # A client asks as soon as it has an event, which is before its commit.
+            return as_json(answer(journal, asked, playing))
 
-    if path not in ANSWERS:
-        raise Refused(*_NOT_FOUND)
-    try:
-        asked = msgspec.convert(dict(parse_qsl(query)), Query, strict=False)
-    except msgspec.ValidationError as error:
-        raise Refused(HTTPStatus.BAD_REQUEST, str(error)) from None
-    if not journal:
-        return as_json([])
-    journal.flush()  # A client asks as soon as it has an event, which is before its commit.
-    try:
-        return as_json(ANSWERS[path](journal, asked, playing))
-    except (*store.UNREADABLE, UserError):
-        raise Refused(HTTPStatus.SERVICE_UNAVAILABLE, "The journal cannot be read.") from None
-
-
-def _recording(black_box: BlackBox, until: float) -> Response:
-    """It may run to megabytes, so it is packed as it is written, and waits so for a slow client."""
-    import gzip
-
-    packed = io.BytesIO()
-    with gzip.open(packed, "wt", compresslevel=1, encoding="utf-8") as out:
-        black_box.save(out, until)
-        size = out.tell()
-    response = respond(packed.getvalue(), "text/plain")
-    response.packed = True
-    response.headers["Content-Length"] = str(size)
-    response.headers["Content-Disposition"] = 'attachment; filename="last-minutes.vcd"'
-    return response
+        try:
+            async with self._one_at_a_time:
+                return await asyncio.to_thread(read)
+        except (*store.UNREADABLE, UserError):
+            raise Refused(HTTPStatus.SERVICE_UNAVAILABLE, "The journal cannot be read.") from None

@@ -1,84 +1,192 @@
-"""The server. It checks each request's Host, Origin and token, and then routes it.
+"""Runs aiohttp for the page and for the standby page, and limits what a client can cost.
 
-It is built on h11 and on the layer of `websockets` that does no I/O, because a whole web server
-does not fit the memory target. This is the resident memory that each adds to the daemon's own
-modules, after 60 requests and with one WebSocket open, on Python 3.11 and x86-64:
-
-    aiohttp 3.14, its low-level server    13.7 MB
-    Hypercorn 0.18                         5.7 MB
-    Tornado 6.6                            5.2 MB
-    Uvicorn 0.58, with h11                 3.0 MB
-    h11 0.16 with wsproto 1.3              1.2 MB
-    h11 0.16 with websockets 17            1.0 MB
-
-The server in `websockets` adds 0.9 MB, but HTTP is out of its scope: it sends a body for HEAD,
-drops a request that has a body, and cuts a slow download short.
+A connection carries one request, so that idle browsers use up none of the connections. Every
+refusal is `{"error": ...}`, and nothing that a client sends is logged but its path.
 """
 
 import asyncio
+import logging
 import socket
-from functools import lru_cache, partial
+from collections.abc import Awaitable, Callable
+from contextlib import closing, suppress
+from functools import partial
 from http import HTTPStatus
 
-from firmware_host.daemon.daemon import Daemon
-from firmware_host.web.access import AccessControl, Allowance
-from firmware_host.web.connections import Upgrade, serve_http
-from firmware_host.web.edition import edition_of
-from firmware_host.web.files import every_file
-from firmware_host.web.hub import Hub
-from firmware_host.web.live import converse
-from firmware_host.web.messages import Refused, Request, Response, as_json
-from firmware_host.web.phrases import language_for
-from firmware_host.web.routes import Routes
-from firmware_host.web.tokens import Keyring
-from firmware_host.web.view import fixed_view
-from firmware_host.web.websocket import upgrade
+from aiohttp import web
+from aiohttp.http_exceptions import BadHttpMethod, LineTooLong
 
-MOST_VIEWERS = 32
+from firmware_host.events import to_json
+
+_log = logging.getLogger(__name__)
+logging.getLogger("aiohttp").setLevel(logging.CRITICAL)  # It quotes headers, and so tokens.
+
+MOST_CONNECTIONS = 128
+_HEAD_BYTES = 131_072
+"""A browser sends the cookies of every app on the same host, whatever its port."""
+_SEND_BUFFER_BYTES = 65_536
+"""Small, so that the kernel hides neither a slow client's progress nor its stall."""
+_MOST_HELD_BYTES = 8_000_000
+"""While clients have this much still to take, answers that outgrow the send buffer are refused."""
+_ASK_S = 30.0
+"""How long a client may take over its request's head, and again over a body."""
+_STALL_S = 60
+"""How long a client may take nothing. A download that moves has no limit."""
+
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; "
+        "form-action 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+}
+_HEAD_TOO_LARGE = (
+    b"HTTP/1.1 431 Request Header Fields Too Large\r\n"
+    b"Content-Type: application/json; charset=utf-8\r\nConnection: close\r\n\r\n"
+    b'{"error":"The request\'s headers are too large. Clear the cookies for this address."}'
+)
+
+Handler = Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]
+"""Answers a request, or raises Refused."""
 
 
-async def serve_until_cancelled(
-    sock: socket.socket, daemon: Daemon, keyring: Keyring, sims_hub: Hub | None
-) -> None:
-    """A simulator's hub is there from the start. A real table's is made here."""
-    hub = sims_hub or Hub(daemon)
+class Refused(Exception):
+    """Raise it to answer with this status and message."""
 
-    def read_the_disk() -> Routes:
-        games = daemon.games()
-        hub.table = fixed_view(daemon.table, games)
-        return Routes(hub, every_file(games.values()), edition_of(games.values()))
-
-    routes = await asyncio.to_thread(read_the_disk)
-    access = AccessControl(daemon.table.web, sock.getsockname()[1], keyring)
-    await serve_http(sock, _Requests(hub, access, routes).answer)
+    def __init__(
+        self, status: HTTPStatus, message: str, headers: dict[str, str] | None = None
+    ) -> None:
+        super().__init__(message)
+        self.status, self.headers = status, headers or {}
 
 
-class _Requests:
-    def __init__(self, hub: Hub, access: AccessControl, routes: Routes) -> None:
-        self._hub, self._access, self._routes = hub, access, routes
-        self._allowance_of = lru_cache(256)(lambda peer: Allowance(50, burst=500))
+async def serve_http(sock: socket.socket, handler: Handler) -> None:
+    """Serve until cancelled, and then drop every client, so that none can hold up the exit."""
+    loop = asyncio.get_running_loop()
+    clients: set[asyncio.Transport] = set()
+    server = web.Server(partial(_answer, handler, clients))
+    try:
+        with closing(await loop.create_server(partial(_Connection, server, clients), sock=sock)):
+            await asyncio.Future()
+    finally:
+        for client in clients:
+            client.abort()
+        await server.shutdown(timeout=1)
 
-    async def answer(self, request: Request) -> Response | Upgrade:
-        hub, access, path, query = self._hub, self._access, request.path, request.query
-        if not self._allowance_of(request.peer).take():
-            raise Refused(HTTPStatus.TOO_MANY_REQUESTS, "Too many requests.")
-        access.check_host(request.headers, request.reached)
-        if request.method not in ("GET", "HEAD"):
-            raise Refused(HTTPStatus.NOT_IMPLEMENTED, "Use GET, and send actions to /api/live.")
-        if not path.startswith("/api/"):
-            return await self._routes.file(path, query)
-        access.check_origin(request.headers)
-        token = access.token_in(request.headers)
-        role = await access.role_of(token)
-        if path == "/api/live":
-            if len(hub.viewers) >= MOST_VIEWERS:
-                raise Refused(HTTPStatus.SERVICE_UNAVAILABLE, "Too many devices are connected.")
-            language, check = language_for(hub.daemon.table, query), partial(access.role_of, token)
-            return upgrade(request, lambda socket: converse(socket, hub, role, language, check))
-        if path == "/api/pair":
-            response = as_json({"role": role})
-            response.headers["Page-Edition"] = self._routes.edition
-            if token.isascii() and token.isalnum():
-                response.headers["Set-Cookie"] = access.cookie_for(token)
-            return response
-        return await self._routes.api(path, query, role)
+
+def respond(body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK) -> web.Response:
+    """An answer of this media type, which no browser keeps or lets another site embed."""
+    response = web.Response(
+        body=body, status=status, headers=_HEADERS, content_type=kind, charset="utf-8"
+    )
+    response.force_close()
+    return response
+
+
+def as_json(value: object, status: HTTPStatus = HTTPStatus.OK) -> web.Response:
+    return respond(to_json(value), "application/json", status)
+
+
+async def _answer(
+    handler: Handler, clients: set[asyncio.Transport], request: web.BaseRequest
+) -> web.StreamResponse:
+    try:
+        response = await handler(request)
+    except Refused as refusal:
+        response = as_json({"error": str(refusal)}, refusal.status)
+        response.headers.update(refusal.headers)
+    except Exception:  # noqa: BLE001 - A bug costs one answer, and not the page.
+        _log.exception("The page could not answer %r.", request.path)
+        message = "The table could not answer. Its log says why."
+        return as_json({"error": message}, HTTPStatus.INTERNAL_SERVER_ERROR)
+    held = sum(client.get_write_buffer_size() for client in clients)
+    if (response.content_length or 0) > _SEND_BUFFER_BYTES and held > _MOST_HELD_BYTES:
+        message = "Too many downloads are under way."
+        return as_json({"error": message}, HTTPStatus.SERVICE_UNAVAILABLE)
+    return response
+
+
+class _Connection(web.RequestHandler):
+    """Adds the limits that aiohttp lacks: on connections, on a whole head, and on a stall."""
+
+    def __init__(self, server: web.Server, clients: set[asyncio.Transport]) -> None:
+        super().__init__(
+            server,
+            loop=asyncio.get_running_loop(),
+            keepalive_timeout=_ASK_S,
+            lingering_time=_ASK_S,
+            max_field_size=_HEAD_BYTES,
+            tcp_keepalive=False,
+            auto_decompress=False,
+        )
+        self._clients = clients
+        self._room = _HEAD_BYTES
+        self._stall_timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        assert isinstance(transport, asyncio.Transport)
+        super().connection_made(transport)
+        self._client = transport
+        transport.set_write_buffer_limits(0)  # So any wait for the client calls `pause_writing`.
+        with suppress(OSError):  # The client may have gone already.
+            sock = transport.get_extra_info("socket")
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
+        self._clients.add(transport)
+        if len(self._clients) > MOST_CONNECTIONS:
+            transport.abort()
+
+    def connection_lost(self, exc: BaseException | None) -> None:
+        self._clients.discard(self._client)
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        """Parse no more than the largest head, since no route reads a body.
+
+        The rest is read and discarded. A close with bytes unread would reset the connection, and
+        the client would lose its answer.
+        """
+        if self._upgraded:
+            super().data_received(data)
+        elif (room := self._room) >= 0:
+            self._room -= len(data)
+            super().data_received(data[:room])
+            if self._room < 0 and not self._request_count:
+                self._client.write(_HEAD_TOO_LARGE)
+                self._client.write_eof()
+
+    async def finish_response(
+        self, request: web.BaseRequest, resp: web.StreamResponse, start_time: float | None
+    ) -> tuple[web.StreamResponse, bool]:
+        """Send the answer and close our side, which aiohttp would leave until a body had come."""
+        finished = await super().finish_response(request, resp, start_time)
+        with suppress(OSError):
+            self._client.write_eof()
+        return finished
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        if self._stall_timer:
+            self._stall_timer.cancel()
+        self._drop_if_stalled(0, 0)
+
+    def _drop_if_stalled(self, waited: int, seconds: int) -> None:
+        waiting = self._client.get_write_buffer_size()
+        seconds = seconds + 1 if waiting == waited else 0
+        if seconds >= _STALL_S:
+            self._client.abort()
+        elif waiting:
+            self._stall_timer = self._loop.call_later(1, self._drop_if_stalled, waiting, seconds)
+
+    def handle_error(
+        self,
+        request: web.BaseRequest,
+        status: int = 500,
+        exc: BaseException | None = None,
+        message: str | None = None,
+    ) -> web.StreamResponse:
+        """Answer what aiohttp cannot parse. Its own answer would quote the request."""
+        if isinstance(exc, LineTooLong):
+            return as_json({"error": "The address is too long."}, HTTPStatus.REQUEST_URI_TOO_LONG)
+        if isinstance(exc, BadHttpMethod) and " HTTP/1." in exc.message:
+            return as_json({"error": "Use GET."}, HTTPStatus.NOT_IMPLEMENTED)
+        return as_json({"error": "That is not valid HTTP."}, HTTPStatus(status))

@@ -1,7 +1,6 @@
-"""This table's two secrets, which are kept beside its journal."""
+"""The two tokens that pair a device with a table, which are kept beside its journal."""
 
 import os
-import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from firmware_host.errors import UserError
 from firmware_host.replace import replace_file
 
 Role = Literal["play", "watch"]
@@ -35,11 +35,6 @@ def fresh_tokens(shut_out: tuple[str, ...] = ()) -> Tokens:
     return Tokens(os.urandom(16).hex(), os.urandom(16).hex(), shut_out)
 
 
-def renewed(old: Tokens | None) -> Tokens:
-    """Fresh tokens that are known to be a renewal, even if the old ones cannot be read."""
-    return fresh_tokens((*old.shut_out, old.watch) if old else ("unknown",))
-
-
 def read_tokens(folder: Path) -> Tokens | None:
     """None if there are none, or they are damaged. Raises OSError if they may not be read."""
     try:
@@ -55,43 +50,45 @@ def write_tokens(folder: Path, tokens: Tokens) -> None:
     replace_file(folder / FILE, msgspec.json.encode(tokens), 0o600, like=owner)
 
 
+def tokens_in(folder: Path, renew: bool = False) -> Tokens:
+    """The tokens of the table whose state is here, made if it has none. Raises UserError."""
+    try:
+        if not folder.is_dir():
+            cure = "Start the table once, or give its folder with --state."
+            raise UserError(folder, "no table keeps its state here", cure)
+        tokens = read_tokens(folder)
+        if renew:  # A renewal is marked as one, even if the old tokens cannot be read.
+            tokens = fresh_tokens((*tokens.shut_out, tokens.watch) if tokens else ("unknown",))
+            write_tokens(folder, tokens)
+        elif not tokens:
+            write_tokens(folder, tokens := fresh_tokens())
+    except OSError as error:
+        cure = "Use sudo, or give the table's folder with --state."
+        raise UserError(folder / FILE, f"cannot be used ({error.strerror})", cure) from None
+    return tokens
+
+
 class Keyring:
-    """A running table's tokens. Call `prepare` and `refresh` off the loop: they use the disk."""
+    """A running table's tokens. Without a file that can be read, it keeps them in memory."""
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
-        self.in_memory = fresh_tokens()
-        self._read: object = None
-        self._reading = threading.Lock()
+        self._tokens = fresh_tokens()
 
     def prepare(self) -> bool:
-        """Make the file if need be, and say whether there now is one."""
+        """Make the file if need be, and say whether there now is one. Call this off the loop."""
         if self._folder is None:
             return False
         try:
             if not read_tokens(self._folder):
-                write_tokens(self._folder, self.in_memory)
+                write_tokens(self._folder, self._tokens)
         except OSError:
             return False
         return True
 
-    def is_stale(self) -> bool:
-        """Whether the file has changed since it was read: `tableref pair --renew` changes it.
-
-        The kernel answers this from its cache, which spares an open page a thread's wake-up.
-        """
-        return self._stamp() != self._read
-
-    def refresh(self) -> None:
-        with self._reading, suppress(OSError):
-            stamp = self._stamp()
-            if self._folder:
-                self.in_memory = read_tokens(self._folder) or self.in_memory
-            self._read = stamp
-
-    def _stamp(self) -> object:
+    def current(self) -> Tokens:
+        """Read the file afresh, as `pair --renew` may have changed it. The kernel has it cached."""
         if self._folder:
             with suppress(OSError):
-                found = (self._folder / FILE).stat()
-                return found.st_ino, found.st_ctime_ns, found.st_size
-        return None
+                self._tokens = read_tokens(self._folder) or self._tokens
+        return self._tokens

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from firmware_host.daemon.daemon import Daemon
+from firmware_host.events import Phrase, Speech
 from firmware_host.games import GameType, Table
 from firmware_host.language import worded
 from firmware_host.lights.palette import on_screen
@@ -33,6 +34,7 @@ def fixed_view(table: Table, games: Mapping[str, GameType]) -> View:
 
 
 def live_view(daemon: Daemon, language: str) -> View:
+    """What changes in play."""
     now, brightness = daemon.snapshot().shown, daemon.painter.brightness
     colours = {pixel: "#" + bytes(on_screen(pixel, brightness)).hex() for pixel in {*daemon.frame}}
     choices = last_choices(daemon.table, daemon.games(), now.setup)
@@ -62,6 +64,16 @@ def live_view(daemon: Daemon, language: str) -> View:
             for fault in now.faults
         ],
     }
+
+
+def phrase_view(phrase: Phrase | None, language: str) -> View | None:
+    if not phrase:
+        return None
+    return {"words": worded(phrase.words, language), "waits": phrase.waits, "kind": phrase.kind}
+
+
+def speech_view(speech: Speech, language: str) -> View:
+    return {"cuts": speech.cuts, "phrases": [phrase_view(it, language) for it in speech.phrases]}
 
 
 def _game(table: Table, game: GameType) -> View:

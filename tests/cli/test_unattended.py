@@ -108,6 +108,17 @@ def test_the_game_goes_on_with_the_last_file_that_started(service, text, cause):
     assert (copy.read_text(), copy.stat().st_mode & 0o777) == (GOOD, 0o600)
 
 
+def test_the_table_is_lit_before_its_web_server_loads_and_runs_while_it_does(service):
+    (gate := service.folder / "gate").touch()
+    service.start(GOOD)
+    assert any(map(int, eventually(gate.read_text).split()))
+    service.heard().clear()
+    eventually(lambda: service.heard().count("WATCHDOG=1") > 2)
+    assert service.events("turn_started")
+    gate.unlink()
+    assert "<title>tableref" in service.page()
+
+
 def test_the_fault_follows_each_edit_and_a_mended_file_restarts_the_table(service):
     service.play_once()
     service.start(BROKEN)

@@ -35,7 +35,7 @@ def pipe():
 def test_a_reader_that_comes_late_gets_everything(pipe, blocking):
     os.set_blocking(pipe.writing, blocking)
     lines = pipe.send(5000)
-    assert pipe.outlet.behind
+    assert pipe.outlet.waiting
     assert [pipe.reader.readline() for _ in lines] == lines
     assert pipe.news == []
 
@@ -58,4 +58,5 @@ def test_a_reader_that_has_gone_is_an_error_and_no_backlog(pipe):
     pipe.reader.close()
     pipe.send(5000)
     assert isinstance(eventually(lambda: pipe.outlet.error), BrokenPipeError)
-    assert (pipe.outlet.empty, pipe.news) == (True, [])
+    eventually(lambda: not pipe.outlet.waiting)
+    assert pipe.news == []

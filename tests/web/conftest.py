@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from firmware_host.daemon.start import RunOptions
 from firmware_host.table import load_table
+from firmware_host.web import listening
 from tests.support import TABLE, TABLEREF, require
 from tests.web.served import PATIENCE_S, Served
 from tests.web.virtual_table import Table
@@ -80,9 +81,10 @@ def table():
 
 
 @pytest.fixture
-def serve(tmp_path):
+def serve(tmp_path, monkeypatch):
     """Starts a table, as `Served` does. `sections` replace those of the tests' table file."""
     started = []
+    monkeypatch.setattr(listening, "_HEAD_START_S", 0)
 
     def start(sections=None, port=0, virtual=0, **session):
         session = {"journal": tmp_path / "journal.sqlite", "players": ("Ada", "Bo")} | session

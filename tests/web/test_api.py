@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from firmware_host.table.schema import Kiosk, Sound
 from firmware_host.table.services import Mqtt
-from firmware_host.web.server import MOST_VIEWERS
+from firmware_host.web.live import MOST_VIEWERS
 from tests.support import ROOT, TABLE, tableref
 from tests.web.served import PATIENCE_S, hear, wait_until
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from firmware_host.table import load_table
 from firmware_host.table.services import Web
-from firmware_host.web import hub
+from firmware_host.web import live
 from firmware_host.web.sensor_view import inputs_view
 from firmware_host.web.tokens import read_tokens
 from tests.support import ROOT, ZONED
@@ -26,7 +26,9 @@ BOX = "shape => { const b = shape.getBBox(); return [b.x, b.y, b.width, b.height
 @pytest.fixture
 def told(monkeypatch):
     """Puts these keys in the page's `inputs`, for what would take hours of play to come about."""
-    return lambda **keys: monkeypatch.setattr(hub, "inputs_view", lambda *a: inputs_view(*a) | keys)
+    return lambda **keys: monkeypatch.setattr(
+        live, "inputs_view", lambda *a: inputs_view(*a) | keys
+    )
 
 
 def builder(visit, table):

@@ -2,12 +2,14 @@
 
 import asyncio
 import json
+import logging
 import socket
 import threading
 import time
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from http.client import HTTPResponse
+from unittest.mock import ANY
 
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -15,9 +17,9 @@ from websockets.exceptions import ConnectionClosed
 from firmware_host.errors import UserError
 from firmware_host.recording.tape import BlackBox
 from firmware_host.table.services import Web
-from firmware_host.web import connections, listening, live, standby, websocket
-from firmware_host.web.hub import Hub
-from firmware_host.web.routes import Routes
+from firmware_host.web import listening, live, serve_standby_page
+from firmware_host.web import server as limits
+from firmware_host.web.live import Hub
 from firmware_host.web.tokens import fresh_tokens, read_tokens, write_tokens
 from tests.web.served import PATIENCE_S, hear, wait_until
 
@@ -41,7 +43,7 @@ class StandingBy:
             started.set_result((asyncio.get_running_loop(), asyncio.current_task()))
             errors = [UserError("table.toml", "it is broken", "Mend it.")]
             with suppress(asyncio.CancelledError):
-                await standby.serve_standby_page(errors, Web(), 0, state)
+                await serve_standby_page(errors, Web(), None, 0, state)
 
         self._thread = threading.Thread(target=lambda: asyncio.run(run()), daemon=True)
         self._thread.start()
@@ -60,7 +62,7 @@ def server(request, serve, tmp_path, monkeypatch, caplog):
         started = serve()
     else:
         listener = socket.create_server(("127.0.0.1", 0))
-        monkeypatch.setattr(standby, "listen", lambda host, port: listener)
+        monkeypatch.setattr(listening, "listen", lambda host, port: listener)
         started = StandingBy(tmp_path, listener)
     yield started
     started.stop()
@@ -109,7 +111,7 @@ def begun(client):
 def test_head_gets_the_headers_of_get_and_no_body(server, path):
     status, headers, body = ask(server, f"GET {path}")
     assert int(headers["Content-Length"]) == len(body) > 0
-    assert ask(server, f"HEAD {path}") == (status, headers, b"")
+    assert ask(server, f"HEAD {path}") == (status, headers | {"Date": ANY}, b"")
 
 
 @pytest.mark.parametrize(
@@ -137,7 +139,7 @@ def test_other_apps_cookies_do_not_block_the_page(server):
 def test_the_tables_cookie_is_found_among_them(serve, tmp_path):
     table = serve(PAIRED)
     ours = f"tableref-{table.port}={read_tokens(tmp_path).watch}"
-    cookies = f"big={'x' * 20_000}; {ours}; odd=é"
+    cookies = f'big={"x" * 20_000}; open="; {ours}; shut="; odd=é'
     assert table.json("/api/state", Cookie=cookies)["role"] == "watch"
     with table.socket(cookies=cookies) as client:
         assert hear(client, "role") == "watch"
@@ -146,7 +148,9 @@ def test_the_tables_cookie_is_found_among_them(serve, tmp_path):
 @pytest.mark.parametrize(
     ("asked", "status"),
     [
-        (b"GET / HTTP/1.0\nHost: localhost\n\n", 200),
+        (b"GET / HTTP/1.0\r\nHost: localhost\r\n\r\n", 200),
+        (b"GET / HTTP/1.0\nHost: localhost\n\n", 400),
+        (b"BREW / HTTP/1.1\r\nHost: localhost\r\n\r\n", 501),
         (b"GET / HTTP/1.0\r\n\r\n", 403),
         (b"hello\r\n\r\n", 400),
         (b"\x16\x03\x01 is how TLS begins\n", 400),
@@ -155,7 +159,8 @@ def test_the_tables_cookie_is_found_among_them(serve, tmp_path):
         (b"GET /" + b"x" * 9000 + b" HTTP/1.1\r\nHost: localhost\r\n\r\n", 414),
         (b"GET / HTTP/1.1\r\nCookie: " + b"x" * 500_000, 431),
         (b"GET / HTTP/1.1\r\n" + (b"X: " + b"x" * 50_000 + b"\r\n") * 3 + b"\r\n", 431),
-        (b"GET / HTTP/1.1\r\n" + b"X: x\r\n" * 200, 431),
+        (b"GET / HTTP/1.1\r\n" + (b"X: " + b"x" * 50_000 + b"\r\n") * 100, 431),
+        (b"GET / HTTP/1.1\r\n" + b"X: x\r\n" * 200, 400),
     ],
     ids=lambda value: repr(value)[:40],
 )
@@ -164,12 +169,34 @@ def test_an_odd_request_gets_a_status_and_the_page_goes_on(server, asked, status
     assert ask(server, "GET /")[0] == 200
 
 
-def test_a_long_run_of_blanks_is_refused_before_it_is_parsed(server):
-    assert ask(server, "GET /", "X:" + " \t" * 200 + "x")[0] == 400
+@pytest.mark.parametrize(
+    "asked",
+    [
+        b"GET /?token=s3cret HTTP/1.1\r\nHost: localhost\r\n\r\n",
+        b"GET / HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer s3cret\0\r\n\r\n",
+        b"GET / HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\ns3cret\r\n",
+        UPGRADE.replace(b"Upgrade: w", b"Sec-WebSocket-Protocol: s3cret\r\nUpgrade: w"),
+    ],
+    ids=["address", "header", "body", "protocol"],
+)
+def test_a_misplaced_token_is_neither_logged_nor_repeated(server, caplog, asked):
+    caplog.set_level(logging.DEBUG)
+    with dial(server, asked) as client:
+        answer = client.recv(65536)
+        server.stop()
+    assert answer.startswith(b"HTTP/1.")
+    assert b"s3cret" not in answer + caplog.text.encode()
+
+
+@pytest.mark.parametrize("query", [b"limit=%ff", b"limit=\xff", b"\xff=1", b"limit=1e999"])
+def test_a_query_that_is_no_text_or_no_number_is_a_bad_request(serve, query):
+    asked = b"GET /api/games?" + query + b" HTTP/1.1\r\nHost: localhost\r\n\r\n"
+    status, _, body = exchange(serve(), asked)
+    assert (status, list(json.loads(body))) == (400, ["error"])
 
 
 def test_connections_are_limited_and_none_holds_up_the_exit(server, monkeypatch):
-    monkeypatch.setattr(connections, "MOST_CONNECTIONS", 3)
+    monkeypatch.setattr(limits, "MOST_CONNECTIONS", 3)
     with ExitStack() as stack:
         silent = [stack.enter_context(dial(server, b"GET / HT")) for _ in range(3)]
         assert rest_of(stack.enter_context(dial(server))) == b""
@@ -180,16 +207,13 @@ def test_connections_are_limited_and_none_holds_up_the_exit(server, monkeypatch)
 
 
 def test_a_client_that_never_asks_is_dropped(server, monkeypatch):
-    monkeypatch.setattr(connections, "_ASK_S", 0.05)
+    monkeypatch.setattr(limits, "_ASK_S", 0.05)
     with dial(server, b"GET / HTTP/1.1\r\n") as client:
         assert rest_of(client) == b""
 
 
 def test_slow_downloads_arrive_whole_and_delay_nobody(serve, monkeypatch):
     """Those that only just outgrow the kernel's buffer are the easiest to cut short."""
-    listener = socket.create_server(("127.0.0.1", 0))
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 65_536)
-    monkeypatch.setattr(listening, "listen", lambda host, port: listener)
     sizes = range(50_000, 300_000, 10_000)
     cuts = iter([*sizes, None])
     monkeypatch.setattr(BlackBox, "save", lambda _, out, until: out.write(RECORDING[: next(cuts)]))
@@ -203,7 +227,7 @@ def test_slow_downloads_arrive_whole_and_delay_nobody(serve, monkeypatch):
 
 
 def test_a_download_may_take_any_time_while_it_moves(serve, long_recording, monkeypatch):
-    monkeypatch.setattr(connections, "_STALL_S", 1)
+    monkeypatch.setattr(limits, "_STALL_S", 1)
     with dial(serve(), DOWNLOAD) as slow:
         response, body = begun(slow), b""
         while part := response.read(100_000):
@@ -215,8 +239,8 @@ def test_a_download_may_take_any_time_while_it_moves(serve, long_recording, monk
 def test_stalled_downloads_hold_a_bounded_amount_and_only_for_a_time(
     serve, long_recording, monkeypatch
 ):
-    monkeypatch.setattr(connections, "_MOST_HELD_BYTES", 100_000)
-    monkeypatch.setattr(connections, "_STALL_S", 1.5)
+    monkeypatch.setattr(limits, "_MOST_HELD_BYTES", 100_000)
+    monkeypatch.setattr(limits, "_STALL_S", 3)
     table = serve()
     with dial(table, DOWNLOAD) as stalled:
         assert begun(stalled).status == 200
@@ -226,7 +250,7 @@ def test_stalled_downloads_hold_a_bounded_amount_and_only_for_a_time(
 
 
 def test_a_bug_costs_one_answer_or_one_socket(serve, monkeypatch, caplog):
-    monkeypatch.setattr(Routes, "api", lambda *_: 1 / 0)
+    monkeypatch.setattr(Hub, "view", lambda *_: 1 / 0)
     monkeypatch.setattr(Hub, "hear", lambda *_: 1 / 0)
     table = serve()
     assert table.get("/api/state").status == 500
@@ -235,7 +259,7 @@ def test_a_bug_costs_one_answer_or_one_socket(serve, monkeypatch, caplog):
         with pytest.raises(ConnectionClosed, match="1011"):
             hear(client, "nothing more")
     assert table.get("/").status == 200
-    assert [each.exc_info[0] for each in caplog.records] == [ZeroDivisionError] * 2
+    assert len(caplog.records) == caplog.text.count("ZeroDivisionError: ") == 2
 
 
 def test_the_live_route_wants_a_websocket(serve):
@@ -243,7 +267,7 @@ def test_the_live_route_wants_a_websocket(serve):
     status, headers, _ = ask(table, "GET /api/live")
     assert (status, headers["Upgrade"]) == (426, "websocket")
     assert exchange(table, UPGRADE.replace(b"AAAA", b"!"))[0] == 400
-    assert exchange(table, UPGRADE.replace(b"GET", b"HEAD"))[::2] == (405, b"")
+    assert exchange(table, UPGRADE.replace(b"GET", b"HEAD"))[::2] == (400, b"")
 
 
 def test_a_message_may_come_in_pieces_which_count_towards_its_limit(serve):
@@ -255,6 +279,19 @@ def test_a_message_may_come_in_pieces_which_count_towards_its_limit(serve):
             client.send([" " * 3000] * 2)
         with pytest.raises(ConnectionClosed, match="1009"):
             hear(client, "nothing more")
+
+
+def test_a_message_may_be_as_long_as_the_limit(serve):
+    with serve().socket() as client:
+        client.send(PASS.ljust(4096))
+        assert hear(client, "events")[-1]["event"] == "turn_started"
+
+
+def test_a_flood_of_pings_closes_the_socket(serve):
+    with dial(serve(), UPGRADE) as client:
+        assert b" 101 " in client.recv(20)
+        client.sendall(b"\x89\x80mask" * 1000 + b"\x88\x80mask")
+        assert b"Too many messages." in rest_of(client)
 
 
 def test_text_that_is_not_utf8_closes_the_socket(serve):
@@ -274,11 +311,11 @@ def test_an_action_counts_though_its_sender_leaves_at_once(serve):
 
 def test_a_device_that_answers_no_ping_is_dropped_and_the_others_stay(serve, monkeypatch):
     monkeypatch.setattr(live, "_HEARTBEAT_S", 0.05)
-    monkeypatch.setattr(websocket, "_PING_S", 0.3)
+    monkeypatch.setattr(live, "_PING_S", 1)
     table = serve()
     with table.socket(max_queue=None) as present:
         with dial(table, UPGRADE) as gone:
-            assert b"keepalive ping timeout" in rest_of(gone)
+            assert b"\x89\x00" in rest_of(gone)  # A ping, and later the end.
         present.send(PASS)
         assert hear(present, "events")
 

@@ -1,9 +1,7 @@
-"""Finding a port, and staying light until somebody comes."""
+"""Finding a port."""
 
 import asyncio
 import socket
-import subprocess
-import sys
 from urllib.request import urlopen
 
 import pytest
@@ -66,9 +64,3 @@ def test_the_simulator_steps_aside_from_a_busy_default_port(busy, sim, tmp_path)
     with urlopen(running.url, timeout=PATIENCE_S) as response:
         assert b"<title>tableref" in response.read()
     assert running.stop() == 0
-
-
-def test_the_server_is_not_loaded_at_start():
-    later = {"h11", "websockets", "firmware_host.web.hub"}
-    code = f"import sys, firmware_host.web; sys.exit(sorted({later} & set(sys.modules)) or 0)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

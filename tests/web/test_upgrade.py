@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from firmware_host.games import find_game
 from firmware_host.language import PHRASES
 from firmware_host.web import files
-from firmware_host.web.edition import edition_of
+from firmware_host.web.files import edition_of
 
 COUNT_LOADS = "sessionStorage.loads = Number(sessionStorage.loads ?? 0) + 1;"
 NOTE_WHEN_LIVE = """new MutationObserver(() => {

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from firmware_host.web.hub import Hub
+from firmware_host.web.live import Hub
 from tests.support import further
 from tests.web.served import wait_until
 from tests.web.virtual_table import disagreements
