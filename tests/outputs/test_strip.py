@@ -1,3 +1,4 @@
+import asyncio
 import os
 import sys
 import threading
@@ -7,11 +8,13 @@ from types import SimpleNamespace
 import pytest
 
 from firmware_host.errors import UserError
-from firmware_host.outputs.leds import StripWriter, open_strip
+from firmware_host.inputs import FaultReport
+from firmware_host.outputs import leds
+from firmware_host.outputs.leds import StripWriter, drive_strip, open_strip
 from firmware_host.table.schema import Lights, Segment
 from tests import fake_pi
 from tests.fake_pi import decode_spi
-from tests.support import eventually
+from tests.support import eventually, listen
 
 pi = fake_pi.pi
 
@@ -131,3 +134,26 @@ def test_a_slow_strip_blocks_nobody_and_skips_to_the_latest_frame():
     eventually(lambda: 99 in sent)
     writer.close()
     assert sent == [0, 99, 0]
+
+
+def test_a_fault_that_repeats_is_recorded_once_and_so_is_its_end(sim_table, monkeypatch):
+    table, inputs, sent, failures = sim_table(), [], [], [OSError("no strip")] * 3
+    listen(table.daemon, on_input=inputs.append)
+    monkeypatch.setattr(leds, "_FIRST_RETRY_S", 0.001)
+
+    @contextmanager
+    def late_strip(_):
+        if failures:
+            raise failures.pop()
+        yield sent.append
+
+    async def play():
+        async with drive_strip(table.daemon, late_strip):
+            eventually(lambda: sent)
+            table.press("pass")
+            eventually(lambda: len(sent) > 1)
+
+    asyncio.run(play())
+    table.advance(1)
+    said = [each.message for each in inputs if isinstance(each, FaultReport)]
+    assert said == ["The lights are off: no strip. Run `tableref doctor`.", None]

@@ -10,8 +10,7 @@ from msgspec.structs import replace
 from firmware_host.daemon.start import RunOptions, open_daemon
 from firmware_host.events import Phrase
 from firmware_host.language import PHRASES
-from firmware_host.outputs.sound import voices
-from firmware_host.outputs.sound.clips import Clips
+from firmware_host.outputs.sound.clips import Clips, decoded, espeak
 from firmware_host.outputs.sound.samples import at_volume
 from firmware_host.outputs.sound.speaker import drive_speaker
 from firmware_host.setup.system import say_hello
@@ -65,8 +64,7 @@ def test_it_plays_at_its_volume_and_after_a_restart_only_plays_files(
     heard, device = speaker
     sound = Sound(enabled=True, device=device, volume=2)
     go_two, go_three, last = (
-        voices.espeak(words, "en")
-        for words in ("Go two turns.", "Go three turns.", "yellow starts")
+        espeak(words, "en") for words in ("Go two turns.", "Go three turns.", "yellow starts")
     )
 
     def plays(clip):
@@ -76,7 +74,10 @@ def test_it_plays_at_its_volume_and_after_a_restart_only_plays_files(
         return any(file.read_bytes() == last for file in tmp_path.glob("clips/*.raw"))
 
     assert run_table(tmp_path, sound, "two", plays(go_two), all_made).faults == ()
-    monkeypatch.setattr(voices, "espeak", lambda *words: pytest.fail(f"{words} was not ready"))
+    monkeypatch.setattr(
+        "firmware_host.outputs.sound.clips.espeak",
+        lambda *words: pytest.fail(f"{words} was not ready"),
+    )
     assert run_table(tmp_path, sound, "three", plays(go_three)).faults == ()
 
 
@@ -121,7 +122,7 @@ def test_a_broken_recording_is_named_and_the_voice_stands_in(tmp_path):
     require("ffmpeg"), require("espeak-ng")
     (tmp_path / "say-start.m4a").write_text("Not sound.")
     clips, faults = clips_of(tmp_path, recordings=str(tmp_path))
-    assert b"".join(clips.of(Phrase(PHRASES("say.start")))) == voices.espeak("Let's play!", "en")
+    assert b"".join(clips.of(Phrase(PHRASES("say.start")))) == espeak("Let's play!", "en")
     assert "say-start.m4a again" in str(faults["say-start.m4a"])
 
 
@@ -137,10 +138,10 @@ def test_espeak_stands_in_until_piper_has_made_its_clips(tmp_path, monkeypatch):
 
     clips.prepare(["Hello"])
     assert "pip install piper-tts" in str(faults["piper"])
-    assert hello() == voices.espeak("Hello", "en")
+    assert hello() == espeak("Hello", "en")
     program(tmp_path, "piper", piper)
     clips.prepare(["Hello", "...", "Goodbye"])
-    assert (hello(), faults["piper"]) == (voices.decoded(tone), None)
+    assert (hello(), faults["piper"]) == (decoded(tone), None)
 
 
 @pytest.mark.parametrize("inherited", [None, "0"])
@@ -158,4 +159,4 @@ def test_piper_starts_with_its_telemetry_off(tmp_path, monkeypatch, inherited):
 def test_the_doctor_says_hello(speaker):
     heard, device = speaker
     say_hello(replace(load_table(TABLE), sound=Sound(enabled=True, device=device), language="de"))
-    assert eventually(lambda: at_volume(voices.espeak("Hallo!", "de"), 3) in heard.read_bytes())
+    assert eventually(lambda: at_volume(espeak("Hallo!", "de"), 3) in heard.read_bytes())

@@ -1,12 +1,18 @@
 """The sound of each sentence: a family's recording, or else a voice. Each is made only once.
 
 As a game starts, a clip is made of every sentence that it may need, so that play only reads files.
-The folder of clips may be deleted at any time.
+Voices and decoding are the work of other programs. The folder of clips may be deleted at any time.
 """
 
 import hashlib
+import io
+import os
 import re
+import sys
+import tempfile
 import unicodedata
+import wave
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,8 +20,8 @@ from pathlib import Path
 from firmware_host.errors import UserError
 from firmware_host.events import Phrase
 from firmware_host.language import GivenName, Text, split_sentences, worded
-from firmware_host.outputs.sound import voices
-from firmware_host.outputs.sound.samples import EFFECTS, silence
+from firmware_host.outputs.sound.samples import EFFECTS, RATE, from_levels, silence, trimmed
+from firmware_host.programs import run
 from firmware_host.replace import replace_file
 from firmware_host.table.schema import Sound
 
@@ -26,6 +32,9 @@ _FORM = 1
 """Raise it when the same words would now sound different, so that old clips are not used."""
 _MOST_CLIPS = 2000
 _PAUSE_S = 0.12
+_WORDS_A_MINUTE = "155"
+_LONGEST_WORDS = 500
+_LONGEST_RECORDING_S = "30"
 _KANJI = re.compile("[\u3400-\u9fff]")
 _LATIN = re.compile("[A-Za-z]")
 
@@ -79,7 +88,7 @@ class Clips:
     def _recorded(self, text: str) -> bytes:
         if not (file := self._recordings.find(text, self._language)):
             return b""
-        return self._kept(("recording", _stamp(file)), file.name, lambda: voices.decoded(file))
+        return self._kept(("recording", _stamp(file)), file.name, lambda: decoded(file))
 
     def _natural(self, text: str) -> bytes:
         return self._read(self._piper_key(text)) if self._piper else b""
@@ -87,7 +96,7 @@ class Clips:
     def _spoken(self, text: str) -> bytes:
         words = worded(text, self._language, self._readable)
         key = "espeak", self._voice, words
-        return self._kept(key, "voice", lambda: voices.espeak(words, self._voice))
+        return self._kept(key, "voice", lambda: espeak(words, self._voice))
 
     def _readable(self, text: str) -> str:
         """espeak-ng says "Chinese letter" for a kanji and, in Japanese, spells Latin names out."""
@@ -102,7 +111,7 @@ class Clips:
         if not sayable:
             return
         try:
-            clips = voices.piper([worded(each, self._language, str) for each in sayable], model)
+            clips = piper([worded(each, self._language, str) for each in sayable], model)
         except UserError as error:
             self._on_fault("piper", error)
             return
@@ -185,3 +194,45 @@ def file_name(text: str) -> str:
 
 def _plain(name: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
+
+
+def espeak(words: str, voice: str) -> bytes:
+    command = ["espeak-ng", "--stdin", "--stdout", "-b", "1", "-s", _WORDS_A_MINUTE, "-v", voice]
+    cure = "Run `espeak-ng --voices`, and check `voice` under [sound]."
+    spoken = run(command, _as_text(words).encode(), "sudo apt install espeak-ng", cure)
+    if not spoken:
+        return b""
+    with wave.open(io.BytesIO(spoken)) as file:
+        if file.getframerate() != RATE:
+            raise UserError(f"voice {voice!r}", "it is not one of espeak-ng's own", cure)
+        return trimmed(file.readframes(len(spoken)))
+
+
+def piper(texts: Sequence[str], model: str) -> list[bytes]:
+    """Say several texts at once, since a voice is slow to load. Each must have something to say."""
+    program = Path(sys.executable).with_name("piper")
+    install = f"{sys.executable} -m pip install piper-tts"
+    cure = "Check `piper` under [sound], and that the voice's .onnx.json file is beside it."
+    with tempfile.TemporaryDirectory() as folder:
+        command = [os.fspath(program), "--model", model, "--output-dir", folder]
+        run(command, "".join(f"{_as_text(each)}\n" for each in texts).encode(), install, cure)
+        files = sorted(Path(folder).iterdir(), key=lambda file: int(file.stem))  # Named by time.
+        if len(files) != len(texts):
+            raise UserError("piper", "it has left some phrases out", cure)
+        return [decoded(file) for file in files]
+
+
+def decoded(path: Path) -> bytes:
+    """Read a sound file of any kind, even out its loudness, and cut the silence off its ends."""
+    command = ["ffmpeg", "-nostdin", "-v", "error", "-i", f"file:{path}"]
+    command += ["-t", _LONGEST_RECORDING_S, "-ac", "1", "-ar", str(RATE), "-f", "s16le", "-"]
+    cure = f"Record {path} again, or remove it."
+    return trimmed(from_levels(array("h", run(command, b"", "sudo apt install ffmpeg", cure))))
+
+
+def _as_text(words: str) -> str:
+    """Both synthesisers take what is between [[ and ]] as phonemes, and espeak-ng has controls."""
+    return "".join(
+        letter if letter.isprintable() and letter not in "[]" else " "
+        for letter in words[:_LONGEST_WORDS]
+    )
