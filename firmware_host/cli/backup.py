@@ -11,9 +11,9 @@ from firmware_host.cli.options import state_option, table_file_option, together
 from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
 from firmware_host.journal import store
-from firmware_host.journal.backup.saving import back_up
-from firmware_host.journal.backup.swap import PREFIX
+from firmware_host.journal.backup import back_up
 from firmware_host.journal.folder import journal_path
+from firmware_host.replace import SCRATCH
 from firmware_host.setup.install import installed_table
 
 shared_options = together(
@@ -70,7 +70,7 @@ def naming_the_disk(file: Path, outcome: str) -> Iterator[None]:
         why = getattr(error, "strerror", None) or error
         names = (getattr(error, each, None) for each in ("filename2", "filename"))
         place = Path(next(filter(None, names), file))
-        while any(part.startswith(PREFIX) for part in place.parts):
+        while any(part.startswith(SCRATCH) for part in place.parts):
             place = place.parent  # A scratch folder's name would mean nothing to anybody.
         denied = isinstance(error, PermissionError)
         cure = (

@@ -4,9 +4,8 @@ import io
 import os
 import select
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
@@ -15,15 +14,10 @@ import click
 from firmware_host.cli import history_lines as lines
 from firmware_host.cli.options import json_option, language_option, state_option
 from firmware_host.cli.printing import say
-from firmware_host.cli.spreadsheet import BYTE_ORDER_MARK, csv_line
 from firmware_host.errors import UserError
-from firmware_host.events import Record
 from firmware_host.journal import store
-from firmware_host.journal.copying import last_number_known
 from firmware_host.journal.folder import journal_path
-from firmware_host.journal.following import follow
-from firmware_host.journal.period import Period
-from firmware_host.journal.results import daily, results_in
+from firmware_host.journal.results import Period, daily, events_in, results_in
 from firmware_host.language import ENGLISH
 
 _CONFLICTS = (
@@ -97,10 +91,8 @@ def command(
                 cure = "Play a game first, or give the folder with --state."
                 raise UserError(path.parent, "there is no journal here", cure)
             path = found
-            history = _History(path, Period(since, until), form, language or ENGLISH, following)
-            history.print(
-                history.results if results else history.totals if totals else history.events
-            )
+            what = "results" if results else "totals" if totals else "events"
+            _print(path, what, Period(since, until), form, language or ENGLISH, following)
     except BrokenPipeError:
         raise
     except store.UNREADABLE as error:
@@ -134,67 +126,38 @@ def _ending_quietly() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-@dataclass
-class _History:
-    path: Path
-    period: Period
-    form: lines.Form
-    language: str
-    following: bool
-    losses: list[str] = field(default_factory=list)
+def _print(
+    path: Path, what: str, period: Period, form: lines.Form, language: str, following: bool
+) -> None:
+    """Print all that can be read, and say on stderr what could not."""
+    losses: list[str] = []
 
-    def print(self, listing: Callable[[], Iterator[str]]) -> None:
-        """Print all that can be read, and say on stderr what could not."""
-        printed = False
-        for line in listing():
-            print(line, flush=self.following)
-            printed = True
-        if self.losses and not printed and self.period == Period():
-            cure = f"{self.losses[0]} Put back a copy, or start the table, which sets it aside."
-            raise UserError(self.path, "it is damaged, and none of this can be read", cure)
-        for loss in self.losses:
-            say(f"{self.path} is damaged. {loss}", err=True)
+    def lost(loss: str) -> None:
+        if loss not in losses:
+            losses.append(loss)
+            if following:
+                say(f"{path} is damaged. {loss}", err=True)
 
-    def events(self) -> Iterator[str]:
-        self._head(lines.EVENT_COLUMNS)
-        # This is read before the search, so that no event can fall between the two.
-        end = last_number_known(self.path) if self.following and self.period.first else 0
-        span = self.period.span(self.path) or range(end + 1, end + 1)
-        events: Iterator[tuple[float, Record]]
-        if self.following:
-            events = follow(self.path, span.start - 1, _wait, self._lost)
-        else:
-            events = store.events(self.path, span.start - 1, span.stop - span.start, self._lost)
-        playing = None
-        with suppress(store.Damaged):  # Then the players are called by their seats.
-            playing = next((each.setup for each in store.games(self.path, span.start + 1, 1)), None)
-        return lines.event_lines(events, playing, self.period, self.form, self.language, self._lost)
-
-    def results(self) -> Iterator[str]:
-        self._head(lines.RESULT_COLUMNS)
-        games = results_in(self.path, self.period, self._lost)
-        return (lines.result_line(each, self.form, self.language) for each in games)
-
-    def totals(self) -> Iterator[str]:
-        self._head(lines.TOTAL_COLUMNS)
-        days = daily(self.path, self.period, self._lost)
-        if not days and not self.losses and self.form == "text":
-            say(
-                "Nobody played on those days."
-                if self.period != Period()
-                else "Nobody has played yet.",
-                err=True,
-            )
-        return iter(lines.total_lines(days, self.form, self.language))
-
-    def _head(self, columns: Iterable[str]) -> None:
-        if self.form == "csv":
-            if isinstance(sys.stdout, io.TextIOWrapper):
-                sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-            print(BYTE_ORDER_MARK + csv_line(columns), flush=True)
-
-    def _lost(self, loss: str) -> None:
-        if loss not in self.losses:
-            self.losses.append(loss)
-            if self.following:
-                say(f"{self.path} is damaged. {loss}", err=True)
+    if form == "csv":
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        print(lines.BYTE_ORDER_MARK + lines.csv_line(lines.COLUMNS[what]), flush=True)
+    listing: Iterable[str]
+    if what == "events":
+        playing, events = events_in(path, period, lost, _wait if following else None)
+        listing = lines.event_lines(events, playing, period, form, language, lost)
+    elif what == "results":
+        listing = (lines.result_line(it, form, language) for it in results_in(path, period, lost))
+    else:
+        listing = lines.total_lines(daily(path, period, lost), form, language)
+        if not listing and not losses and form == "text":
+            when = "has played yet" if period == Period() else "played on those days"
+            say(f"Nobody {when}.", err=True)
+    line = None
+    for line in listing:
+        print(line, flush=following)
+    if losses and line is None and period == Period():
+        cure = f"{losses[0]} Put back a copy, or start the table, which sets it aside."
+        raise UserError(path, "it is damaged, and none of this can be read", cure)
+    for loss in losses:
+        say(f"{path} is damaged. {loss}", err=True)

@@ -1,6 +1,9 @@
 """The lines that `tableref history` prints: events, results or totals, as text, JSON or CSV."""
 
+import csv
+import io
 import json
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime
@@ -8,29 +11,38 @@ from typing import Literal
 
 from firmware_host.cli.narrator import Narrator
 from firmware_host.cli.printing import printable, shown
-from firmware_host.cli.spreadsheet import csv_line
 from firmware_host.events import Record
 from firmware_host.games import Setup
 from firmware_host.journal import store
-from firmware_host.journal.period import Period
-from firmware_host.journal.results import Result
+from firmware_host.journal.results import Period, Result
 from firmware_host.journal.totals import Totals, added_up
 from firmware_host.language import PHRASES, listing
 
 Form = Literal["text", "json", "csv"]
 
 _SEATS = range(1, 5)
-EVENT_COLUMNS = ("time", "seq", "wall", "t", "event", "game", "player", "name", "text", "details")
-RESULT_COLUMNS = (
-    *("time", "seq", "wall", "game", "level", "result", "winner"),
-    *(f"{column}_{seat}" for seat in _SEATS for column in ("name", "place")),
-)
-TOTAL_COLUMNS = ("day", *Totals().figures())
+COLUMNS = {
+    "events": ("time", "seq", "wall", "t", "event", "game", "player", "name", "text", "details"),
+    "results": (
+        *("time", "seq", "wall", "game", "level", "result", "winner"),
+        *(f"{column}_{seat}" for seat in _SEATS for column in ("name", "place")),
+    ),
+    "totals": ("day", *Totals().figures()),
+}
 _HEADINGS = ("day", "games", "length", "visits", "length", "turns", "length", "calls", "corrected")
+
+BYTE_ORDER_MARK = "\ufeff"
+"""Without it at the start, Excel does not read a file as UTF-8."""
+
+# Where the decimal mark is a comma, a spreadsheet starts a new cell at each semicolon. Some pass
+# over spaces and quotes, and some take the full-width signs too.
+_FORMULA = re.compile(
+    r'(?:^|(?<=;))(?=[\s"\u200c\u200d\U000e0020-\U000e007f]*[-=+@\uff0d\uff1d\uff0b\uff20])'
+)
 
 
 def event_lines(
-    events: Iterable[tuple[float, Record]],
+    events: Iterable[store.Dated],
     playing: Setup | None,
     period: Period,
     form: Form,
@@ -105,6 +117,19 @@ def total_lines(days: Mapping[date, Totals], form: Form, language: str) -> list[
         )
         for row in rows
     ]
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    """One row of CSV, with no line ending. What could be a formula gets an apostrophe first."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(map(_harmless, cells))
+    return line.getvalue()
+
+
+def _harmless(cell: object) -> object:
+    if cell is None or isinstance(cell, int | float):
+        return cell
+    return _FORMULA.sub("'", printable(str(cell)))
 
 
 def _total_cells(totals: Totals) -> list[str]:

@@ -1,12 +1,9 @@
-"""Opens a daemon with the files that it keeps, on the game that the last run left.
-
-What one run of the daemon was asked for, and so which game it starts in.
-"""
+"""Starts a daemon: settles its first game from the options and the journal, and opens its files."""
 
 import logging
 import random
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,8 +16,8 @@ from firmware_host.daemon.clock import Clock, Timer
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.output import Output
 from firmware_host.daemon.recorder import Recorder
-from firmware_host.daemon.volume import VolumeFile
 from firmware_host.errors import UserError
+from firmware_host.events import Announcement, VolumeSet
 from firmware_host.games import GameType, NewGame, Setup, find_game
 from firmware_host.games.catalogue import (
     BrokenGame,
@@ -30,13 +27,19 @@ from firmware_host.games.catalogue import (
 )
 from firmware_host.games.table_actions import Entrant, entrants
 from firmware_host.journal.journal import Journal
-from firmware_host.journal.store import LastRun
+from firmware_host.journal.rows import VOLUME, LastRun
 from firmware_host.plugins import DEFAULT_GAME
 from firmware_host.referee.checkpoint import Checkpoint, SavedGame, steps_until, why_unfit
 from firmware_host.referee.guard import FAILED, UNUSABLE, fault_of
 from firmware_host.referee.setup import left_out, next_to_join, same_again, why_not_playable
 from firmware_host.table import Table
-from firmware_host.table.schema import Level
+from firmware_host.table.schema import Level, Volume
+
+_log = logging.getLogger(__name__)
+
+_NOTICE_S = 120.0
+_LOOK_FOR_GAMES_S = 0.25
+"""Loading the installed games is slow, so it waits until the table is lit."""
 
 
 @dataclass(frozen=True)
@@ -168,13 +171,6 @@ class RunOptions:
         return entrants(self.players)
 
 
-_log = logging.getLogger(__name__)
-
-_NOTICE_S = 120.0
-_LOOK_FOR_GAMES_S = 0.25
-"""Loading the installed games is slow, so it waits until the table is lit."""
-
-
 @contextmanager
 def open_daemon(
     table: Table,
@@ -195,7 +191,7 @@ def open_daemon(
             last = journal.last_run
         volume = None
         if journal and table.sound.audible:
-            volume = stack.enter_context(closing(VolumeFile(journal.path.parent, table.sound)))
+            volume = _KeptVolume(journal, table.sound.volume)
         wanted = last.saved if last.saved and options.resumes(table, last.saved) else None
         unfit = partial(why_unfit, games=options.games)
         why_not = wanted and unfit(wanted)
@@ -263,6 +259,30 @@ def _is_worth_keeping(table: Table, options: RunOptions, last: LastRun) -> bool:
 def _name_broken_games(daemon: Daemon) -> None:
     for broken in broken_games():
         daemon.raise_fault(fault_of(broken, UNUSABLE))
+
+
+class _VolumeChoice(msgspec.Struct):
+    volume: Volume
+    instead_of: Volume
+    """The table file's at the time. A change to the file is the later word."""
+
+
+class _KeptVolume(Output):
+    """Keeps the volume that people chose in the journal."""
+
+    def __init__(self, journal: Journal, usual: int) -> None:
+        self._journal, self._usual = journal, usual
+
+    def read(self) -> int | None:
+        with suppress(msgspec.ValidationError):
+            choice = msgspec.convert(self._journal.last_run.volume, _VolumeChoice)
+            return choice.volume if choice.instead_of == self._usual else None
+        return None
+
+    def on_events(self, news: Sequence[Announcement]) -> None:
+        for each in news:
+            if isinstance(each.event, VolumeSet):
+                self._journal.note(VOLUME, _VolumeChoice(each.event.volume, self._usual))
 
 
 class _DamageNotice(Output):

@@ -1,1 +1,1 @@
-"""What a table keeps of its play: the storage, the results and totals, and backups."""
+"""What a table keeps of its play: the storage, its migrations, results, totals and backups."""

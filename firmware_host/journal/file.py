@@ -1,29 +1,32 @@
-"""Opening, making and replacing the journal's file."""
+"""Opens, copies and replaces the journal's two SQLite databases: the main file and its mirror.
+
+Each commit goes to the main file, and then to the mirror, which is read only to make good damage.
+The mirror needs no log of its own, since the main file is whole whenever the mirror is written.
+"""
 
 import itertools
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from firmware_host.errors import UserError
-from firmware_host.journal.rows import Damaged
+from firmware_host.journal import migrations
+from firmware_host.journal.rows import HEAD, TABLES, Damaged, Head, put_head, read_head
+from firmware_host.replace import keep_as, sync
 
-FORMAT = 1
-PAGE = 4096
+FORMAT = 2
+"""The `user_version`. tests/journal/journals/ keeps files of each format."""
+MIRROR = ".mirror"
+LENIENT = "PRAGMA writable_schema = ON"
+"""Has SQLite read on in a file that is cut short, or that has a garbled schema."""
 UNREADABLE = OSError, sqlite3.Error, Damaged
 """What reading raises when the disk or the file is at fault."""
 
-_SCHEMA = (
-    "CREATE TABLE events"
-    " (seq INTEGER PRIMARY KEY, wall REAL NOT NULL, move TEXT, record TEXT NOT NULL)",
-    "CREATE TABLE games"
-    " (seq INTEGER PRIMARY KEY, wall REAL NOT NULL, setup TEXT NOT NULL, places TEXT)",
-    "CREATE TABLE steps (seq INTEGER PRIMARY KEY, step TEXT NOT NULL)",
-    "CREATE TABLE current (only INTEGER PRIMARY KEY CHECK (only = 1), saved TEXT NOT NULL)",
-)
+_SCHEMA = [table.schema for table in (HEAD, *TABLES)]
 _MOST_FORMATS = 1_000_000
+_READERS_MS = 100
+"""How long to wait for readers before the write-ahead log is left for later."""
 _DAMAGE = {
     sqlite3.SQLITE_CORRUPT,
     sqlite3.SQLITE_NOTADB,
@@ -32,6 +35,10 @@ _DAMAGE = {
     sqlite3.SQLITE_MISMATCH,
     sqlite3.SQLITE_TOOBIG,
 }
+
+
+class Outdated(Damaged):
+    """The journal has an earlier format. Like a damaged one, it is read by rebuilding it."""
 
 
 def beside(path: Path, ending: str) -> Path:
@@ -46,96 +53,152 @@ def size(path: Path) -> int | None:
         return None
 
 
+def stamp(path: Path, *endings: str) -> list[tuple[int, int, int]]:
+    """Changes if any of these files beside the journal is deleted, replaced or written to."""
+    found = []
+    for ending in endings:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            status = beside(path, ending).stat()
+            found.append((status.st_ino, status.st_size, status.st_mtime_ns))
+    return found
+
+
 @contextmanager
 def naming_damage() -> Iterator[None]:
     """Raise Damaged in place of each error of SQLite's that blames the file's content."""
     try:
         yield
     except sqlite3.Error as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+        code = getattr(error, "sqlite_errorcode", 0)
+        # We write only to files that the system lets us write, so it is the header that forbids it.
+        if code & 0xFF in _DAMAGE or code == sqlite3.SQLITE_READONLY:
             raise Damaged(str(error)) from error
         raise
     except (UnicodeDecodeError, MemoryError) as error:  # From a garbled name, or length.
         raise Damaged("its tables are garbled") from error
 
 
+def blank() -> sqlite3.Connection:
+    """An empty journal of no name, which spills from memory into a temporary file."""
+    db = _connect("")
+    db.executescript(";".join((*_SCHEMA, f"PRAGMA user_version = {FORMAT}")))
+    with db:
+        put_head(db, Head())
+    return db
+
+
+def connect_to_read(path: Path) -> sqlite3.Connection:
+    """Open the main file or the mirror, unchecked. It changes nothing, even on a read-only disk."""
+    if not size(path):  # SQLite would take this for a new database, and delete its log.
+        raise Damaged("it is empty")
+    # A main file with no log is not being written, and `immutable` keeps SQLite from making one.
+    at_rest = path.suffix != MIRROR and size(beside(path, "-wal")) is None
+    return _connect(f"{path.absolute().as_uri()}?{'immutable=1' if at_rest else 'mode=ro'}")
+
+
 @contextmanager
-def open_to_read(path: Path) -> Iterator[sqlite3.Connection | None]:
-    """One view of a journal, which changes nothing, even on a read-only disk. None if it is absent.
+def open_to_read(path: Path) -> Iterator[sqlite3.Connection]:
+    """One view of a journal, which is blank if there is none. Raises Damaged or UserError.
 
     Keep it short: while it lasts, new commits cannot be moved into the main file.
     """
-    length, log = size(path), size(beside(path, "-wal"))
-    if length is None and not log:
-        yield None
+    if size(path) is None and not size(beside(path, "-wal")):
+        with closing(blank()) as db:
+            yield db
         return
-    if not length:  # SQLite would take this for a new database, and delete its log.
-        raise Damaged("it is empty")
-    # With no write-ahead log nobody is writing, and `immutable` keeps SQLite from making one.
-    uri = f"{path.absolute().as_uri()}?{'immutable=1' if log is None else 'mode=ro'}"
-    with naming_damage(), closing(sqlite3.connect(uri, uri=True)) as db:
-        db.text_factory = bytes
+    with naming_damage(), closing(connect_to_read(path)) as db:
         db.execute("BEGIN")
         _check_format(db, path)
         yield db
 
 
+@contextmanager
+def open_checked(path: Path) -> Iterator[sqlite3.Connection]:
+    """As `open_to_read`, but a write-ahead log that has lost commits is damage too.
+
+    SQLite stops at a log's first bad frame, and says nothing. Only the mirror can tell. If it is
+    ahead of a main file that had every commit, somebody has put an older copy back.
+    """
+    mirror = mirror_head(path) if size(path) else None  # First, so play cannot put it ahead.
+    with open_to_read(path) as db:
+        if mirror and mirror.in_log and read_head(db).commits < mirror.commits:
+            raise Damaged("its log has lost commits")
+        yield db
+
+
+def mirror_head(path: Path) -> Head | None:
+    """None if there is no mirror, or it is out of reach. Raises Damaged."""
+    with suppress(OSError, sqlite3.Error), naming_damage():
+        if size(mirror := beside(path, MIRROR)) is not None:
+            with closing(connect_to_read(mirror)) as db:
+                db.execute(LENIENT)  # A power cut may have left it short of its last pages.
+                return read_head(db)
+    return None
+
+
 def open_to_write(path: Path) -> sqlite3.Connection:
+    """Open the main file or the mirror. One that is absent is begun."""
     if size(path) is None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(blank()) as empty:
-            # So an empty file is never one that was just begun.
-            draft_of(empty, path).replace(path)
+            copy(empty, path)  # So an empty file is never one that was just begun.
     # SQLite would open a read-only file, and leave a read-only log that outlasts the cure.
     path.open("r+b").close()
-    db = sqlite3.connect(path)
+    db = _connect(path.absolute().as_uri())
     try:
-        db.text_factory = bytes
-        db.execute("PRAGMA journal_mode = WAL")
+        db.execute(_journal_mode(path))
         db.execute("PRAGMA synchronous = FULL")  # NORMAL can lose commits in a power cut.
-        db.execute("PRAGMA secure_delete = ON")  # Or salvage would find deleted rows.
-        db.execute("PRAGMA cache_size = -128")  # In KiB. A commit touches only a few pages.
-    except sqlite3.Error:
+    except BaseException:
         db.close()
         raise
     return db
 
 
-def blank() -> sqlite3.Connection:
-    """An empty journal of no name, which spills from memory into a temporary file."""
-    db = sqlite3.connect("", check_same_thread=False)
-    db.text_factory = bytes
-    db.execute(f"PRAGMA page_size = {PAGE}")
-    db.execute("PRAGMA secure_delete = ON")
-    db.executescript(";".join((*_SCHEMA, f"PRAGMA user_version = {FORMAT}")))
-    return db
-
-
-def replace_damaged(path: Path, salvaged: sqlite3.Connection) -> Path:
-    """Put a salvaged journal in place of the damaged files. Returns where they are kept."""
-    draft, aside = draft_of(salvaged, path), _unused(path, "damaged")
-    # The log first: left behind, it would be replayed into the new journal.
-    for ending in ("-wal", "-shm"):
-        with suppress(FileNotFoundError):
-            beside(path, ending).rename(beside(aside, ending))
-    with suppress(FileNotFoundError):
+def empty_log(db: sqlite3.Connection) -> bool:
+    """Move the write-ahead log's commits into the main file. Returns whether it could."""
+    with suppress(sqlite3.Error):  # They are safe in the log meanwhile.
+        (usual,) = db.execute("PRAGMA busy_timeout").fetchone()
+        db.execute(f"PRAGMA busy_timeout = {_READERS_MS}")
         try:
-            aside.hardlink_to(path)  # So that a power cut never finds the folder without a journal.
-        except OSError:
-            path.rename(aside)
-    draft.replace(path)
+            return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        finally:
+            db.execute(f"PRAGMA busy_timeout = {usual}")
+    return False
+
+
+def copy(source: sqlite3.Connection, to: Path) -> None:
+    """Write a database to a file, which appears only once it is whole."""
+    with _draft(source, to) as draft:
+        draft.replace(to)
+
+
+def replace_journal(path: Path, rebuilt: sqlite3.Connection, aside: Path) -> None:
+    """Put a rebuilt journal in place of both files, which are kept under the name `aside`.
+
+    The mirror goes first, and says `in_log`. So if this is cut short, the old main file is seen to
+    lack commits, and is rebuilt again with the new mirror's help.
+    """
+    mirror = beside(path, MIRROR)
+    with _draft(rebuilt, path) as new_main, _draft(rebuilt, mirror) as new_mirror:
+        keep_as(mirror, beside(aside, MIRROR))
+        new_mirror.replace(mirror)
+        sync(path.parent)
+        for ending in ("-wal", "-shm"):  # Left behind, the log would be replayed into the new file.
+            with suppress(FileNotFoundError):
+                beside(path, ending).rename(beside(aside, ending))
+        keep_as(path, aside)
+        new_main.replace(path)
     sync(path.parent)
-    return aside if aside.exists() else beside(aside, "-wal")
 
 
-def keep_copy(path: Path) -> Path:
-    """Copy a sound journal to a file beside it, and return that."""
-    with open_to_read(path) as db:
-        assert db
-        return draft_of(db, path).replace(_unused(path, "earlier"))
+def unused_name(path: Path, word: str) -> Path:
+    """The first of NAME.WORD-1, NAME.WORD-2 and so on under which nothing is kept."""
+    names = (beside(path, f".{word}-{number}") for number in itertools.count(1))
+    return next(name for name in names if not stamp(name, "", "-wal", MIRROR))
 
 
-def draft_of(source: sqlite3.Connection, path: Path) -> Path:
+@contextmanager
+def _draft(source: sqlite3.Connection, path: Path) -> Iterator[Path]:
     """Write a database to a synced file beside `path`, for the caller to rename."""
     draft = beside(path, ".draft")
     draft.unlink(missing_ok=True)
@@ -143,34 +206,33 @@ def draft_of(source: sqlite3.Connection, path: Path) -> Path:
         with closing(sqlite3.connect(draft)) as db:
             db.execute("PRAGMA journal_mode = OFF")
             source.backup(db)
-            db.execute("PRAGMA journal_mode = WAL")
+        with closing(sqlite3.connect(draft)) as db:
+            db.execute(_journal_mode(path))
         sync(draft)
-    except (OSError, sqlite3.Error):
-        draft.unlink(missing_ok=True)
-        raise
-    return draft
-
-
-def _unused(path: Path, word: str) -> Path:
-    names = (beside(path, f".{word}-{number}") for number in itertools.count(1))
-    return next(name for name in names if not (name.exists() or beside(name, "-wal").exists()))
-
-
-def sync(path: Path) -> None:
-    """Wait until a file, or a folder's list of names, is on the disk."""
-    handle = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(handle)
+        yield draft
     finally:
-        os.close(handle)
+        draft.unlink(missing_ok=True)
+
+
+def _journal_mode(path: Path) -> str:
+    return f"PRAGMA journal_mode = {'MEMORY' if path.suffix == MIRROR else 'WAL'}"
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    db = sqlite3.connect(uri, uri=True, check_same_thread=False)
+    db.text_factory = bytes
+    db.execute("PRAGMA secure_delete = ON")  # What a kiosk forgets must really go.
+    return db
 
 
 def _check_format(db: sqlite3.Connection, path: Path) -> None:
     """Raise UserError for a newer format, and Damaged for a number that is more likely garbled.
 
     A number one bit away from ours is taken for damage while the tables are still ours, so a later
-    format with such a number must change a table. tests/journal/journals/ keeps each format.
+    format with such a number must change a table.
     """
+    if migrations.is_format_1(db):
+        raise Outdated("it has format 1")
     (version,) = db.execute("PRAGMA user_version").fetchone()
     found = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_master")}
     ours = {sql.encode() for sql in _SCHEMA}

@@ -1,7 +1,4 @@
-"""Where the journals are. The simulator's has a name of its own, so it is never the real one.
-
-Keeps a second daemon out of a state folder.
-"""
+"""Finds the state folder, and keeps a second daemon out of it."""
 
 import fcntl
 import os
@@ -13,6 +10,7 @@ SERVICE_STATE = Path("/var/lib/tableref")
 
 
 def journal_path(state: Path | None, *, sim: bool) -> Path:
+    """The simulator's journal has a name of its own, so it is never the real one."""
     own = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "tableref")
     if sim:
         return (state or own / "sim") / "sim.sqlite"

@@ -10,17 +10,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+import msgspec
+
 from firmware_host.errors import UserError
 from firmware_host.events import Announcement
-from firmware_host.journal import store
+from firmware_host.journal import rows, store
 from firmware_host.journal.folder import claim
-from firmware_host.journal.keeper import Keeper
+from firmware_host.journal.writer import Writer
 from firmware_host.referee.checkpoint import Change
 
 Done = Callable[[str | None], None]
 """Told, on the journal's thread, that a commit is safe, or why it failed."""
 
-_Job = tuple[Sequence[Change], Done] | Literal["check", "stop"]
+_Job = tuple[Sequence[Change], Done] | Literal["note", "check", "stop"]
 
 _MOST_UNSAVED = 2000
 """Changes that are kept in memory for when the disk comes back."""
@@ -29,7 +31,7 @@ _SETTLE_S = 1.0
 
 
 class Journal:
-    """Opening it claims its folder, and salvages a damaged file."""
+    """Opening it claims its folder, and salvages a damaged file or migrates an old one."""
 
     def __init__(self, path: Path, keep_events: int | None = None) -> None:
         self.path = path
@@ -40,14 +42,15 @@ class Journal:
         """What people have yet to be told."""
         self.on_damage: Callable[[], None] = lambda: None
         """Called on the journal's thread, when `damage` has grown."""
-        self._keeper = Keeper(path, keep_events, self._damaged)
+        self._writer = Writer(path, keep_events, self._damaged)
         self._unsaved: deque[tuple[float, Change]] = deque(maxlen=_MOST_UNSAVED)
         self._dropped = False
+        self._notes: dict[rows.Table[object], object] = {}
         self._jobs: queue.Queue[_Job] = queue.Queue()
         self._claim = claim(path.parent)
         try:
             with suppress(*store.UNREADABLE):  # Each commit tries again, and says what is wrong.
-                self.last_run, self.was_read = self._keeper.start(), True
+                self.last_run, self.was_read = self._writer.start(), True
         except UserError:
             self._release()
             raise
@@ -57,14 +60,20 @@ class Journal:
     @property
     def shift(self) -> int:
         """How far the journal's numbers are ahead of the referee's. Usually 0."""
-        return self._keeper.shift
+        return self._writer.shift
 
     def renumber(self, news: Sequence[Announcement]) -> list[Announcement]:
         """The referee's events, as the journal numbers them."""
-        return [self._keeper.renumber(each) for each in news]
+        return [self._writer.renumber(each) for each in news]
 
     def commit(self, changes: Sequence[Change], done: Done) -> None:
         self._jobs.put((changes, done))
+
+    def note(self, table: rows.Table[object], value: object) -> None:
+        """Keep the volume or the pieces for the next run's `last_run`. Returns at once."""
+        # As JSON, since the caller may go on changing it. Only the latest is written.
+        self._notes = self._notes | {table: msgspec.Raw(msgspec.json.encode(value))}
+        self._jobs.put("note")
 
     def suspect(self, loss: str) -> None:
         """Have the whole journal checked, since a reader has met damage. For any thread."""
@@ -96,31 +105,31 @@ class Journal:
             jobs = [self._next_job(), *(self._jobs.get() for _ in range(self._jobs.qsize()))]
             commits = [job for job in jobs if isinstance(job, tuple)]
             changes = [(time.time(), change) for changes, _ in commits for change in changes]
-            failure = self._save([*self._unsaved, *changes])
+            failure = self._save([*self._unsaved, *changes], "note" in jobs)
             for _, done in commits:
                 done(failure)
             if "check" in jobs and not failure:
                 with suppress(UserError, *store.UNREADABLE):
-                    self._keeper.check()
+                    self._writer.check()
             for _ in jobs:
                 self._jobs.task_done()
-        self._keeper.close()
+        self._writer.close()
 
     def _next_job(self) -> _Job:
         while True:
             try:
-                return self._jobs.get(timeout=None if self._keeper.settled else _SETTLE_S)
+                return self._jobs.get(timeout=None if self._writer.settled else _SETTLE_S)
             except queue.Empty:
-                self._keeper.settle()
+                self._writer.settle()
 
-    def _save(self, changes: list[tuple[float, Change]]) -> str | None:
+    def _save(self, changes: list[tuple[float, Change]], noted: bool) -> str | None:
         """Returns why they could not be saved, if they could not."""
         try:
-            if changes:
+            if changes or noted:
                 self._claim = claim(self.path.parent) if self._claim is None else self._claim
-                self._keeper.save(changes, self._dropped)
+                self._writer.save(changes, self._notes, self._dropped)
         except (*store.UNREADABLE, UserError) as error:
-            self._keeper.disconnect()
+            self._writer.disconnect()
             self._dropped |= len(changes) > _MOST_UNSAVED
             self._unsaved = deque(changes, _MOST_UNSAVED)
             if isinstance(error, UserError):

@@ -3,9 +3,9 @@
 docs/journal.md defines the terms.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from itertools import takewhile
 from pathlib import Path
 
@@ -13,16 +13,35 @@ from msgspec import Struct
 
 from firmware_host.games import Setup, find_game
 from firmware_host.journal import store
-from firmware_host.journal.copying import last_number
-from firmware_host.journal.past import events_backwards
-from firmware_host.journal.period import Period
-from firmware_host.journal.reading import check_log
-from firmware_host.journal.rows import LAST_SEQ
-from firmware_host.journal.totals import Happening, Totals, added_up, count_play, standing
+from firmware_host.journal.rows import EVENTS, LAST_SEQ
+from firmware_host.journal.totals import Happening, Totals, added_up, count_play, not_undone
 from firmware_host.plugins import PLUGIN_ERRORS
 
 _VISIT_ENDS_S = 30 * 60
 """At `lights` level a game need never end, so a gap as long as this starts another visit."""
+_EPOCH, _DAY = date(1970, 1, 1), timedelta(1)
+
+
+class Period(Struct, frozen=True):
+    """Local days, from the start of the `first` to the end of the `last`. None leaves it open."""
+
+    first: date | None = None
+    last: date | None = None
+
+    def has_day(self, day: date) -> bool:
+        return (self.first or day) <= day <= (self.last or day)
+
+    def has(self, wall: float) -> bool:
+        return self.has_day(date.fromtimestamp(wall))
+
+    def span(self, reader: store.Reader) -> range:
+        """Numbers that include every event of these days, and some others that `has` refuses."""
+        if not (self.first or self.last):
+            return range(1, LAST_SEQ)
+        # No time zone is as much as a day away from UTC.
+        start = (self.first or date.min) - _EPOCH - _DAY
+        end = (self.last or date.max) - _EPOCH + 2 * _DAY
+        return reader.span(start.total_seconds(), end.total_seconds())
 
 
 class Result(Struct, frozen=True):
@@ -51,20 +70,23 @@ def results(
 
     The journal is read only as far back as the results are taken.
     """
-    end = LAST_SEQ
-    with suppress(store.Damaged):
-        check_log(path)
-        end = last_number(path) + 1  # The table may play on meanwhile.
-    happenings: _Backwards | None = None
-    cut_short = False
-    for game in store.games(path, end, on_loss=on_loss):
-        if game.seq < begun_before:
-            happenings = happenings or _Backwards(path, end, on_loss)
-            places = game.places or (_places_so_far(path, game, end) if cut_short else None)
-            for visit, is_first in _visits(game, happenings.back_to(game.seq)):
-                yield _result(game, visit, is_first, places)
-                places = None
-        end, cut_short = game.seq, True
+    return _results(store.Reader(path, on_loss), begun_before)
+
+
+def events_in(
+    path: Path, period: Period, on_loss: store.OnLoss, wait: Callable[[], None] | None = None
+) -> tuple[Setup | None, Iterator[store.Dated]]:
+    """The events of the period's `span`, and before them the game that the first belongs to.
+
+    If there is a `wait`, which sleeps between looks, new events follow for ever.
+    """
+    reader = store.Reader(path, on_loss)
+    end = reader.last_number() + 1  # Before the search, so that no event falls between the two.
+    span = period.span(reader) or range(end, end)
+    playing = next((game.setup for game in reader.games(span.start + 1)), None)
+    if wait:
+        return playing, store.follow(path, span.start - 1, wait, on_loss)
+    return playing, reader.events(span.start - 1, len(span))
 
 
 def results_in(path: Path, period: Period, on_loss: store.OnLoss) -> Iterator[Result]:
@@ -83,24 +105,41 @@ def daily(path: Path, period: Period, on_loss: store.OnLoss) -> dict[date, Total
 def latest_days(path: Path, count: int, on_loss: store.OnLoss) -> dict[date, Totals]:
     """The totals of the last few days on which somebody played, the latest first."""
     days: dict[date, Totals] = {}
-    found = results(path, on_loss)
+    reader = store.Reader(path, on_loss)
+    found = _results(reader, LAST_SEQ)
     for result in found:
         _add(days, result)
         if len(days) > count:
             break
     latest = list(days)[:count]
     # A clock that was put back may have given these dates to earlier games too.
-    games = store.games(path, on_loss=on_loss)
+    games = reader.games()
     first = min((it.seq for it in games if date.fromtimestamp(it.wall) in latest), default=LAST_SEQ)
     for result in takewhile(lambda it: it.seq >= first, found):
         _add(days, result)
     return {day: days[day] for day in latest}
 
 
+def _results(reader: store.Reader, begun_before: int) -> Iterator[Result]:
+    end = reader.last_number() + 1  # The table may play on meanwhile.
+    happenings: _Backwards | None = None
+    cut_short = False
+    for game in reader.games(end):
+        if game.seq < begun_before:
+            happenings = happenings or _Backwards(reader, end)
+            own, end = happenings.of_game(game.seq, end)
+            places = game.places or (_places_so_far(reader, game, end) if cut_short else None)
+            for visit, is_first in _visits(game, own):
+                yield _result(game, visit, is_first, places)
+                places = None
+        end, cut_short = game.seq, True
+
+
 def _around(path: Path, period: Period, on_loss: store.OnLoss) -> Iterator[Result]:
     """Every result that has an event on these days, and some others."""
-    if span := period.span(path):
-        for result in results(path, on_loss, span.stop):
+    reader = store.Reader(path, on_loss)
+    if span := period.span(reader):
+        for result in _results(reader, span.stop):
             yield result
             if result.seq < span.start:
                 return
@@ -112,16 +151,21 @@ def _add(days: dict[date, Totals], result: Result) -> None:
 
 
 class _Backwards:
-    """Hands out the play that stands, one game at a time, from a single reading of the journal."""
+    """Hands out the play that was not undone, a game at a time, from one reading of the journal."""
 
-    def __init__(self, path: Path, before: int, on_loss: store.OnLoss | None) -> None:
-        self._rest = standing(events_backwards(path, before, on_loss))
+    def __init__(self, reader: store.Reader, before: int) -> None:
+        self._rest = not_undone(reader.backwards(EVENTS, before))
         self._next = next(self._rest, None)
 
-    def back_to(self, seq: int) -> Iterator[Happening]:
-        while self._next and self._next.seq >= seq:
-            yield self._next
+    def of_game(self, start: int, end: int) -> tuple[list[Happening], int]:
+        """A game's happenings, the latest first, and the number before which they end."""
+        own: list[Happening] = []
+        while (each := self._next) and each.seq >= start:
+            own.append(each)
+            if each.kind == "game" and each.seq > start:  # Damage has taken this game's row.
+                own, end = [], each.seq
             self._next = next(self._rest, None)
+        return own, end
 
 
 def _visits(
@@ -170,10 +214,10 @@ def _result(
     return Result(seq, wall, game.setup, played, places, dict(days))
 
 
-def _places_so_far(path: Path, game: store.PastGame, end: int) -> tuple[int, ...] | None:
+def _places_so_far(reader: store.Reader, game: store.PastGame, end: int) -> tuple[int, ...] | None:
     if game.setup.level != "referee":
         return None
-    records = (record for _, record in store.events(path, game.seq - 1, end - game.seq))
+    records = (record for _, record in reader.events(game.seq - 1, end - game.seq))
     with suppress(store.Damaged, *PLUGIN_ERRORS):
         own = takewhile(lambda record: record["seq"] < end, records)
         places = tuple(find_game(game.setup.game).places_so_far(own))

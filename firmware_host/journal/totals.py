@@ -1,9 +1,8 @@
 """Counts the turns, calls and time of one game or visit. docs/journal.md defines the terms.
 
-Boils events down to the play that still stands once every `undo` has had its effect.
-
-It goes from the latest event backwards, so each `undo` is met before what it took back, and
-recent play is known without reading the rest of the journal.
+Events are first boiled down to the play that was not undone. That goes from the latest event
+backwards, so each `undo` is met before what it took back, and recent play is known without reading
+the rest of the journal.
 """
 
 from collections import defaultdict
@@ -15,15 +14,16 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from firmware_host.events import Record
-from firmware_host.journal.rows import LAST_SEQ
+from firmware_host.journal.rows import LAST_SEQ, Row, StoredEvent
 from firmware_host.moves import Landed
 
 Kind = Literal["game", "restart", "turn", "undo", "move", "call", "call_undone", "own_call"]
 """A `call` is the table's word on a landing, and an `own_call` is a person's."""
 
-_Events = Iterable[tuple[float, Record, str]]
+_Events = Iterable[Row[StoredEvent]]
 
+_PAUSE_S = 5 * 60
+"""A longer gap between two moves is not playing time."""
 _KINDS: dict[str, Kind] = {"game_started": "game", "turn_started": "turn", "move_undone": "undo"}
 _NOT_PLAY = {
     "fault",
@@ -50,8 +50,8 @@ class Happening(Struct, gc=False):
         return self.kind in ("move", "call", "own_call")
 
 
-def standing(events: _Events) -> Iterator[Happening]:
-    """What stands of the events from `store.events_backwards`, the latest first.
+def not_undone(events: _Events) -> Iterator[Happening]:
+    """What is left of these events once every `undo` has had its effect. Both go backwards.
 
     When the start of a turn or a game is undone, all that had happened in it goes too.
     """
@@ -79,15 +79,17 @@ def standing(events: _Events) -> Iterator[Happening]:
 
 
 def _happenings(events: _Events) -> Iterator[Happening]:
-    for t, moment in groupby(events, lambda event: event[1].get("t")):
+    for t, moment in groupby(events, lambda row: row.value.record.get("t")):
         if isinstance(t, int | float):
             yield from reversed(list(_at_one_moment(t, reversed(list(moment)))))
 
 
 def _at_one_moment(t: float, events: _Events) -> Iterator[Happening]:
     """Name events that share a time. Here they are in the order in which they happened."""
-    cause, turn_begun = "", False
-    for wall, record, move in events:
+    cause: dict[str, object] = {}
+    turn_begun = False
+    for seq, _, wall, event in events:
+        move, record = event.move, event.record
         cause = move or cause
         name, zone = record["event"], record.get("zone")
         if kind := _KINDS.get(name):
@@ -97,16 +99,12 @@ def _at_one_moment(t: float, events: _Events) -> Iterator[Happening]:
         elif name in _NOT_PLAY:
             continue
         elif zone:
-            kind = "call" if cause == Landed.__name__ else "own_call"
+            kind = "call" if Landed.__name__ in cause else "own_call"
         elif turn_begun:
             continue  # The table has rolled the dice for a turn that nobody has played yet.
         else:
             kind = "move"
-        yield Happening(record["seq"], wall, t, kind, zone or record.get("undone"))
-
-
-_PAUSE_S = 5 * 60
-"""A longer gap between two moves is not playing time."""
+        yield Happening(seq, wall, t, kind, zone or record.get("undone"))
 
 
 class Totals(Struct):

@@ -1,9 +1,8 @@
 """Keeps a game's virtual pieces with each step and across restarts, and puts them back.
 
-Where the virtual pieces stood before each thing that was done, so that undo can put them back.
-
-The daemon's undo steps are not enough. A flick that is then corrected takes two of them, and a
-push that picks nothing up takes none.
+It notes where they stood before each thing that was done, since the daemon's undo steps are not
+enough. A flick that is then corrected takes two of them, and a push that picks nothing up takes
+none.
 """
 
 from contextlib import suppress
@@ -12,8 +11,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from firmware_host.journal.side_file import SideFile
-from firmware_host.journal.store import beside
+from firmware_host.journal.rows import PIECES
 from firmware_host.moves import Pressed
 from firmware_host.referee.snapshot import Snapshot
 from firmware_host.sim.pieces import Pieces
@@ -92,8 +90,8 @@ class _Stored(Struct, frozen=True):
     robots: frozenset[int]
 
 
-class Keeper:
-    """The journal knows only what a real table would, so the pieces have a file beside it."""
+class SavedPieces:
+    """Saves the pieces and their history in the journal, and sets them out again."""
 
     def __init__(self, world: World) -> None:
         self.history = History(seq=world.daemon.snapshot().seq)
@@ -101,20 +99,17 @@ class Keeper:
         """The seats that simulated players have."""
         self._world = world
         self._resumed: Layout | None = None
-        self._file = None
-        if journal := world.daemon.journal:
-            self._file = SideFile(beside(journal.path, ".pieces"), _Stored, "the virtual pieces")
-            if journal.last_run.saved and (stored := self._file.read()):
-                self._resume(stored)
+        if (journal := world.daemon.journal) and journal.last_run.saved:
+            with suppress(msgspec.ValidationError):  # Then they are dealt afresh.
+                self._resume(msgspec.convert(journal.last_run.pieces, _Stored))
 
     def save(self, layout: Layout) -> None:
-        if self._file:
+        if journal := self._world.daemon.journal:
             barriers = self._world.lake.river.barriers
-            self._file.write(_Stored(layout, self.history, barriers, self.robots))
+            journal.note(PIECES, _Stored(layout, self.history, barriers, self.robots))
 
     def close(self) -> None:
-        if self._file:
-            self._file.close()
+        """There is nothing to close: the journal writes what is left."""
 
     def set_out(self, pieces: Pieces) -> None:
         """Lay the pieces out afresh and then, if their game was played before, as they were."""
@@ -148,7 +143,7 @@ class Keeper:
         return None
 
     def _resume(self, stored: _Stored) -> None:
-        """The file and the journal are written apart, so either may be a move ahead."""
+        """The pieces and the game are saved apart, so either may be a move ahead."""
         now = self._world.daemon.snapshot()
         if stored.layout.is_of(now) or not self._world.daemon.table.kiosk.enabled:
             self._world.lake.river.barriers, self.robots = stored.barriers, stored.robots
@@ -157,3 +152,6 @@ class Keeper:
             if entry := self.history.undone(now):
                 self.history.rewind(entry, now)
             self.history.follow(now, stored.layout, in_gesture=False)
+
+
+Keeper = SavedPieces

@@ -22,7 +22,7 @@ from firmware_host.cli import restore as restore_command
 from firmware_host.cli.pair import tokens_in
 from firmware_host.errors import UserError
 from firmware_host.journal import store
-from firmware_host.journal.backup.swap import scratch_in
+from firmware_host.replace import scratch_in
 from firmware_host.setup import install
 from firmware_host.web.tokens import fresh_tokens, write_tokens
 from tests.support import TABLE, checkpoint, tableref
@@ -102,7 +102,6 @@ def test_a_running_table_moves_to_a_new_card_and_plays_on(play, old, new, tmp_pa
     before.flick("centre")
     before.press("top", "pass")
     kept = {
-        "volume.json": "{}",
         "tokens.json": "[]",
         "last-table.toml": "#",
         "sim.sqlite.mqtt": "1",
@@ -115,11 +114,7 @@ def test_a_running_table_moves_to_a_new_card_and_plays_on(play, old, new, tmp_pa
         assert (done.returncode, done.stderr) == (0, "")
     assert new.table.read_bytes() == TABLE.read_bytes()
     assert {name: (new.state / name).read_text() for name in kept} == kept
-    assert {each.name for each in new.state.iterdir()} - {"sim.sqlite.pieces"} == {
-        *kept,
-        "sim.sqlite",
-        "sim.sqlite.seq",
-    }
+    assert {each.name for each in new.state.iterdir()} == {*kept, "sim.sqlite"}
     assert {each.stat().st_mode & 0o777 for each in (file, *new.state.iterdir())} == {0o600}
     after = play(state=new.state)
     assert checkpoint(after).learnt == checkpoint(before).learnt
@@ -142,13 +137,15 @@ def test_a_backup_during_play_is_the_journal_after_some_move(play, old, tmp_path
         assert events[-1]["event"] == "turn_started"
 
 
-@pytest.mark.parametrize("journal", ["sound", "ruined", "no receipt"])
+@pytest.mark.parametrize("journal", ["sound", "ruined", "deleted", "no mirror"])
 def test_going_back_keeps_what_it_replaces_and_uses_no_number_again(play, old, saved, journal):
     last = old.events()[-1]["seq"]
     if journal == "ruined":
         (old.state / "sim.sqlite").write_text("ruined")
-    elif journal == "no receipt":
-        (old.state / "sim.sqlite.seq").unlink()
+    elif journal == "deleted":
+        (old.state / "sim.sqlite").unlink()
+    elif journal == "no mirror":
+        (old.state / "sim.sqlite.mirror").unlink()
     (old.state / "sim.sqlite.mqtt").write_text("Not in the backup")
     before, said = old.files(), old.restore(saved)
     aside, spare = old.state / "before-restore-1", old.table.with_name("table.toml.bak")
@@ -203,9 +200,9 @@ def test_a_bad_backup_changes_nothing(old, new, saved, changes, words):
 
 def test_a_newer_journal_asks_for_an_upgrade(old, new, saved):
     with closing(sqlite3.connect(old.state / "sim.sqlite")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 4")
     rewrite(saved, {"state/sim.sqlite": (old.state / "sim.sqlite").read_bytes()})
-    with pytest.raises(UserError, match=r"table\.zip: this journal has format 2"):
+    with pytest.raises(UserError, match=r"table\.zip: this journal has format 4"):
         new.restore(saved)
 
 

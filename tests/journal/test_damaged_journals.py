@@ -20,13 +20,14 @@ from click.testing import CliRunner
 
 from firmware_host.cli import history
 from firmware_host.errors import UserError
-from firmware_host.journal import log
+from firmware_host.journal import file, writer
 from firmware_host.table import load_table
 from firmware_host.testing.table import SimTable
 from tests.journal.damage import WIN
 from tests.support import TABLE, checkpoint, further, without_wall
 
 NAME = "sim.sqlite"
+FILES = {"": "main", "-wal": "log", file.MIRROR: "mirror"}
 ENDINGS = "stopped", "killed", "killed while read", "killed in a commit"
 
 
@@ -84,13 +85,13 @@ def leave(table_file, folder, races, ending, chance):
         play_a_little(table, chance)
         if ending == "killed while read":
             reader = stack.enter_context(closing(sqlite3.connect(live / NAME)))
-            reader.executescript("BEGIN; SELECT * FROM current")
-            stack.enter_context(patch.object(log, "_READERS_MS", 0))
+            reader.executescript("BEGIN; SELECT * FROM head")
+            stack.enter_context(patch.object(file, "_READERS_MS", 0))
         for _ in range(2):
             play_a_little(table, chance)
         truths = [Truth.of(table)]
         if ending == "killed in a commit":
-            with patch.object(log, "empty"):
+            with patch.object(writer.Writer, "settle"):
                 table.press("pass")
             truths.append(Truth.of(table))
         if ending == "stopped":
@@ -99,9 +100,14 @@ def leave(table_file, folder, races, ending, chance):
     return Sample(folder, truths)
 
 
-def damage(folder, chance):
-    files = [path for path in (folder / NAME, folder / f"{NAME}-wal") if path.exists()]
-    path = chance.choice([path for path in files if path.stat().st_size])
+def damage(folder, chance, where):
+    """Harm one of the journal's files, or every one, and name each harm."""
+    files = [folder / (NAME + ending) for ending in FILES]
+    files = [path for path in files if path.exists() and path.stat().st_size]
+    return [harm(path, chance) for path in (files if where == "every" else [chance.choice(files)])]
+
+
+def harm(path, chance):
     data = bytearray(path.read_bytes())
     kind = chance.choice(["zeroed", "flipped", "truncated"])
     if kind == "zeroed":
@@ -118,7 +124,7 @@ def damage(folder, chance):
     else:
         del data[chance.choice([0, *[chance.randrange(len(data))] * 9]) :]
     path.write_bytes(data)
-    return f"{kind} {'log' if path.name.endswith('wal') else 'main'}"
+    return f"{kind} {FILES[path.name.removeprefix(NAME)]}"
 
 
 def read_history(folder, *options):
@@ -171,7 +177,9 @@ def judge(table_file, folder, sample, tally):
     faults = [each for each in table.events("fault") if each["subject"] == "journal"]
     assert [each["kind"] for each in faults] in ([], ["journal_damaged"])
     assert all(each.get("saved", True) for each in table.events())
-    assert last_run.seq >= sample.truths[0].events[-1]["seq"], "a number is used again"
+    if last_run.seq < sample.truths[0].events[-1]["seq"]:
+        assert "may be used again" in faults[0]["message"]
+        tally["numbers used again"] += 1
 
     with SimTable(table=table_file, state=folder) as again:
         assert plain(again.daemon.journal.last_run.saved) == Truth.of(table).game
@@ -193,10 +201,11 @@ def judge(table_file, folder, sample, tally):
         unnamed = {word for word in lost if word not in named}
         assert all(word in warned for word in unnamed), message
         missing = {each["seq"] for each in truth.events} - {each["seq"] for each in events}
+        missing = {seq for seq in missing if seq <= last_run.seq or not warned}
         if span := re.search(r"events? (?:between )?(\d+)(?: (?:to|and) (\d+))?", named):
             assert all(int(span[1]) <= seq <= int(span[2] or span[1]) for seq in missing), message
         assert f"{NAME}.damaged-1" in message
-        for ending in ("", "-wal"):
+        for ending in FILES:
             if before.get(NAME + ending):
                 assert (folder / f"{NAME}.damaged-1{ending}").read_bytes() == before[NAME + ending]
         tally.update(f"lost, and said only to be in doubt: {word}" for word in unnamed)
@@ -211,7 +220,8 @@ def judge(table_file, folder, sample, tally):
     ("count", "races"),
     [(24, [2]), pytest.param(150, [0, 2, 5], marks=pytest.mark.trial), further(1000, [0, 2, 5])],
 )
-def test_no_damage_crashes_anything_or_loses_anything_in_silence(tmp_path, count, races):
+@pytest.mark.parametrize("where", ["one", "every"])
+def test_no_damage_crashes_anything_or_loses_anything_in_silence(tmp_path, count, races, where):
     table_file, chance, tally = load_table(TABLE), random.Random(count), Counter()
     samples = [
         leave(table_file, tmp_path / f"{ending} {number}", number, ending, chance)
@@ -221,8 +231,13 @@ def test_no_damage_crashes_anything_or_loses_anything_in_silence(tmp_path, count
     for number in range(count):
         sample = samples[number % len(samples)]
         folder = shutil.copytree(sample.folder, tmp_path / str(number))
-        tally[damage(folder, chance)] += 1
+        tally.update(damage(folder, chance, where))
         judge(table_file, folder, sample, tally)
         shutil.rmtree(folder)
     print(*(f"{tally[each]:7}  {each}" for each in sorted(tally)), sep="\n")
-    assert tally["named, with loss"] > count / 4, "the damage is too mild to show anything"
+    if where == "every":
+        assert tally["named, with loss"] > count / 4, "the damage is too mild to show anything"
+    else:
+        assert tally["named, no loss"] > count / 4, "the damage is too mild to show anything"
+        assert tally["events kept"] == tally["events committed"]
+        assert not tally["numbers used again"]

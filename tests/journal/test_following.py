@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from firmware_host.journal.backup.restoring import restore
-from firmware_host.journal.backup.saving import back_up
-from firmware_host.journal.following import follow
+from firmware_host.journal.backup import back_up
+from firmware_host.journal.restore import restore
+from firmware_host.journal.store import follow
 
 
 class Done(Exception):

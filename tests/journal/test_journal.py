@@ -7,8 +7,7 @@ import pytest
 
 from firmware_host.errors import UserError
 from firmware_host.journal import journal, store
-from firmware_host.referee.checkpoint import MOST_STEPS
-from tests.journal.damage import FORMATS, WIN, edit, unreadable
+from tests.journal.damage import WIN, edit, unreadable
 from tests.support import checkpoint, eventually, missing, tableref
 
 
@@ -81,41 +80,7 @@ def test_a_win_that_is_taken_back_is_no_result(boot):
     assert [each.places for each in store.games(table.daemon.journal.path)] == [None]
 
 
-def test_there_is_a_fixture_of_every_format():
-    assert {path.name for path in FORMATS.glob("*.sqlite")} == {
-        f"{number}-{game}.sqlite"
-        for number in range(1, store.FORMAT + 1)
-        for game in ("turtle", "snails", "killed")
-    }
-
-
-def test_a_format_1_turtle_game_resumes(boot, tmp_path):
-    shutil.copy(FORMATS / "1-turtle.sqlite", tmp_path / "sim.sqlite")
-    table = boot()
-    assert (table.state.player, table.state.balls) == (2, ((0, 0, 0), (1, 0, 0)))
-    table.press("undo", "undo", "undo")
-    assert (table.state.player, table.state.landing.zone) == (1, "miss")
-    assert journalled(table)[0]["names"] == ["Ada", "Bo"]
-
-
-def test_a_format_1_race_resumes(boot, tmp_path):
-    shutil.copy(FORMATS / "1-snails.sqlite", tmp_path / "sim.sqlite")
-    table = boot()
-    table.roll("red", 0.5)
-    table.press("undo", "pass")
-    assert table.pick("turn_ended", "turns", "verdict") == [(2, "exact")]
-    assert table.state.trinkets == ((), ())
-
-
-def test_a_format_1_log_that_a_kill_left_behind_resumes(boot, tmp_path):
-    for ending in ("", "-wal"):
-        shutil.copy(FORMATS / f"1-killed.sqlite{ending}", tmp_path / f"sim.sqlite{ending}")
-    table = boot()
-    assert (table.pick("game_resumed", "player"), table.events("fault")) == ([2], [])
-    assert [each["seq"] for each in journalled(table)] == list(range(1, 8))
-
-
-@pytest.mark.parametrize("version", [2, 99])
+@pytest.mark.parametrize("version", [4, 99])
 def test_a_newer_format_is_refused_untouched(boot, tmp_path, version):
     boot().close()
     edit(tmp_path / "sim.sqlite", f"PRAGMA user_version = {version}")
@@ -138,21 +103,6 @@ def test_a_new_game_that_is_taken_back_leaves_the_results(boot):
     assert [(each.seq, each.places) for each in games] == [(1, (1, 2))]
 
 
-def test_only_the_latest_of_an_earlier_releases_many_steps_are_kept(boot, tmp_path):
-    path = tmp_path / "sim.sqlite"
-    shutil.copy(FORMATS / "1-turtle.sqlite", path)
-    edit(
-        path,
-        "WITH RECURSIVE n(n) AS (SELECT 9 UNION ALL SELECT n + 1 FROM n WHERE n < 3000)"
-        " INSERT INTO steps SELECT n, json_set(step, '$.seq', n) FROM n, steps WHERE seq = 8",
-    )
-    with boot() as table:
-        assert [step.seq for step in checkpoint(table).steps] == list(range(2001, 3001))
-        assert table.events("fault") == []
-    with closing(sqlite3.connect(path)) as db:
-        assert db.execute("SELECT count(*) FROM steps").fetchone() == (MOST_STEPS,)
-
-
 def test_a_copy_of_the_file_alone_is_whole_while_the_table_waits(boot, play, tmp_path):
     table = boot()
     table.press("one", "pass", "two")
@@ -166,7 +116,7 @@ def test_a_copy_of_the_file_alone_is_whole_while_the_table_waits(boot, play, tmp
 def test_a_reader_that_lingers_delays_a_whole_copy_only_until_it_leaves(boot, tmp_path):
     table, log = boot(), tmp_path / "sim.sqlite-wal"
     with closing(sqlite3.connect(tmp_path / "sim.sqlite")) as reader:
-        reader.executescript("BEGIN; SELECT * FROM current")
+        reader.executescript("BEGIN; SELECT * FROM head")
         table.press("pass")
         assert "saved" not in table.events()[-1]
         assert log.stat().st_size
@@ -242,6 +192,14 @@ def test_a_journal_that_could_not_be_read_at_boot_is_carried_on_when_it_can(boot
     assert after.state == table.state
     after.press("undo")
     assert (after.state.landing, after.events("fault")) == (None, [])
+
+
+@pytest.mark.parametrize(("in_the_file", "volume"), [(3, 1), (4, 4)])
+def test_the_volume_is_kept_until_the_table_file_changes(play, tmp_path, in_the_file, volume):
+    with play(state=tmp_path, sound={"enabled": True, "volume": 3}) as table:
+        table.tap("set_volume", volume=1)
+    after = play(state=tmp_path, sound={"enabled": True, "volume": in_the_file})
+    assert (checkpoint(after).volume or in_the_file) == volume
 
 
 def test_a_second_daemon_on_the_same_state_is_refused(boot):

@@ -16,8 +16,7 @@ from firmware_host.cli import history
 from firmware_host.journal import journal
 from firmware_host.journal.results import latest_days, results
 from firmware_host.web.past import ANSWERS, Query
-from tests.bench.long_runs import repeat_games
-from tests.journal.damage import WIN
+from tests.journal.damage import WIN, repeat_games
 from tests.support import tableref, unplug_strip
 
 FINISH = ("top", "middle", "bottom", "flag")

@@ -8,15 +8,23 @@ from contextlib import closing
 from unittest.mock import patch
 
 import pytest
+from msgspec.structs import replace
 
 from firmware_host.daemon.start import RunOptions
-from firmware_host.journal import log, store
-from firmware_host.journal.file import open_to_read
-from firmware_host.journal.reading import read_last_run, rows_after
-from firmware_host.journal.rows import TABLES
+from firmware_host.journal import file, rows, store, writer
 from firmware_host.journal.salvage import salvage
 from firmware_host.table import load_table
-from tests.journal.damage import FORMATS, WIN, edit, keep, overwrite, swap, zero_the_page_of
+from tests.journal.damage import (
+    PAGE,
+    WIN,
+    edit,
+    keep,
+    mirror_of,
+    overwrite,
+    rewriting,
+    swap,
+    zero_the_page_of,
+)
 from tests.support import TABLE, checkpoint, eventually, tableref
 from tests.web.served import Served
 
@@ -52,39 +60,36 @@ def said(table):
     return fault["message"]
 
 
-def edit_saved(path, change):
-    """As a person would, with a JSON library that lays the text out in its own way."""
-    with closing(sqlite3.connect(path)) as db:
-        saved = json.loads(db.execute("SELECT saved FROM current").fetchone()[0])
-    change(saved)
-    edit(path, "UPDATE current SET saved = ?", json.dumps(saved))
+def both(path, damage):
+    damage(path)
+    damage(mirror_of(path))
 
 
-@pytest.mark.trial
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda path: overwrite(path, 0, bytes(4096)),
-        lambda path: overwrite(path, 3 * 4096, bytes(4096)),  # The root of the undo steps.
-        lambda path: overwrite(path, 2 * 4096, bytes(4096)),  # The results.
-        lambda path: overwrite(path, 4 * 4096, bytes(8)),  # The head of the game in progress.
+        *(lambda path, page=page: overwrite(path, page * PAGE, bytes(PAGE)) for page in range(9)),
+        lambda path: path.write_bytes(b""),
         lambda path: overwrite(path, 18, b"\3"),  # SQLite would refuse every write.
         lambda path: swap(path, b"CREATE TABLE steps", b"CREATE TABLE \xf3teps"),
-        lambda path: swap(path, b"places TEXT", b"plades TEXT"),
+        lambda path: swap(path, b"body TEXT", b"bodi TEXT"),
+        lambda path: swap(path, b'"row":1,"space":1', b'"row":1,"space":3'),
         lambda path: edit(path, "DROP TABLE games"),
-        lambda path: edit(path, "UPDATE games SET places = '[2,1]' WHERE seq = 1"),
-        lambda path: edit(path, "UPDATE games SET wall = 'noon', setup = 7"),
+        lambda path: edit(path, "DELETE FROM events WHERE seq = 5"),
+        lambda path: edit(path, "UPDATE games SET body = replace(body, '[1,2]', '[2,1]')"),
+        lambda path: edit(path, "UPDATE games SET wall = 'noon', body = 7"),
         *(
             lambda path, version=version: edit(path, f"PRAGMA user_version = {version}")
-            for version in (0, 3, 257, -5, 0x5A3C0FF1)
+            for version in (0, 1, 3, 258, -5, 0x5A3C0FF1)
         ),
     ],
 )
-def test_damage_that_can_be_made_good_loses_nothing(boot, before, path, damage):
+def test_the_mirror_makes_good_any_damage_to_the_main_file(boot, before, path, damage):
     last_run = store.load(path)
     damage(path)
     damaged = path.read_bytes()
     with boot() as after:
+        after.advance(0)
         assert f"No loss was found. The old file is kept as {path}.damaged-1." in said(after)
         assert after.daemon.journal.last_run == last_run
     assert store.beside(path, ".damaged-1").read_bytes() == damaged
@@ -96,10 +101,45 @@ def test_damage_that_can_be_made_good_loses_nothing(boot, before, path, damage):
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda path: edit_saved(path, lambda saved: saved["state"].update(player=3)),
-        lambda path: edit(path, "UPDATE current SET saved = json_set(saved, '$.state.player', 3)"),
-        lambda path: edit(path, "UPDATE current SET saved = json_set(saved, '$.state.player', 1)"),
-        lambda path: edit(path, "UPDATE current SET saved = replace(saved, 'balls', x'ff')"),
+        lambda path: path.unlink(),
+        lambda path: path.write_bytes(b"junk" * 999),
+        lambda path: edit(path, "DELETE FROM events WHERE seq = 5"),
+        lambda path: edit(path, "DROP TABLE learnt"),
+    ],
+)
+def test_a_damaged_mirror_is_made_again(boot, before, path, damage):
+    damage(mirror_of(path))
+    boot().close()
+    events = journalled(path)
+    path.write_bytes(b"")
+    after = boot()
+    assert "No loss was found. The old" in said(after)
+    assert (after.state, journalled(path)) == (before.state, events + after.events())
+
+
+def test_a_mirror_that_fails_stops_no_saving_and_is_not_left_to_go_stale(boot, path, caplog):
+    table = boot()
+    table.press("pass")
+    with closing(sqlite3.connect(mirror_of(path))) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        table.press("pass")
+    assert (table.events("fault"), journalled(path)) == ([], table.events())
+    assert (mirror_of(path).exists(), "no second copy" in caplog.text) == (False, True)
+
+
+def put_out_of_range(path):
+    with rewriting(path) as db:
+        saved = rows.SAVED.last(db)
+        rows.SAVED.put_alone(db, 1, replace(saved, state=saved.state | {"player": 3}))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        put_out_of_range,
+        lambda path: both(path, lambda it: edit(it, "DROP TABLE saved")),
+        lambda path: both(path, lambda it: edit(it, "DELETE FROM saved")),
+        lambda path: both(path, lambda it: edit(it, "UPDATE saved SET body = x'ff'")),
     ],
 )
 def test_a_garbled_game_goes_back_one_step_and_the_lake_keeps_its_lessons(
@@ -115,28 +155,15 @@ def test_a_garbled_game_goes_back_one_step_and_the_lake_keeps_its_lessons(
     assert after.state.balls[0] == (0, 0, 0)
 
 
-@pytest.mark.parametrize(
-    "sql",
-    ["DROP TABLE current", "DELETE FROM current", "UPDATE current SET saved = '{'"],
-)
-def test_without_its_saved_state_a_game_is_taken_from_its_steps(boot, before, path, sql):
-    edit(path, sql)
+def test_without_its_heads_a_journal_says_what_it_cannot_know(boot, before, path):
+    both(path, lambda it: edit(it, "DELETE FROM head"))
     after = boot()
-    assert "latest moves; whatever the lake had learnt. Other events, results" in said(after)
-    assert after.state.balls[0] == (1, 0, 0)
+    assert "Other events, results, undo steps or moves of the game may be missing" in said(after)
+    assert (after.state, journalled(path)) == (before.state, before.events() + after.events())
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda path: swap(path, b'"flicks":1', b'"flicks":3'),
-        lambda path: swap(path, b'"flicks":1', b'"flicks"\xba1'),
-        lambda path: edit_saved(path, lambda saved: saved.update(learnt="junk")),
-        lambda path: edit_saved(path, lambda saved: saved["learnt"].update(grip=[])),
-    ],
-)
-def test_garbled_lessons_cost_no_game(boot, before, path, damage):
-    damage(path)
+def test_garbled_lessons_cost_no_game(boot, before, path):
+    both(path, lambda it: swap(it, b'"flicks":1', b'"flicks":3'))
     after = boot()
     assert "Lost: whatever the lake had learnt." in said(after)
     assert (after.state, after.daemon.journal.last_run.learnt) == (before.state, None)
@@ -144,7 +171,7 @@ def test_garbled_lessons_cost_no_game(boot, before, path, damage):
 
 def test_undo_stops_short_of_a_garbled_step(boot, before, path):
     second_last = checkpoint(before).steps[-2].seq
-    edit(path, "UPDATE steps SET step = replace(step, 'balls', 'bells') WHERE seq = ?", second_last)
+    both(path, lambda it: edit(it, "UPDATE steps SET body = '{}' WHERE seq = ?", second_last))
     after = boot()
     assert "Lost: some undo steps." in said(after)
     after.press("undo", "undo")
@@ -153,7 +180,7 @@ def test_undo_stops_short_of_a_garbled_step(boot, before, path):
 
 def test_a_flipped_bit_that_leaves_valid_json_is_noticed(boot, before, path):
     (seq,) = before.pick("ball_advanced", "seq")
-    swap(path, b'"row":1,"space":1', b'"row":1,"space":3')
+    both(path, lambda it: swap(it, b'"row":1,"space":1', b'"row":1,"space":3'))
     with boot() as after:
         assert f"Lost: event {seq}." in said(after)
     assert journalled(path) == [e for e in before.events() + after.events() if e["seq"] != seq]
@@ -161,12 +188,12 @@ def test_a_flipped_bit_that_leaves_valid_json_is_noticed(boot, before, path):
 
 
 @pytest.mark.parametrize("left", [b"", random.Random(1).randbytes(9000)])
-def test_with_nothing_left_the_numbers_still_carry_on(boot, before, path, left):
+def test_with_nothing_left_of_the_main_file_the_numbers_still_carry_on(boot, before, path, left):
     last = before.events()[-1]["seq"]
     for number in (1, 2):
         path.write_bytes(left)
         with boot() as after:
-            assert f"events 1 to {last}; any game in progress" in said(after)
+            assert "No loss was found" in said(after)
             assert after.events()[0]["seq"] == last + 1
         assert store.beside(path, f".damaged-{number}").read_bytes() == left
         last = after.events()[-1]["seq"]
@@ -181,7 +208,7 @@ def test_the_fault_ends_by_itself(boot, before, path):
 
 def test_damage_in_mid_game_is_salvaged_and_play_is_saved(boot, before, path):
     with boot() as table:
-        swap(path, b'"events":1', b'"events":3')
+        both(path, lambda it: swap(it, b'"events":1', b'"events":3'))
         table.press("one")
         table.advance(0)
         assert "some undo steps" in said(table)
@@ -190,35 +217,31 @@ def test_damage_in_mid_game_is_salvaged_and_play_is_saved(boot, before, path):
     assert (after.state, after.events("fault")) == (table.state, [])
 
 
-@pytest.fixture
-def old_log(path):
-    """The log of a release that left every commit there. It ends as player 2's turn begins."""
-    path.parent.mkdir()
-    for ending in ("", "-wal"):
-        shutil.copy(FORMATS / f"1-killed.sqlite{ending}", store.beside(path, ending))
-    return store.beside(path, "-wal")
-
-
-@pytest.mark.parametrize(("at", "data"), [(0, bytes(4096)), (17, b"\1\2"), (25_000, b"\1\2")])
-def test_a_log_is_read_on_past_an_early_fault(boot, path, old_log, at, data):
-    overwrite(old_log, at, data)
-    damaged = old_log.read_bytes()
-    after = boot()
-    assert "No loss was found" in said(after)
-    assert (after.state.player, len(journalled(path))) == (2, 8)
-    assert store.beside(path, ".damaged-1-wal").read_bytes() == damaged
-
-
-def test_an_emptied_main_file_gives_way_to_its_log(boot, path, old_log):
-    path.write_bytes(b"")
-    after = boot()
-    assert (after.state.player, "damaged-1" in said(after)) == (2, True)
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda log: overwrite(log, 0, bytes(4096)),
+        lambda log: overwrite(log, 25_000, b"\1\2"),
+        lambda log: log.write_bytes(b""),
+        lambda log: log.unlink(),
+    ],
+)
+def test_commits_that_the_log_has_lost_come_from_the_mirror(boot, before, path, tmp_path, damage):
+    table = boot()
+    with closing(sqlite3.connect(path)) as reader:
+        reader.executescript("BEGIN; SELECT * FROM head")
+        table.press("one", "pass", "two")
+        left = shutil.copytree(path.parent, tmp_path / "left")
+    damage(left / "sim.sqlite-wal")
+    after = boot(state=left)
+    assert ("No loss was found. The old" in said(after), after.state) == (True, table.state)
+    assert journalled(left / "sim.sqlite") == before.events() + table.events() + after.events()
 
 
 @pytest.mark.parametrize("torn_frame", [1, 2])
 def test_a_commit_torn_by_a_power_cut_is_no_fault(boot, before, path, tmp_path, torn_frame):
     table = boot()
-    with patch.object(log, "empty"):
+    with patch.object(writer.Writer, "settle"):
         table.press("pass")
     left = shutil.copytree(path.parent, tmp_path / "left")
     wal = left / "sim.sqlite-wal"
@@ -244,6 +267,15 @@ def test_history_prints_what_follows_a_bad_old_page_and_names_what_it_could_not(
     assert path.read_bytes() == damaged
 
 
+def test_the_mirror_makes_good_a_bad_old_page(boot, path):
+    keep(path, [{"event": "turn_started", "seq": n, "padding": "." * 700} for n in range(1, 3001)])
+    boot().close()
+    events, losses = journalled(path), []
+    zero_the_page_of(path, 200)
+    assert [record for _, record in store.events(path, on_loss=losses.append)] == events
+    assert losses == ["No loss was found."]
+
+
 def test_a_reader_that_meets_old_damage_has_the_table_salvage_it(boot, path):
     long_past(path)
     table = boot()
@@ -261,15 +293,6 @@ def test_old_damage_that_a_write_meets_is_salvaged(play, path):
     kiosk.advance(0)
     assert "Lost: events" in said(kiosk)
     assert (len(journalled(path)), journalled(path)[-3:]) == (100, kiosk.events())
-
-
-def test_history_passes_over_an_old_record_that_lacks_fields(path):
-    path.parent.mkdir()
-    shutil.copy(FORMATS / "1-turtle.sqlite", path)
-    edit(path, "UPDATE events SET record = json_remove(record, '$.zone') WHERE seq = 3")
-    done = tableref("history", "--state", path.parent)
-    assert (done.returncode, len(done.stdout.splitlines())) == (0, 7)
-    assert "Event 3 is garbled" in done.stderr
 
 
 @pytest.mark.parametrize("options", [(), ("--results",)])
@@ -306,9 +329,13 @@ def test_no_kind_of_play_looks_like_damage(play, path, kiosk):
                 table.press(*chance.choice([WIN, WIN[:5], ("undo",), ("undo",) * 3, ()]))
         assert table.events("fault") == []
         copy, loss = salvage(path)
-        with closing(copy), open_to_read(path) as db:
+        with closing(copy), file.open_to_read(path) as db:
             assert loss == "No loss was found."
-            assert read_last_run(copy) == store.load(path)
-            for each in TABLES:
-                found, real = (rows_after(one, each, 0, 10_000) for one in (copy, db))
+            for each in rows.TABLES:
+                found, real = (each.after(one, 0, 10_000) for one in (copy, db))
                 assert [row.value for row in found] == [row.value for row in real]
+        with (
+            closing(sqlite3.connect(path)) as one,
+            closing(sqlite3.connect(mirror_of(path))) as two,
+        ):
+            assert list(one.iterdump()) == list(two.iterdump())

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from firmware_host.journal import journal, results
-from firmware_host.journal.period import Period
+from firmware_host.journal.results import Period
 from tests.journal.damage import WIN
 
 MONDAY, TUESDAY, FRIDAY = (date(2026, 3, day) for day in (2, 3, 6))

@@ -75,13 +75,13 @@ def test_an_unreadable_journal_does_not_stop_new_events(journal):
 
 
 def test_a_bad_old_page_hides_no_later_events_and_repeats_no_earlier_ones(journal, caplog):
-    keep(journal, events(1, 600))
-    save_bookmark(journal, Bookmark.at(events(200, 200)[0]))
+    keep(journal, events(1, 600, t=0))
+    save_bookmark(journal, Bookmark.at(events(200, 200, t=0)[0]))
     zero_the_page_of(journal, 200)
     losses = []
     sent = drain(Backlog(journal, load_bookmark(journal, 600).seq, 600, losses.append))
     assert 200 < sent[0]["seq"] < 300
-    assert sent == events(sent[0]["seq"], 600)
+    assert sent == events(sent[0]["seq"], 600, t=0)
     assert f"to {sent[0]['seq'] - 1}" in losses[0]
     assert "events were not sent" in caplog.text
 

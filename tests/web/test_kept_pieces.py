@@ -8,6 +8,8 @@ import pytest
 
 from firmware_host.games.snails.state import TRINKETS
 from firmware_host.games.turtle.virtual.tiles import Tiles
+from firmware_host.journal.rows import PIECES
+from tests.journal.damage import rewriting
 from tests.web.virtual_table import BUILDS, Table, disagreements
 
 LEVELS = ("referee", "lights")
@@ -166,23 +168,24 @@ def test_a_stop_at_any_moment_of_a_push_costs_no_finish(table, tmp_path, build, 
     assert t.view["podium"] == [1]
 
 
-@pytest.mark.parametrize("content", [None, b"", b"\xff{", b'{"layout": 3}'])
-def test_without_its_file_a_resumed_game_is_dealt_afresh(table, tmp_path, content):
+@pytest.mark.parametrize("content", [None, "", {"layout": 3}])
+def test_without_its_pieces_a_resumed_game_is_dealt_afresh(table, tmp_path, content):
     with Table("turtle", state=tmp_path) as t:
         t.press("two")
         t.flip("owl")
-    (file,) = tmp_path.rglob("*.pieces")
-    file.unlink() if content is None else file.write_bytes(content)
+    with rewriting(tmp_path / "sim.sqlite") as db:
+        PIECES.put_alone(db, 1, content)
     t = table("turtle", state=tmp_path)
     assert (t.face_up(), t.view["flips_left"], t.world.lake.zone) == ({"owl"}, 1, "edge")
 
 
-def test_without_its_file_a_race_goes_on_from_the_middle_of_a_push(table, tmp_path):
+def test_without_its_pieces_a_race_goes_on_from_the_middle_of_a_push(table, tmp_path):
     with Table("snails", state=tmp_path) as t:
         t.lay(("key", 1.5))
         t.press("three")
         t.do("push", to=1.75)
-    next(tmp_path.rglob("*.pieces")).unlink()
+    with rewriting(tmp_path / "sim.sqlite") as db:
+        PIECES.put_alone(db, 1, None)
     t = table("snails", state=tmp_path)
     assert (len(t.view["tokens"]), t.view["cards"]) == (5, [["key"], []])
     t.do("push", to=99)

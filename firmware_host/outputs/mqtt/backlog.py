@@ -1,6 +1,7 @@
 """The events that the broker has yet to acknowledge: the latest in memory, the rest on disk.
 
-How far through the journal the broker has acknowledged, kept from one run to the next.
+A bookmark keeps the broker's place from one run to the next. It is a file beside the journal, and
+not part of it, since it must outlast a journal that is deleted or replaced.
 """
 
 import asyncio

@@ -2,7 +2,7 @@
 
 import filecmp
 import os
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from firmware_host.errors import UserError
-from firmware_host.journal import copying, store
-from firmware_host.journal.backup.archive import (
-    BESIDE_A_JOURNAL,
+from firmware_host.journal import file, migrations, rows, store
+from firmware_host.journal.archive import (
+    BOOKMARK,
     JOURNALS,
     NAMED,
     SETTINGS,
@@ -27,9 +27,8 @@ from firmware_host.journal.backup.archive import (
     open_backup,
     possible_names,
 )
-from firmware_host.journal.backup.swap import Swap
 from firmware_host.journal.folder import claim
-from firmware_host.replace import backup_path
+from firmware_host.replace import Swap, backup_path
 from firmware_host.table import Table, load_table
 from firmware_host.table.text import shorten
 
@@ -144,15 +143,15 @@ def _prepare_state(backup: Backup, swap: Swap, state: Path) -> dict[str, Path | 
     drafts: dict[str, Path | None] = dict.fromkeys(SETTINGS)
     for journal in backup.journals:
         # A log that stayed would be replayed into the new journal, so the journal comes last.
-        endings = (*BESIDE_A_JOURNAL, "-wal", "-shm", ".seq", "")
+        endings = (BOOKMARK, *migrations.SIDE_ENDINGS, file.MIRROR, "-wal", "-shm", "")
         drafts |= dict.fromkeys(journal + ending for ending in endings)
     for name in backup.within(STATE):
         backup.extract(STATE + name, draft := swap.draft(state / name))
-        drafts[name] = draft
+        if name not in migrations.IN_OLD_BACKUPS:
+            drafts[name] = draft
     for journal in backup.journals:
-        _check_journal(backup, draft := swap.draft(state / journal))
-        copying.number_after(draft, copying.last_number_known(state / journal))
-        drafts[journal + ".seq"] = store.beside(draft, ".seq")
+        last = store.last_number_known(state / journal)
+        _prepare_journal(backup, swap.draft(state / journal), last)
     owner = state.stat()
     for draft in filter(None, drafts.values()):
         _give(draft, owner.st_uid, owner.st_gid, 0o600)
@@ -172,7 +171,7 @@ def _tokens_stay(state: Path, drafts: dict[str, Path | None]) -> bool:
     # They were also replaced on purpose if this is the very table that was saved.
     with suppress(UserError, *store.UNREADABLE):
         for name in JOURNALS:
-            if (draft := drafts.get(name)) and copying.carries_on(state / name, draft):
+            if (draft := drafts.get(name)) and store.carries_on(state / name, draft):
                 return True
     return bool(now.shut_out)
 
@@ -184,13 +183,17 @@ def _read_tokens(path: Path | None) -> _Tokens | None:
         return None
 
 
-def _check_journal(backup: Backup, draft: Path) -> None:
+def _prepare_journal(backup: Backup, draft: Path, last: int) -> None:
+    """Check a journal, migrate it if it is old, and have its next event come after `last`."""
     try:
-        copying.check(draft)
+        store.Reader(draft).copy(draft)
     except store.Damaged:
         raise damaged(backup.path, "its journal is damaged") from None
     except UserError as error:
         raise UserError(backup.path, error.cause, "Upgrade tableref.") from None
+    with closing(file.open_to_write(draft)) as db, db:
+        head = rows.read_head(db)
+        rows.put_head(db, msgspec.structs.replace(head, seq=max(head.seq, last)))
 
 
 def _give(draft: Path, owner: int, group: int, mode: int) -> None:

@@ -7,9 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from firmware_host.errors import UserError
-from firmware_host.journal import copying, file, store
-from firmware_host.journal.backup import archive
-from firmware_host.journal.backup.archive import (
+from firmware_host.journal import archive, file, store
+from firmware_host.journal.archive import (
     JOURNALS,
     SETTINGS,
     STATE_FILES,
@@ -19,9 +18,8 @@ from firmware_host.journal.backup.archive import (
     named_by,
     possible_names,
 )
-from firmware_host.journal.backup.swap import scratch_in
 from firmware_host.journal.results import results
-from firmware_host.replace import backup_path
+from firmware_host.replace import backup_path, scratch_in, sync
 from firmware_host.table import Table, load_table
 from firmware_host.table.text import open_to_read
 
@@ -62,12 +60,12 @@ def back_up(to: Path, state: Path, table_file: Path | None, warn: Warn) -> None:
         archive.write(draft, members, folder, sound=bool(table))
         with suppress(PermissionError):  # Under sudo, whoever asked for it must be able to copy it.
             os.chown(draft, to.parent.stat().st_uid, to.parent.stat().st_gid)
-        file.sync(draft)
+        sync(draft)
         if keep_earlier:
             kept = to.rename(backup_path(to))
             warn(f"The earlier {to.name} holds things that this one lacks. It is kept as {kept}.")
         draft.replace(to)
-    file.sync(to.parent)
+    sync(to.parent)
     if not journals:
         warn(f"There is no journal in {state}, so the backup holds no games. {_WRONG_FOLDER}")
 
@@ -82,7 +80,7 @@ def _may_replace(to: Path, state: Path, members: dict[str, Path], scratch: Path)
         with archive.open_backup(to) as backup:
             for name in backup.journals:
                 backup.extract(archive.STATE + name, earlier)
-                lost |= _was_played(earlier) and not copying.carries_on(scratch / name, earlier)
+                lost |= _was_played(earlier) and not store.carries_on(scratch / name, earlier)
     except (UserError, store.Damaged):
         return False
     finally:
@@ -111,7 +109,7 @@ def _copy_journal(journal: Path, to: Path, warn: Warn) -> None:
         warn(f"{journal} is damaged, so the backup has what could be read. {loss}")
 
     os.close(os.open(journal, os.O_RDONLY))  # SQLite would not say why it cannot be opened.
-    copying.copy(journal, to, on_loss)
+    store.Reader(journal, on_loss).copy(to)
 
 
 def _sound_table(table_file: Path, warn: Warn) -> Table | None:

@@ -1,1 +1,0 @@
-"""Moves a whole table to a new card: `tableref backup` and `tableref restore`."""
