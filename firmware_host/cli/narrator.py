@@ -8,7 +8,7 @@ from contextlib import suppress
 from firmware_host import plugins
 from firmware_host.cli.printing import printable, shown
 from firmware_host.daemon.output import Output
-from firmware_host.events import Announcement, Record
+from firmware_host.events import Announcement, Event, MoveRefused, Record
 from firmware_host.games.game import refusal
 from firmware_host.language import (
     ENGLISH,
@@ -38,7 +38,8 @@ class Narrator:
         self._forgiven: tuple[type[Exception], ...] = ()
         """What a plug-in's faulty line may raise. In a built-in game, it shows a garbled event."""
 
-    def say(self, record: Record) -> str:
+    def say(self, record: Record, live: Event | None = None) -> str:
+        """A line for an event's record. `live` is the event itself, if it has just happened."""
         event = record["event"]
         if event in ("game_started", "game_resumed"):
             self._meet(record)
@@ -48,7 +49,7 @@ class Narrator:
         with suppress(*self._forgiven):
             if f"line.{event}" not in PHRASES and event in self._lines:
                 return indent + self._own_line(record)
-            if line := self._line(record):
+            if line := self._line(record, live):
                 return indent + shown(line, self._language)
         fields = ", ".join(f"{key} {value}" for key, value in record.items() if key not in _HEAD)
         return printable(f"{event.replace('_', ' ').capitalize()}: {fields}".removesuffix(": "))
@@ -61,7 +62,7 @@ class Narrator:
         self._lines = getattr(game, "terminal_lines", {})
         self._forgiven = () if name in plugins.built_in() else _FAULTY_LINE
 
-    def _line(self, record: Record) -> str | None:
+    def _line(self, record: Record, live: Event | None) -> str | None:
         """The phrase `line.EVENT.LEVEL`, or else `line.EVENT`.
 
         A field's value is the phrase `FIELD.VALUE`, if there is one.
@@ -81,6 +82,8 @@ class Narrator:
                 key = "line.no_winner"
             case {"event": "game_over"}:
                 values["podium"] = listing(map(self._name, record["places"]))
+            case _ if isinstance(live, MoveRefused):
+                values["message"] = live.message
             case {"event": "move_refused"}:
                 values["message"] = self._explanation(record)
             case {"event": "volume_set"}:
@@ -98,14 +101,16 @@ class Narrator:
         return printable(self._lines[record["event"]].format_map(extras | record))
 
     def _explanation(self, record: Record) -> str:
-        """An event's message is in English. If a phrase gives the same, it can be translated."""
+        """A stored refusal's message is English. Other languages get the phrase for its reason."""
         reason, message = record["reason"], str(record["message"])
-        if not (book := self._book_with(f"refused.{reason}")):
+        if self._language == ENGLISH or not (book := self._book_with(f"refused.{reason}")):
             return message
         seat, about = record["player"], tuple(record.get("about", ()))
-        colour = colour_of(self._players.get(seat, ("", ""))[1])
-        known = refusal(book, reason, about, name=self._name(seat), colour=colour, why=message)
-        return known.message if known.message == message else message
+        name, colour = self._name(seat), colour_of(self._players.get(seat, ("", ""))[1])
+        try:
+            return refusal(book, reason, about, name=name, colour=colour, why=message).message
+        except KeyError:  # The phrase takes a value that the event does not keep.
+            return message
 
     def _name(self, seat: object) -> str:
         if isinstance(seat, int) and seat in self._players:
@@ -127,7 +132,7 @@ class Printer(Output):
 
     def line(self, news: Announcement) -> str:
         if self._narrator:
-            return f"{news.t:8.1f}  {self._narrator.say(news.record())}"
+            return f"{news.t:8.1f}  {self._narrator.say(news.record(), news.event)}"
         return json.dumps(news.record())
 
     def on_saved(self, news: Iterable[Announcement]) -> None:

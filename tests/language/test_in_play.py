@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from firmware_host.cli.narrator import Narrator
+from firmware_host.cli.narrator import Narrator, Printer
 from firmware_host.errors import UserError
-from firmware_host.language import worded
+from firmware_host.language import PHRASES, worded
 from firmware_host.table import parse_table
-from tests.support import TABLE, tableref
+from tests.support import TABLE, listen, tableref
 
 PANEL = '[panel]\npass = "GPIO17"\n'
 AUTOPLAY = ("sim", "--autoplay", "--fast", "--seed", 3)
@@ -104,3 +104,16 @@ def test_a_plug_in_brings_its_own_translations(install, sim_table):
 def test_a_plug_ins_broken_translation_is_its_own_fault(install, sim_table):
     install(body=TRANSLATED, before=BOOK, files={"po/en.pot": GOAL % "", "po/fr.po": "But !"})
     assert sim_table().pick("fault", "kind", "subject") == [("game_unusable", "toy")]
+
+
+def test_a_refusal_is_translated_by_its_phrase_or_once_stored_by_its_reason(install, sim_table):
+    install(body="def two(self, state): return Refusal('game_over', 'Not now.')")
+    table, live = sim_table("toy", table=TABLE), []
+    printer = Printer(as_json=False, language="de")
+    listen(table.daemon, on_saved=lambda news: live.extend(map(printer.line, news)))
+    table.press("undo", "two")
+    assert worded(PHRASES("refused.nothing_to_undo"), "de") in live[0]
+    assert "Not now." in live[1]
+    stored = table.events("move_refused")[0] | {"message": "As an earlier release worded it."}
+    assert worded(PHRASES("refused.nothing_to_undo"), "de") in Narrator("de").say(stored)
+    assert "As an earlier release worded it." in Narrator().say(stored)
