@@ -28,8 +28,8 @@ from firmware_host.recording.replay import (
     read_label,
     replay_foreign,
     replay_own,
+    with_recorded_sections,
 )
-from firmware_host.recording.tape import with_recorded_sections
 from firmware_host.recording.vcd import Trace, read_vcd
 from firmware_host.table import Table, load_table
 from firmware_host.table.pins import parse_pin

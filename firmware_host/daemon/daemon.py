@@ -4,10 +4,9 @@ import logging
 import math
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -62,9 +61,9 @@ class Daemon:
         self.complete = 0.0
         """The time that the referee's timers have been run to."""
 
-        self._outputs: list[Output] = []
-        self._calls: dict[str, list[Callable[..., None]]] = {}
-        self._list_calls()
+        self._outputs: tuple[Output, ...] = ()
+        self._displays: tuple[Output, ...] = ()
+        """The outputs that take frames. With none, the daemon does not wake for a pulse."""
         self._unsaved = False
         self._epoch = clock.time()
         self._thread = threading.get_ident()
@@ -86,12 +85,13 @@ class Daemon:
         return self._referee.snapshot()
 
     def attach(self, output: Output) -> None:
-        self._outputs.append(output)
-        self._list_calls()
+        self._outputs += (output,)
+        if type(output).on_frame is not Output.on_frame:
+            self._displays += (output,)
 
     def detach(self, output: Output) -> None:
-        self._outputs.remove(output)
-        self._list_calls()
+        self._outputs = tuple(each for each in self._outputs if each is not output)
+        self._displays = tuple(each for each in self._displays if each is not output)
 
     @contextmanager
     def attached(self, output: Output) -> Iterator[None]:
@@ -157,47 +157,41 @@ class Daemon:
             self._take(given, now)
         self._referee.advance(complete)
         self.complete = complete
-        if painting := bool(self._calls["on_frame"]):
+        if painting := bool(self._displays):
             self._show(self.painter.paint(*self._referee.lights(), now, self._referee.touched_at))
         self._publish()
-        self._tell("on_wake")
+        for output in self._outputs:
+            output.on_wake()
         sensed = self._intake.deadline(self._referee.deadline) + self._lag
         self._sleep_until(min(sensed, self.painter.deadline if painting else math.inf))
-
-    def _list_calls(self) -> None:
-        """List the methods that the outputs override, so that the others cost nothing."""
-        self._calls = {
-            name: [getattr(it, name) for it in self._outputs if getattr(type(it), name) is not idle]
-            for name, idle in vars(Output).items()
-            if name.startswith("on_")
-        }
-
-    def _tell(self, name: str, *arguments: Any) -> None:
-        for call in self._calls[name]:
-            call(*arguments)
 
     def _take(self, given: Input, now: float) -> None:
         # Whole microseconds that always rise: a recording holds exactly that, so replay is exact.
         t = max(self._referee.now + _TICK, min(given.t, now + self._lag))
         given = replace(given, t=round(t * 1e6) / 1e6)
         self.black_box.write(given)
-        self._tell("on_input", given)
+        for output in self._outputs:
+            output.on_input(given)
         self._referee.take(given)
 
     def _show(self, frame: Frame) -> None:
         if frame != self.frame:
             self.frame = frame
-            self._tell("on_frame", frame)
+            for output in self._displays:
+                output.on_frame(frame)
 
     def _publish(self) -> None:
         changes = self._referee.changes()
         for speech in filter(None, (change.speech for change in changes)):
-            self._tell("on_speech", speech)
+            for output in self._outputs:
+                output.on_speech(speech)
         if not (changes := [change for change in changes if change.lasts]):
             return
         news = [each for change in changes for each in change.news]
         if news:
-            self._tell("on_events", self._renumber(news))
+            numbered = self._renumber(news)
+            for output in self._outputs:
+                output.on_events(numbered)
         if self.journal:
             self.journal.commit(changes, partial(self._committed, news))
         else:
@@ -219,8 +213,10 @@ class Daemon:
         if bool(failure) != self._unsaved:
             self._unsaved = bool(failure)
             self.report_fault("disk", "journal", failure)
-        if news:
-            self._tell("on_saved", [replace(it, saved=False) for it in news] if failure else news)
+        if failure:
+            news = [replace(each, saved=False) for each in news]
+        for output in self._outputs if news else ():
+            output.on_saved(news)
         for fault in (each.event for each in news if isinstance(each.event, Fault)):
             _log.log(logging.WARNING if fault.active else logging.INFO, fault.message)
 

@@ -1,4 +1,4 @@
-"""Paints scenes on the table file's segments."""
+"""Paints scenes on the table file's segments, and winks at a button's first contact."""
 
 import math
 from collections.abc import Collection
@@ -8,8 +8,7 @@ from firmware_host.games.scene import Lamp, Lamps, Scene
 from firmware_host.lights.limits import FlashGuard, safe_brightness
 from firmware_host.lights.palette import DARK, Frame, Rgb, rgb
 from firmware_host.lights.plain import PlainLeds
-from firmware_host.lights.ring import fitted, shared_out, with_status
-from firmware_host.lights.wink import Wink
+from firmware_host.lights.ring import fitted, shared_out
 from firmware_host.table.schema import Lights, Segment
 
 _BEAT_S = 0.5
@@ -20,6 +19,12 @@ _COUNTING_S = 3.0
 _CONFETTI = tuple(map(Lamp, ("red", "gold", "green", "cyan", "purple", "pink")))
 _DIM = 0.1
 _PULSE_LOW = 0.2
+_WINK_S = 0.17
+"""Long enough to see, and just longer than a held `pass` takes to count."""
+_WINK_CHANGES = 3
+"""On, off and the real answer. A lamp winks only if the flash limit has room for them."""
+_RING_PIXELS_EACH = 16
+"""One pixel winks for every so many on the ring, so that a wink looks alike on any size."""
 
 _STATUS = {"node_away": "purple", "battery_low": "yellow", "disk": "red"}
 """The status lamp shows the first of these that applies. Any other fault is orange."""
@@ -74,10 +79,10 @@ class Painter:
 
     def _strip(self, scene: Scene, lamps: dict[str, Lamps], now: float) -> Frame:
         if pixels_round := self._pixels.get("ring"):
-            ring, status = fitted(self._ring(scene, now), pixels_round), lamps["status"]
+            lamps["ring"], status = fitted(self._ring(scene, now), pixels_round), lamps["status"]
             if status and "status" not in self._pixels and self._counted(scene, now):
-                ring = with_status(ring, status, pixels_round)
-            lamps = lamps | {"ring": ring}
+                # The ring's last pixel stands in for the lamp.
+                lamps["ring"] = shared_out(lamps["ring"], pixels_round)[:-1] + status
         beat = math.floor(now / _BEAT_S)
         wanted: Frame = ()
         for segment in self._segments:
@@ -144,3 +149,57 @@ def _colour(lamp: Lamp | None, brightness: float, high: bool) -> Rgb:
     glow = {"on": 1, "dim": _DIM, "pulse": 1 if high else _PULSE_LOW}[lamp.glow]
     red, green, blue = (int(part * glow * brightness) for part in rgb(lamp.colour))
     return red, green, blue
+
+
+class Wink:
+    """Answers a button at its first contact, while the referee waits to be sure of the press.
+
+    It turns one lamp white, or off if it is white, until the lights have a real answer.
+    """
+
+    def __init__(self, lights: Lights, brightness: float, guard: FlashGuard) -> None:
+        self.deadline = math.inf
+        """When the wink will end, if there is one."""
+        self._lamps = _winking_lamps(lights)
+        self._pixels = range(0)
+        self._white = (int(255 * brightness),) * 3
+        self._guard = guard
+        self._touched_at = -math.inf
+        self._before: tuple[Scene, Frame] = Scene(), (DARK,) * lights.pixels
+
+    def over(self, scene: Scene, frame: Frame, now: float, touched_at: float) -> Frame:
+        """The frame, with any wink. `touched_at` is when a button last made contact."""
+        if touched_at > self._touched_at:
+            self._touched_at = touched_at
+            free = (lamp for lamp in self._lamps if self._guard.has_room(lamp, _WINK_CHANGES, now))
+            if self.deadline == math.inf and (lamp := next(free, None)):
+                self._pixels, self.deadline = lamp, touched_at + _WINK_S
+        scene_before, frame_before = self._before
+        winking = now < self.deadline < math.inf
+        if not winking or (frame != frame_before and scene != scene_before):
+            self.deadline, self._before = math.inf, (scene, frame)
+            return frame
+        pixels = list(frame)
+        for index in self._pixels:
+            pixels[index] = DARK if frame_before[index] == self._white else self._white
+        return tuple(pixels)
+
+
+def _winking_lamps(lights: Lights) -> list[range]:
+    """The pixels that wink, and those that stand in when the first are at the flash limit.
+
+    They are the `pass` lamp, the ring's top and its bottom, or else a table's first two lamps.
+    """
+    places: dict[str, range] = {}
+    first = 0
+    for segment in lights.segments:
+        pixels = range(first, first + segment.pixels)
+        places.setdefault(segment.name, pixels[::-1] if segment.reverse else pixels)
+        first += segment.pixels
+    places.pop("gap", None)
+    lamps = [places.pop("pass")] if "pass" in places else []
+    if ring := places.get("ring"):
+        width = max(1, len(ring) // _RING_PIXELS_EACH)
+        return [*lamps, ring[:width], ring[len(ring) // 2 :][:width]]
+    others = [range(index, index + 1) for pixels in places.values() for index in pixels]
+    return lamps + others[:2]

@@ -32,11 +32,6 @@ def fitted(lamps: Lamps, pixels: int) -> Lamps:
     return tuple(lamp for part, width in sized for lamp in shared_out(fitted(part, width), width))
 
 
-def with_status(lamps: Lamps, status: Lamps, pixels: int) -> Lamps:
-    """The lamps, with the ring's last pixel standing in for a `status` lamp."""
-    return shared_out(lamps, pixels)[:-1] + status
-
-
 def shared_out(lamps: Lamps, pixels: int) -> Lamps:
     """The lamp that each pixel shows."""
     lamps = lamps or (None,)

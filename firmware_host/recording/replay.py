@@ -1,7 +1,4 @@
-"""Referees a recording, ours or a logic analyser's.
-
-Decides which of a recording's signals drives each of the table's pins.
-"""
+"""Referees a recording, ours or a logic analyser's, and matches its signals to pins."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -13,7 +10,7 @@ from msgspec.structs import replace
 
 from firmware_host.errors import UserError
 from firmware_host.events import Announcement, Fault, GameAbandoned, ReplayEnded, Speech
-from firmware_host.games import NewGame, find_game
+from firmware_host.games import NewGame, all_games, find_game
 from firmware_host.inputs import (
     Edge,
     FaultReport,
@@ -25,13 +22,15 @@ from firmware_host.inputs import (
     Tap,
 )
 from firmware_host.moves import Action, Landed
-from firmware_host.recording.tape import MARK, Label, decode_label
+from firmware_host.recording.tape import FORMAT, MARK, Label
 from firmware_host.recording.vcd import Trace
 from firmware_host.recording.vcd_header import Declared
 from firmware_host.referee.checkpoint import Change, Checkpoint
 from firmware_host.referee.referee import Referee
 from firmware_host.table import Table
+from firmware_host.table.game_sections import default_section, heading, table_type, with_section
 from firmware_host.table.pins import node_of, parse_pin
+from firmware_host.table.section import fields_of
 
 _LOOK_AHEAD = 250_000
 _PRESS_S = 0.5
@@ -42,6 +41,14 @@ _UNDO_EDITS = "Use the recording as tableref saved it."
 
 Hear = Callable[[Speech], None]
 """Given all that the table says, as the replay reaches it."""
+
+
+class _WrittenLabel(msgspec.Struct):
+    """A label before its format is known, or which games' sections its table has."""
+
+    format: int
+    table: dict[str, Any] = {}
+    start: dict[str, Any] = {}
 
 
 class _WrittenTap(msgspec.Struct, frozen=True, tag_field="input", tag="tap"):
@@ -61,9 +68,43 @@ def read_label(trace: Trace, name: object) -> Label | None:
     if note is None:
         return None
     try:
-        return decode_label(note.removeprefix(MARK), name)
+        written = msgspec.json.decode(note.removeprefix(MARK), type=_WrittenLabel)
+        if written.format > FORMAT:
+            raise UserError(name, "a newer tableref made this recording", "Upgrade tableref.")
+        table, start = written.table, written.start
+        table.pop("hooks", None)  # Only an edit could have put any there.
+        migrate_label(table, start)
+        kind = table_type(game for game in all_games().values() if heading(game) in table)
+        for key in table.keys() - fields_of(kind).keys():
+            cause = f"its table has a section, {key[:40]!r}, that no installed game reads"
+            raise UserError(name, cause, "Install the game that the table had.")
+        return Label(FORMAT, msgspec.convert(table, kind), msgspec.convert(start, Checkpoint))
     except (msgspec.DecodeError, RecursionError) as error:
         raise _damaged(name, "its first $comment", error) from None
+
+
+def migrate_label(table: dict[str, Any], start: dict[str, Any]) -> None:
+    """Change an old recording's table and checkpoint, as JSON, to replay as they were played."""
+    kiosk, timings = table.get("kiosk"), table.get("timings")
+    if "flags" in start or not (isinstance(kiosk, dict) and isinstance(timings, dict)):
+        return
+    start["old_rules"] = ["kiosk_waits_for_pass"]
+    if "lock_menu" not in kiosk:
+        start["old_rules"] += ["menu_offers_all", "kiosk_zeroes_shells"]
+    elif not kiosk.get("enabled"):
+        start["old_rules"] += ["menu_offers_all"]
+    timings.setdefault("long_press_s", 0)  # There were no long presses at first.
+    if start.get("boards") and table.get("turtle") == {"boards": []}:
+        table["turtle"] = {"boards": start["boards"]}  # Virtual play kept its own beside the table.
+
+
+def with_recorded_sections(table: Table, recorded: Table) -> Table:
+    """Another table to replay on, with the recording's section for each game that it leaves out."""
+    for game in set(table.games) & set(recorded.games):
+        left_out = game.section_of(table) == default_section(game.section_type)
+        if left_out and heading(game) not in fields_of(Table):
+            table = with_section(table, game, game.section_of(recorded))
+    return table
 
 
 def replay_own(
@@ -74,6 +115,7 @@ def replay_own(
     signals: Mapping[str, str],
     hear: Hear = lambda speech: None,
 ) -> Iterator[Announcement]:
+    """Referee one of our own recordings, from its label's start. `signals` give each one's pin."""
     direct = {signal: pin for signal, pin in signals.items() if node_of(pin) not in start.nodes}
 
     def inputs() -> Iterator[Input]:
@@ -184,8 +226,7 @@ def _play(
     yield from _news(referee.changes(), hear)
     for given in inputs:
         referee.take(given)
-        if changes := referee.changes():
-            yield from _news(changes, hear)
+        yield from _news(referee.changes(), hear)
     referee.advance(max(trace.end, referee.now))
     yield from _news(referee.changes(), hear)
 

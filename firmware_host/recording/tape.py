@@ -1,109 +1,58 @@
-"""Writes a recording: a waveform for people's viewers, with notes that make its replay exact.
+"""Writes recordings, and keeps the last minutes of input at hand for a bug report.
 
+A recording is a waveform for people's viewers, with notes that make its replay exact.
 Each note is one `$comment tableref {JSON} $end`. The header's is the `Label`. The body's hold every
 input that is not an edge of one of the Pi's pins, in the order that the referee took them. A node's
 edges are drawn in the waveform too, but are replayed from its reports, because when they arrived
 matters as much as when they happened.
 
 libsigrok 0.5 stops reading at the first comment after the header, so it needs a copy without them.
-
-The first note of one of our own recordings: its table, and what its referee started from.
-
-The last minutes of input, always at hand for a bug report.
 """
 
 import copy
 from collections import deque
-from typing import Any, TextIO
+from typing import TextIO
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import force_setattr, replace
+from msgspec.structs import replace
 
-from firmware_host import plugins
-from firmware_host.errors import UserError
-from firmware_host.games import all_games
 from firmware_host.inputs import Edge, Input, NodeReport
 from firmware_host.referee.checkpoint import Checkpoint
 from firmware_host.referee.referee import Referee
 from firmware_host.table import Table
-from firmware_host.table.game_sections import default_section, heading, table_type, with_section
 from firmware_host.table.schema import Node, Sound
-from firmware_host.table.section import fields_of
 from firmware_host.table.services import Web
 
 FORMAT = 1
+MARK = "tableref "
+
+_REELS = 4
+_REEL_S = 120.0
+_REEL_INPUTS = 10_000
+_QUIET_S = 0.75
+"""Long enough for every debounce and doubled press to be over."""
 
 
 class Label(Struct, frozen=True):
+    """A recording's first note: its table, and what its referee started from."""
+
     format: int
     table: Table
     start: Checkpoint
 
-    def __post_init__(self) -> None:
-        force_setattr(self, "table", replace(self.table, hooks=()))  # They may hold secrets.
-
-
-class _Version(Struct):
-    format: int
-
-
-class _Written(Struct):
-    """A label before it is known which games' sections its table has."""
-
-    table: dict[str, Any]
-    start: dict[str, Any]
-
-
-def decode_label(text: str, name: object) -> Label:
-    """Raises msgspec.DecodeError if it is damaged."""
-    if msgspec.json.decode(text, type=_Version).format > FORMAT:
-        raise UserError(name, "a newer tableref made this recording", "Upgrade tableref.")
-    written = msgspec.json.decode(text, type=_Written)
-    written.table.pop("hooks", None)  # Only an edit could have put any there.
-    # Format 1 may also hold virtual play's boards beside the table, rather than in it.
-    if (boards := written.start.get("boards")) and written.table.get("turtle") == {"boards": []}:
-        written.table["turtle"] = {"boards": boards}
-    # One that was made before there were long presses must be replayed without them.
-    if isinstance(timings := written.table.get("timings"), dict):
-        timings.setdefault("long_press_s", 0)
-    # And one from before a kiosk could be locked, with the freedom that its visitors had.
-    if isinstance(kiosk := written.table.get("kiosk"), dict) and "lock_menu" not in kiosk:
-        written.start["lax_kiosk"] = True
-    written.start.setdefault("old_rules", "flags" not in written.start)
-    kind = table_type(plugins.built_in().values())
-    if not written.table.keys() <= fields_of(kind).keys():
-        kind = table_type(game for game in all_games().values() if heading(game) in written.table)
-    for key in written.table.keys() - fields_of(kind).keys():
-        cause = f"its table has a section, {key[:40]!r}, that no installed game reads"
-        raise UserError(name, cause, "Install the game that the table had.")
-    table = msgspec.convert(written.table, kind)
-    return Label(FORMAT, table, msgspec.convert(written.start, Checkpoint))
-
-
-def with_recorded_sections(table: Table, recorded: Table) -> Table:
-    """Another table to replay on, with the recording's section for each game that it leaves out."""
-    for game in set(table.games) & set(recorded.games):
-        if heading(game) not in fields_of(Table) and game.section_of(table) == default_section(
-            game.section_type
-        ):
-            table = with_section(table, game, game.section_of(recorded))
-    return table
-
-
-MARK = "tableref "
-
 
 class Tape:
+    """Writes one recording: its header at once, and then each input."""
+
     def __init__(self, out: TextIO, table: Table, start: Checkpoint) -> None:
         self._out = out
         self._codes = {pin: f"s{number}" for number, pin in enumerate(map(str, table.inputs))}
         self._stamp = -1
-        # Recordings get attached to bug reports, so they carry no keys, addresses or paths.
+        # Recordings get attached to bug reports, so they carry no keys, addresses, paths or hooks.
         sound = Sound(table.sound.enabled, table.sound.buzzer, table.sound.volume)
-        public = replace(
-            table, nodes=dict.fromkeys(table.nodes, Node()), web=Web(), mqtt=None, sound=sound
-        )
+        nodes = dict.fromkeys(table.nodes, Node())
+        public = replace(table, nodes=nodes, web=Web(), mqtt=None, sound=sound, hooks=())
         self._note(Label(FORMAT, public, start))
         out.write("$timescale 1 us $end\n$scope module table $end\n")
         out.writelines(f"$var wire 1 {code} {pin} $end\n" for pin, code in self._codes.items())
@@ -135,13 +84,6 @@ class Tape:
         # A `$` in somebody's name must not end the comment.
         text = msgspec.json.encode(note).decode().replace("$", r"\u0024")
         self._out.write(f"$comment {MARK}{text} $end\n")
-
-
-_REELS = 4
-_REEL_S = 120.0
-_REEL_INPUTS = 10_000
-_QUIET_S = 0.75
-"""Long enough for every debounce and doubled press to be over."""
 
 
 class BlackBox:

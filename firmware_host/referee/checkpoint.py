@@ -4,7 +4,7 @@ These types are stored in journals and recordings, so a field added later needs 
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -22,6 +22,8 @@ from firmware_host.table.schema import Volume
 
 MOST_STEPS = 1000
 """How far back `undo` reaches. A game at `lights` level never ends, so there must be a limit."""
+
+OldRule = Literal["menu_offers_all", "kiosk_waits_for_pass", "kiosk_zeroes_shells"]
 
 
 class Replaced(Struct, frozen=True):
@@ -109,10 +111,8 @@ class Checkpoint(Struct, frozen=True, omit_defaults=True):
     """The preset is to replace `saved` at once, so that `undo` can bring that game back."""
     has_screen: bool = False
     """The page is on, and has every button. A recording leaves out `[web]`."""
-    old_rules: bool = False
-    """For old recordings: a family's menu offers every level, and a kiosk waits for `pass`."""
-    lax_kiosk: bool = False
-    """For old recordings: the menu offers games that nobody can win, and new games zero shells."""
+    old_rules: frozenset[OldRule] = frozenset()
+    """How the release that made an old recording differed, so that it replays as it was played."""
 
 
 def why_unfit(saved: SavedGame, games: Collection[GameType] = ()) -> str | None:

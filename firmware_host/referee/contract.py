@@ -3,7 +3,7 @@
 Each raises TypeError, with what the game's author should change.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from inspect import isabstract
 from typing import Any
 
@@ -27,7 +27,7 @@ from firmware_host.events import (
 )
 from firmware_host.games import Game, GameState, GameType, Lamp, Outcome, Refusal, Scene, Setup
 from firmware_host.games.table_actions import action_type
-from firmware_host.language import LANGUAGES, Phrasebook
+from firmware_host.language import LANGUAGES, Phrasebook, in_full
 from firmware_host.moves import Action
 from firmware_host.table.game_sections import attribute, heading, table_type
 from firmware_host.table.schema import SEGMENTS, Table
@@ -132,32 +132,40 @@ def check_answer(answer: object, state_type: type[GameState], setup: Setup) -> N
         raise TypeError(f"it returned {type(answer).__name__}, and not an Outcome or a Refusal")
 
 
-def check_state(state: object, state_type: type[GameState], setup: Setup) -> None:
+def check_state(state: object, state_type: type[GameState], setup: Setup) -> GameState:
     if not isinstance(state, state_type):
         raise TypeError(f"the state must be a {state_type.__name__}")
     if not isinstance(state.turn, int) or not _is_seat(state.player, setup):
         raise TypeError(f"it cannot be turn {state.turn!r} of player {state.player!r}")
     msgspec.json.encode(state)
+    return state
 
 
-def check_scene(scene: object) -> None:
+def check_scene(scene: object) -> Scene:
     if not isinstance(scene, Scene) or not isinstance(scene.caption, str):
         raise TypeError("it must return a Scene, with text for its caption")
     if not isinstance(scene.pass_after, int | float | None):
         raise TypeError("`pass_after` must be a number of seconds")
     if scene.number is not None and not (type(scene.number) is int and 0 < scene.number < 100):
         raise TypeError("`number` must be a whole number from 1 to 99")
-    scene.caption.encode()
+    in_full(scene.caption).encode()
     segments = (scene.ring, scene.players, scene.zone, scene.count, scene.rows, scene.alone)
     for lamp in set(sum((*segments, *scene.own.values(), *scene.plain.values()), ())) - {None}:
         if not isinstance(lamp, Lamp) or lamp.glow not in _GLOWS:
             raise TypeError(f"{lamp!r} is not a Lamp that is on, dim or pulsing")
+    return scene
 
 
-def check_phrase(phrase: object) -> None:
+def check_phrase(phrase: object) -> Phrase | None:
     if not isinstance(phrase, Phrase | None):
         raise TypeError("it must return a Phrase or None")
     as_json(phrase, Phrase | None)
+    return phrase
+
+
+def check_words(words: Iterable[str]) -> list[str]:
+    as_json(words := list(words), list[str])
+    return words
 
 
 def as_json(value: object, kind: Any = Any) -> Any:

@@ -19,7 +19,7 @@ _GENTLE_NO = Scene(ring=(Lamp("sand", "dim"), None) * 4)
 
 
 class Display:
-    """Each of these comes or goes by itself, after a time."""
+    """Keeps whichever of those is showing, and brings it on or ends it when its time comes."""
 
     def __init__(self, table: Table, last_activity: float, idle: bool, robot_moving: bool) -> None:
         self.menu: Menu | None = None
@@ -29,17 +29,19 @@ class Display:
         """When somebody last played, or used the menu."""
         self.robot_moving = robot_moving
         """What happens now is not play, but a kiosk lets it finish before going idle."""
-        self._table = table
+        self._table, self._kiosk = table, table.kiosk
         self._rolled: dict[str, ShellMoved] = {}
         self._refusal: Refusal | None = None
         self._refusal_ends = NEVER
 
     @property
     def deadline(self) -> float:
+        if not (self.menu or self._kiosk.enabled):
+            return self._refusal_ends
         return min(self._refusal_ends, self._menu_ends, self._idle_at)
 
     def expire(self, t: float) -> bool:
-        """Returns whether the table has just gone idle."""
+        """Do what is due by `t`. Returns whether the table has just gone idle."""
         if self._refusal_ends <= t:
             self.clear_refusal()
         if self._menu_ends <= t:
@@ -101,6 +103,5 @@ class Display:
 
     @property
     def _idle_at(self) -> float:
-        kiosk = self._table.kiosk
-        waits = kiosk.enabled and not (self.idle or self.robot_moving)
-        return self.last_activity + kiosk.abandoned_s if waits else NEVER
+        waits = self._kiosk.enabled and not (self.idle or self.robot_moving)
+        return self.last_activity + self._kiosk.abandoned_s if waits else NEVER

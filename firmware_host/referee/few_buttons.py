@@ -1,7 +1,4 @@
-"""What a press means on a table that has `pass` but no `undo`.
-
-Offers the numbers in turn while `undo` is held, on a table that has no buttons for them.
-"""
+"""What long presses mean on a panel that has no `undo`, or no number buttons."""
 
 from copy import deepcopy
 from typing import Literal
@@ -20,8 +17,9 @@ from firmware_host.table.schema import Lights
 
 
 class OneSwitch:
-    """A long hold opens or closes the menu. In the menu, a tap is "next" and a hold is "take".
+    """Works the menu with `pass` alone.
 
+    A long hold opens or closes the menu. In the menu, a tap is "next" and a hold is "take".
     A press belongs to where it began, so the hold that opens the menu takes nothing in it.
     """
 
@@ -54,7 +52,10 @@ class OneSwitch:
 
 
 class Picker:
-    """One hold of `undo`. After the last number comes a dark step, which changes nothing."""
+    """Offers the numbers in turn during one hold of `undo`.
+
+    After the last number comes a dark step, which changes nothing.
+    """
 
     def __init__(self, match: Match, lights: Lights) -> None:
         self._match = match

@@ -10,8 +10,9 @@ import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout, suppress
 from copy import deepcopy
+from functools import partial
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -32,6 +33,7 @@ from firmware_host.table import Table
 from firmware_host.table.game_sections import heading
 from firmware_host.table.pins import node_of
 
+T = TypeVar("T")
 OnFault = Callable[[Fault], None]
 
 FAILED = "game_failed"
@@ -135,6 +137,9 @@ class GuardedGame:
     A move that fails changes nothing, and is reported to `on_fault`. What only an output asks for,
     such as the scene, is reported to `on_output_fault`, since it may or may not be asked for.
     Making one raises BrokenGame, and so does `start`.
+
+    The lights wait for `play` and `show`, so a built-in game's answers to those are left to its
+    tests to check.
     """
 
     def __init__(
@@ -142,6 +147,7 @@ class GuardedGame:
     ) -> None:
         self.kind = kind
         self._on_fault, self._on_output_fault = on_fault, on_output_fault
+        self._built_in = kind in built_in().values()
         self._reported: set[str] = set()
         self._shown: tuple[object, Scene] = None, Scene()
         self._unheard = (
@@ -184,7 +190,8 @@ class GuardedGame:
             game = self.kind(replace(self.setup, auto_pass=True)) if auto_pass else self._game
             if (answer := game.play(state, move)) is not None:
                 self._shown = None, self._shown[1]  # The state may have been changed in place.
-                contract.check_answer(answer, self.kind.state_type, self.setup)
+                if not self._built_in:
+                    contract.check_answer(answer, self.kind.state_type, self.setup)
         except PLUGIN_ERRORS as error:
             self._fail("play", error, self._on_fault)
             return GAME_FAILED if isinstance(move, Action) else None
@@ -199,61 +206,52 @@ class GuardedGame:
         return None
 
     def restore(self, earlier: Any, now: Any) -> Any:
-        with self._asking("restore", self._on_fault):
-            state = self._game.restore(earlier, now)
-            contract.check_state(state, self.kind.state_type, self.setup)
-            return state
-        return earlier
+        check = partial(contract.check_state, state_type=self.kind.state_type, setup=self.setup)
+        state = self._ask("restore", (earlier, now), check, self._on_fault)
+        return earlier if state is None else state
 
     def landing(self, state: Any) -> Zone | None:
-        with self._asking("landing", self._on_fault):
-            return zone if (zone := self._game.landing(state)) in ZONES else None
-        return None
+        zone = self._ask("landing", (state,), None, self._on_fault)
+        return zone if zone in ZONES else None
 
     def show(self, state: Any) -> Scene:
         if state is not self._shown[0]:
-            self._shown = state, self._scene(state)
+            scene = self._ask("show", (state,), None if self._built_in else contract.check_scene)
+            self._shown = state, scene or self._whose_turn(state.player)
         return self._shown[1]
 
     def phrase_for(self, state: Any, event: Event) -> Phrase | None:
-        with self._asking("phrase_for", self._on_output_fault):
-            contract.check_phrase(phrase := self._game.phrase_for(state, event))
-            return phrase
-        return None
+        return self._ask("phrase_for", (state, event), contract.check_phrase)
 
     def phrases_ahead(self) -> list[str]:
-        with self._asking("phrases_ahead", self._on_output_fault):
-            contract.as_json(words := list(self._game.phrases_ahead()), list[str])
-            return words
-        return []
+        return self._ask("phrases_ahead", (), contract.check_words) or []
 
     def scores(self, state: Any) -> list[int] | None:
-        with self._asking("score_list", self._on_output_fault):
-            scores = contract.as_json(self._game.score_list(state), list[int] | None)
-            return None if scores is None else list(scores)
-        return None
+        return self._ask("score_list", (state,), partial(contract.as_json, kind=list[int] | None))
 
     def facts(self, state: Any) -> dict[str, Any]:
-        with self._asking("page_facts", self._on_output_fault):
-            return dict(contract.as_json(self._game.page_facts(state), dict[str, Any]))
-        return {}
+        return self._ask("page_facts", (state,), partial(contract.as_json, kind=dict)) or {}
 
-    def _scene(self, state: Any) -> Scene:
-        """The game's own scene or, if that fails, one that shows whose turn it is."""
-        with self._asking("show", self._on_output_fault):
-            contract.check_scene(scene := self._game.show(state))
-            return scene
-        player = self.setup.player(state.player)
+    def _ask(
+        self,
+        method: str,
+        arguments: tuple[object, ...],
+        check: Callable[[Any], T] | None,
+        report: OnFault | None = None,
+    ) -> T | None:
+        """A method's answer, or None if it fails. By default, that is an output's fault."""
+        try:
+            answer = getattr(self._game, method)(*arguments)
+            return check(answer) if check else answer
+        except PLUGIN_ERRORS as error:
+            self._fail(method, error, report or self._on_output_fault)
+            return None
+
+    def _whose_turn(self, seat: int) -> Scene:
+        player = self.setup.player(seat)
         lamp = Lamp(player.colour)
         caption = PHRASES("caption.turn", name=player.called)
-        return Scene(caption, ring=(lamp,), players=only(state.player, 4, lamp))
-
-    @contextmanager
-    def _asking(self, method: str, report: OnFault) -> Iterator[None]:
-        try:
-            yield
-        except PLUGIN_ERRORS as error:
-            self._fail(method, error, report)
+        return Scene(caption, ring=(lamp,), players=only(seat, 4, lamp))
 
     def _fail(self, method: str, error: BaseException, report: OnFault) -> None:
         """Report only a method's first failure, or a rolling shell could flood the journal."""

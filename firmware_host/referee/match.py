@@ -1,4 +1,4 @@
-"""The game in progress, its undo steps, and the numbering of events."""
+"""The game in progress, its undo steps, the active faults, and the numbering of events."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from firmware_host.events import (
     Announcement,
     Event,
+    Fault,
     GameOver,
     GameResumed,
     GameStarted,
@@ -21,8 +22,16 @@ from firmware_host.games.game import refusal
 from firmware_host.language import PHRASES
 from firmware_host.moves import Move
 from firmware_host.referee import phrases
-from firmware_host.referee.checkpoint import MOST_STEPS, Change, Replaced, SavedGame, Step
+from firmware_host.referee.checkpoint import (
+    MOST_STEPS,
+    Change,
+    Checkpoint,
+    Replaced,
+    SavedGame,
+    Step,
+)
 from firmware_host.referee.guard import GuardedGame, stored_state
+from firmware_host.table import Table
 
 _NOTHING_TO_UNDO = refusal(PHRASES, "nothing_to_undo")
 
@@ -34,25 +43,22 @@ class Match:
     state: GameState
 
     def __init__(
-        self,
-        t: float,
-        seq: int,
-        angles: Callable[[], dict[str, float]],
-        short_memory: bool,
-        volume: int,
+        self, table: Table, start: Checkpoint, angles: Callable[[], dict[str, float]]
     ) -> None:
-        self.t = t
-        self.seq = seq
-        self.volume = volume
+        self.t = start.t
+        self.seq = start.seq
+        self.volume = table.sound.volume if start.volume is None else start.volume
+        self.faults = Faults(start.faults or (), lambda fault: self.note(None, [fault]))
         self.steps: list[Step] = []
         self.changes: list[Callable[[], Change]] = []
         """Written out only when they are collected, so that the lights can go first."""
         self.auto_pass = False
         """Play as if the game had been set up with `auto_pass`."""
-        self.abandoned = False
+        self.abandoned = start.idle
         self._angles = angles
-        self._short_memory = short_memory
-        self._ending: tuple[GameOver, ...] = ()
+        self._short_memory = table.kiosk.enabled
+        self._last_events: Sequence[Event] = ()
+        """Those of the last step to be made."""
         self._undone: tuple[Step, Setup, GameState] | None = None
 
     @property
@@ -139,7 +145,7 @@ class Match:
         """Cancel the last undo within this game, unless a step has followed it."""
         if self._undone:
             step, _, state = self._undone
-            ending = self._ending if state.over else ()
+            ending = self._ending if state.over else []
             self.state = self.game.restore(state, self.state)
             corrected = StateCorrected(self.state.player, self.state)
             self._push(
@@ -154,19 +160,17 @@ class Match:
         dropped: Sequence[int] = (),
     ) -> None:
         """Number these events, and keep them with the present state until they are collected."""
-        seq, t, game, saved = self.seq, self.t, self.game, self.saved
-        volume = self.volume
+        seq, t, game, saved, volume = self.seq, self.t, self.game, self.saved, self.volume
         self.seq += len(events)
 
-        def announce(number: int, event: Event) -> Announcement:
-            own = game.phrase_for(saved.state, event)
-            phrase = phrases.phrase_for(saved.setup, saved.state, event, own)
-            return Announcement(number, t, event, phrase)
-
         def change() -> Change:
-            news = tuple(announce(seq + n, event) for n, event in enumerate(events, 1))
+            news = []
+            for number, event in enumerate(events, seq + 1):
+                own = game.phrase_for(saved.state, event)
+                phrase = phrases.phrase_for(saved.setup, saved.state, event, own)
+                news.append(Announcement(number, t, event, phrase))
             speech = phrases.speech_of(news, volume)
-            return Change(move, news, saved, tuple(pushed), tuple(dropped), speech=speech)
+            return Change(move, tuple(news), saved, tuple(pushed), tuple(dropped), speech=speech)
 
         self.changes.append(change)
 
@@ -179,6 +183,10 @@ class Match:
         self.say(phrases.reminder(self.game.setup, self.state), self.volume)
 
     @property
+    def _ending(self) -> list[GameOver]:
+        return [event for event in self._last_events if isinstance(event, GameOver)]
+
+    @property
     def _resumed(self) -> GameResumed:
         return GameResumed(*_introduce(self.game.setup), self.state.player, self.state)
 
@@ -186,19 +194,45 @@ class Match:
         """Add a step, and drop the `stale` oldest ones and any more that are out of reach."""
         self.steps.append(step)
         self._undone = None
-        self._ending = tuple(event for event in events if isinstance(event, GameOver))
+        self._last_events = events
         stale = max(stale, len(self.steps) - MOST_STEPS)
         for older in self.steps[stale:-1] if self._short_memory else ():
-            if self._turn_of(older) >= self.state.turn - 1:
+            if stored_state(self.game.kind, older.state).turn >= self.state.turn - 1:
                 break
             stale += 1
         dropped = [each.seq for each in self.steps[:stale]]
         del self.steps[:stale]
         self.note(move, events, [step], dropped)
 
-    def _turn_of(self, step: Step) -> int:
-        state: GameState = stored_state(self.game.kind, step.state)
-        return state.turn
+
+class Faults:
+    """Announces each fault once as it begins or changes, and once as it ends."""
+
+    def __init__(self, known: Iterable[Fault], announce: Callable[[Fault], None]) -> None:
+        self.active = {(fault.kind, fault.subject): fault for fault in known}
+        self._announce = announce
+        self._deferred: list[Fault] = []
+
+    def hear(self, fault: Fault) -> None:
+        key = fault.kind, fault.subject
+        if fault.active and self.active.get(key) != fault:
+            self.active[key] = fault
+            self._announce(fault)
+        elif not fault.active and key in self.active:
+            del self.active[key]
+            self._announce(fault)
+
+    def defer(self, fault: Fault) -> None:
+        """Keep a fault that arises in the middle of a move, or before there is a game."""
+        self._deferred.append(fault)
+
+    def hear_deferred(self) -> None:
+        while self._deferred:
+            self.hear(self._deferred.pop(0))
+
+    def end_all(self, kind: str, message: str) -> None:
+        for subject in [subject for each, subject in self.active if each == kind]:
+            self.hear(Fault(kind, subject, False, message))
 
 
 def _introduce(setup: Setup) -> tuple[str, str, int, tuple[str, ...], tuple[str, ...]]:

@@ -1,9 +1,6 @@
-"""What is said: the table's own phrases, and which of a moment's phrases stand.
+"""What the table says for each event, and all that it may say, for a speaker to have ready."""
 
-All that a table may say in one game, so that a speaker can have it ready.
-"""
-
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -60,13 +57,6 @@ def speech_of(news: Sequence[Announcement], volume: int) -> Speech | None:
     return Speech(news[0].t, phrases, cuts, volume) if phrases or cuts else None
 
 
-def ahead(setup: Setup) -> Iterator[str]:
-    """All that the table itself may say to these players, outside the menu."""
-    for key in ("say.your_turn", "say.whose_turn", "say.wins"):
-        yield from (PHRASES(key, name=player.called) for player in setup.players)
-    yield from PHRASES.fixed("say.", "refused.")
-
-
 def _usual(setup: Setup, state: GameState, event: Event) -> Phrase | None:
     match event:
         case GameStarted():
@@ -94,8 +84,12 @@ def _usual(setup: Setup, state: GameState, event: Event) -> Phrase | None:
 
 
 def vocabulary(table: Table, game: GuardedGame, games: Iterable[GameType]) -> list[str]:
-    """Each sentence once, with those that play needs first."""
-    numbers = map(number_of, range(1, len(NUMBER_BUTTONS) + 1) if table.picks_numbers else ())
-    texts = (*game.phrases_ahead(), *ahead(game.setup), *numbers, *menu.ahead(table, games))
+    """All that may be said in one game: each sentence once, with those that play needs first."""
+    texts = game.phrases_ahead()
+    for key in ("say.your_turn", "say.whose_turn", "say.wins"):
+        texts += (PHRASES(key, name=player.called) for player in game.setup.players)
+    texts += PHRASES.fixed("say.", "refused.")
+    texts += map(number_of, range(1, len(NUMBER_BUTTONS) + 1) if table.picks_numbers else ())
+    texts += menu.ahead(table, games)
     parts = (part for text in texts for part in split_sentences(text))
     return list({(getattr(part, "key", None), part): part for part in parts}.values())

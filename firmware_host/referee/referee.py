@@ -52,9 +52,9 @@ from firmware_host.moves import (
 )
 from firmware_host.referee.checkpoint import Change, Checkpoint
 from firmware_host.referee.display import Display
-from firmware_host.referee.faults import Faults
 from firmware_host.referee.few_buttons import OneSwitch, Picker
 from firmware_host.referee.guard import GuardedGame, OnFault, OwnMove, own_sensors
+from firmware_host.referee.kiosk import NextFlick
 from firmware_host.referee.match import Match
 from firmware_host.referee.menu import Leave, Menu
 from firmware_host.referee.snapshot import Snapshot
@@ -67,6 +67,8 @@ from firmware_host.sensing.shells.shell import ShellRested
 from firmware_host.table import Table
 
 _WAKES = Action | Flicked | Landed | ShellMoved | ChordHeld | PickStepped | OwnMove
+_FOR_THE_TABLE = (*TABLE_ACTIONS, PowerOff, ChordHeld, ShellRested)
+_BY_NOBODY = EncodersChanged | CountLost
 _NO_ENCODER = Refusal("no_encoder", PHRASES("refused.no_encoder"))
 _NO_SOUND = Refusal("no_sound", PHRASES("refused.no_sound"))
 _CELEBRATION_S = 10.0
@@ -87,43 +89,31 @@ class Referee:
         on_output_fault: OnFault = lambda fault: None,
     ) -> None:
         self.table = table
-        known = start.faults or ()
-        self._faults = Faults(known, lambda fault: self._match.note(None, [fault]))
+        self._start = replace(start, saved=None, steps=(), set_aside=False)
+        self._games = tuple(games)
+        self._match: Match = Match(table, start, lambda: self._senses.angles())
+        self._faults = self._match.faults
         more = own_sensors(table, self._faults.defer)
-        self._senses = Senses(table, start.nodes, known, start.learnt, more)
-        volume = table.sound.volume if start.volume is None else start.volume
-        self._match: Match = Match(
-            start.t, start.seq, self._senses.angles, table.kiosk.enabled, volume
+        self._senses = Senses(table, start.nodes, start.faults or (), start.learnt, more)
+        self._starter = Starter(
+            table, self._games, self._match, self._senses, on_output_fault, self._start
         )
         last_activity = start.t if start.last_activity is None else start.last_activity
         self._display = Display(table, last_activity, start.idle, start.robot_moving)
-        self._start = replace(start, saved=None, steps=(), set_aside=False)
-        self._games = tuple(games)
-        self._match.abandoned = start.idle
         self._on_offer: tuple[GuardedGame, GameState] | None = None
-        self._starter = Starter(
-            table,
-            self._games,
-            self._match,
-            self._senses,
-            self._faults,
-            on_output_fault,
-            self._start,
-        )
         self._last_effect: Button | None = None
         self._flagged = False
         """Somebody has reported a finish by hand in this turn."""
         self._picker: Picker | None = None
         self._switch = OneSwitch()
-        if table.kiosk.enabled:
-            from firmware_host.referee.kiosk import NextFlick
-
-            self._next_flick = NextFlick(self._senses.lake)
+        self._few_buttons = table.picks_numbers or table.has_one_switch
+        self._is_kiosk = table.kiosk.enabled
+        self._next_flick = NextFlick(self._senses.lake)
 
         if start.saved:
             self._starter.resume(start.saved, start.steps)
         if start.set_aside or not start.saved:
-            if refusal := self._starter.preset_game(start.preset, self._seed):
+            if refusal := self._starter.preset_game():
                 raise ValueError(refusal.message)
         elif start.faults is None:
             self._match.announce_resumed()
@@ -163,7 +153,7 @@ class Referee:
     def snapshot(self) -> Snapshot:
         match = self._match
         if self._display.idle and not self._on_offer:
-            self._on_offer = self._starter.preview(self._start.preset, self._seed)
+            self._on_offer = self._starter.preview()
         return Snapshot(
             seq=match.seq,
             game=match.game,
@@ -172,7 +162,7 @@ class Referee:
             last_step=match.steps[-1].seq if match.steps else None,
             first_step=match.steps[0].seq if match.steps else None,
             under_way=match.under_way,
-            scene=self.lights()[0],
+            lights=self.lights()[0],
             menu=self._display.menu.choice if self._display.menu else None,
             volume=match.volume,
             idle=self._display.idle,
@@ -220,6 +210,7 @@ class Referee:
                 self._expire_display(due)
 
     def take(self, given: Input) -> None:
+        """Act on one input, after any timers that were due before it."""
         self.advance(given.t)
         self._match.t = given.t
         if self._passes_for_visitors:
@@ -244,13 +235,9 @@ class Referee:
                 self._faults.hear(unused(type(given).__name__))
 
     @property
-    def _seed(self) -> int:
-        return self._start.seed + self._match.seq
-
-    @property
     def _passes_for_visitors(self) -> bool:
         """At `lights` level, a kiosk takes the next player's flick or push for a `pass`."""
-        kiosk = self.table.kiosk.enabled and not self._start.old_rules
+        kiosk = self._is_kiosk and "kiosk_waits_for_pass" not in self._start.old_rules
         return kiosk and self._match.game.setup.level == "lights"
 
     def _expire_display(self, t: float) -> None:
@@ -265,7 +252,7 @@ class Referee:
         if isinstance(action, Pressed):
             self._handle(self._senses.press(t, action.button))
         elif isinstance(action, SetRobot):
-            self._display.robot_moving = action.moving and self.table.kiosk.enabled
+            self._display.robot_moving = action.moving and self._is_kiosk
         elif isinstance(action, (*TABLE_ACTIONS, *self._match.game.kind.actions)):
             self._handle([action])
         else:  # The game changed while the tap was on its way.
@@ -275,8 +262,8 @@ class Referee:
         for signal in signals:
             if isinstance(signal, Fault):
                 self._faults.hear(signal)
-            elif move := self._meaning(signal):
-                played = self._after_waking(move)
+            elif move := self._meaning(signal) if self._few_buttons else signal:
+                played = self._after_waking(move) if self._is_kiosk else move
                 if played and (refusal := self._route(played)):
                     self._refuse(played, refusal)
             if self._picker:
@@ -319,31 +306,40 @@ class Referee:
         return None if isinstance(move, Action) else move  # A press was meant only to wake it.
 
     def _route(self, move: Move) -> Refusal | None:
+        """Give a move to the table itself, to the menu or to the game."""
+        if isinstance(move, _FOR_THE_TABLE):
+            return self._obey(move)
+        if isinstance(move, OwnMove):  # Only its own game hears it. Like a flick, it ends the menu.
+            if move.game != self._match.game.setup.game:
+                return None
+            self._display.menu, move = None, move.move
+        if (menu := self._display.menu) and not isinstance(move, _BY_NOBODY):
+            return self._in_menu(menu, move)
+        return self._play(move)
+
+    def _obey(self, move: Move) -> Refusal | None:
         match move:
             case ShellRested():
                 self._match.note(None)
             case ChordHeld(cancels):
                 self._toggle_menu(move, cancels)
-            case SetMenu(wanted):
-                if wanted != bool(self._display.menu):
-                    self._toggle_menu(move, None)
+            case SetMenu(wanted) if wanted != bool(self._display.menu):
+                self._toggle_menu(move, None)
             case NewGame():
-                return self._begun(self._starter.new_game(move, self._seed))
-            case OwnMove(game, own):
-                return self._play_own(game, own)
+                return self._begun(self._starter.new_game(move))
             case ZeroShell(colour):
                 return self._zero(move, colour)
             case ForgetLake():
                 ended = self._senses.lake.forget()
                 self._match.note(move, [LakeForgotten()])
                 self._handle(ended)
+            case SetVolume() if not self.table.sound.audible:
+                return _NO_SOUND
             case SetVolume(volume):
-                return self._set_volume(move, volume)
+                self._match.volume = volume
+                self._match.note(move, [VolumeSet(volume)])
             case PowerOff():
                 self._match.note(move, [PoweringOff()])
-            case _:
-                menu = None if isinstance(move, EncodersChanged | CountLost) else self._display.menu
-                return self._in_menu(menu, move) if menu else self._play(move)
         return None
 
     def _wakes_kiosk(self, move: Move) -> bool:
@@ -356,15 +352,8 @@ class Referee:
             waiting |= self.now >= self._display.last_activity + _CELEBRATION_S
         if not waiting or not isinstance(move, _WAKES) or isinstance(move, NewGame):
             return False
-        self._begun(self._starter.preset_game(self._start.preset, self._seed, lined_up=False))
+        self._begun(self._starter.preset_game(lined_up=False))
         return True
-
-    def _play_own(self, game: str, move: Move) -> Refusal | None:
-        """Give a game the move of its own sensor. Like a flick, that closes the menu."""
-        if game != self._match.game.setup.game:
-            return None
-        self._display.menu = None
-        return self._play(move)
 
     def _play(self, move: Move) -> Refusal | None:
         button = move.button if isinstance(move, Pressed) else None
@@ -443,13 +432,6 @@ class Referee:
         self._match.note(move, [ShellsZeroed(tuple(shell.colour for shell in shells))])
         return None
 
-    def _set_volume(self, move: Move, volume: int) -> Refusal | None:
-        if not self.table.sound.audible:
-            return _NO_SOUND
-        self._match.volume = volume
-        self._match.note(move, [VolumeSet(volume)])
-        return None
-
     def _toggle_menu(self, move: Move, cancels: Button | None) -> None:
         if self.table.kiosk.locked:
             return
@@ -497,5 +479,5 @@ class Referee:
 
 def _is_play(move: Move, outcome: Outcome[Any]) -> bool:
     """Whether a move that the game took was play. A trembling shell changes nothing that counts."""
-    by_people = not isinstance(move, EncodersChanged | CountLost)
+    by_people = not isinstance(move, _BY_NOBODY)
     return by_people and (outcome.step or bool(outcome.events) or isinstance(move, Action))

@@ -1,4 +1,4 @@
-"""From what was asked for to a game's `Setup`, and back."""
+"""From what was asked for to a game's `Setup`, and back to the choices for the next game."""
 
 from collections.abc import Mapping, Sequence
 from typing import Final
@@ -9,13 +9,15 @@ from firmware_host.games.game import refusal
 from firmware_host.games.table_actions import Entrant
 from firmware_host.language import PHRASES
 from firmware_host.plugins import built_in
-from firmware_host.referee.guard import completed_setup
+from firmware_host.referee.guard import (
+    completed_setup,
+)
 from firmware_host.table import Table
 from firmware_host.table.game_sections import heading
 
 
 def set_up(table: Table, game: GameType, ask: NewGame, seed: int) -> Setup | Refusal:
-    """Fill in what was left open. Colours go in the table file's order. Raises BrokenGame."""
+    """A new game's setup, with what was left open filled in. Raises BrokenGame."""
     if why_not := why_not_playable(table, game, ask):
         return refusal(PHRASES, "bad_setup", why=why_not)
     chosen = {entrant.colour for entrant in ask.players}

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from firmware_host.events import Fault
 from firmware_host.games import Scene, Setup
+from firmware_host.language import in_full
 from firmware_host.referee.guard import GuardedGame
 from firmware_host.sensing.senses import Readings
 
@@ -27,7 +28,8 @@ class Snapshot(Struct, frozen=True):
     """The same, of the earliest step that it can reach."""
     under_way: bool
     """The game has been played, and is not yet over."""
-    scene: Scene
+    lights: Scene
+    """The scene as the painter has it, whose caption may not have been worded."""
     menu: str | None
     """The choice that the menu shows, if it is open."""
     volume: int
@@ -45,6 +47,11 @@ class Snapshot(Struct, frozen=True):
             return self
         game, state = self.on_offer
         return replace(self, game=game, state=state, places=(), under_way=False)
+
+    @property
+    def scene(self) -> Scene:
+        """What the lights show, with its caption in words."""
+        return replace(self.lights, caption=in_full(self.lights.caption))
 
     @property
     def setup(self) -> Setup:

@@ -28,7 +28,7 @@ from firmware_host.moves import (
     ShellMoved,
     ShellPushed,
 )
-from firmware_host.referee.checkpoint import why_unfit
+from firmware_host.referee.checkpoint import Checkpoint, why_unfit
 from firmware_host.referee.guard import GuardedGame
 from firmware_host.referee.match import Match
 from firmware_host.referee.setup import set_up
@@ -86,8 +86,9 @@ MOVES = {
 
 def started(ask, boards=()):
     kind, table = find_game(ask.game), replace(FILE, turtle=TurtleSection(boards))
+    kind = type("Checked", (kind,), {})  # The guard checks every answer of a game that is not ours.
     game = GuardedGame(kind, set_up(table, kind, ask, seed=1), pytest.fail, pytest.fail)
-    match = Match(0, 0, dict, short_memory=False, volume=0)
+    match = Match(table, Checkpoint(ask), dict)
     match.begin(game, game.start(), ask)
     return match
 

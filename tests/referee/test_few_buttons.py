@@ -1,12 +1,9 @@
 """Tables with only `pass` and `undo`, or only `pass`, whether on pins or on USB keys."""
 
 import random
-import re
 
 import pytest
-from click.testing import CliRunner
 
-from firmware_host.cli import replay
 from firmware_host.sim.keyboard import Keyboard
 from tests.lights.test_plain_leds import DRAWER, FIVE, lights
 
@@ -181,21 +178,6 @@ def test_with_number_buttons_a_held_undo_is_one_undo_at_once(play):
     table.advance(3)
     hold(table, "undo", False)
     assert table.pick("turtle_landed", "zone") == ["edge"]
-
-
-def test_a_recording_from_before_long_presses_replays_without_them(two_buttons, tmp_path):
-    def replayed():
-        result = CliRunner().invoke(replay.command, [str(path), "--json"])
-        assert result.exit_code == 0, result.output
-        return re.findall("turtle_landed|move_undone", result.output)
-
-    path = tmp_path / "game.vcd"
-    with two_buttons(record=path) as table:
-        table.press("pass")
-        pick(table, 2)
-    assert replayed() == ["turtle_landed"]
-    path.write_text(path.read_text().replace(',"long_press_s":1.2', ""))
-    assert replayed() == ["move_undone"]
 
 
 def test_a_long_hold_of_the_one_switch_opens_the_menu_and_cancels_its_pass(one_switch):

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from firmware_host.cli import replay
 from firmware_host.errors import UserError
 from firmware_host.table import load_table
-from tests.support import DRAWER, ROOT, TABLE
+from tests.support import DRAWER, TABLE
 
 TWO_BUTTONS = {"file": DRAWER, "panel": {"pass": "GPIO17", "undo": "GPIO3"}}
 WIN = ("three", "top", "middle", "bottom", "pass") * 6 + ("three", "top", "middle", "bottom")
@@ -172,10 +172,3 @@ def test_the_menu_does_not_bring_back_the_family_from_before(play, tmp_path):
     after.press(*["pass"] * 4)
     assert after.events("game_resumed")
     assert after.pick("game_started", "names") == [["Red", "Blue"]]
-
-
-def test_a_recording_from_before_these_limits_replays_as_it_was_played():
-    """Its visitor chose `referee` with two buttons, sent a name and zeroed the shells both ways."""
-    old = ROOT / "tests" / "referee" / "old-kiosk.vcd"
-    played = old.with_suffix(".jsonl").read_text().splitlines()
-    assert replayed(old) == [json.loads(line) for line in played]

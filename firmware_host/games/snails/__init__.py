@@ -1,8 +1,9 @@
 """Vroom Vroom, the snail race. Its rules and our rulings are numbered in seeds/vroom-vroom.md."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Annotated, Any
 
+from msgspec import Meta
 from msgspec.structs import replace
 
 from firmware_host.events import Event
@@ -17,11 +18,21 @@ from firmware_host.games import (
     Setup,
     Table,
 )
+from firmware_host.games.controls import needs_buttons, wants_numbers
 from firmware_host.games.corrections import SetFinished, SetTurn
 from firmware_host.games.snails import lights, phrases, rules
-from firmware_host.games.snails.section import RaceSection, control_problems, dice_problems
 from firmware_host.games.snails.state import RAINBOW, RaceState, Rolled, SetTrinket
-from firmware_host.moves import Move
+from firmware_host.moves import NUMBER_BUTTONS, ROW_BUTTONS, Move
+from firmware_host.table.problems import choose_from
+from firmware_host.table.schema import Race, Word
+from firmware_host.table.text import shorten
+
+
+class RaceSection(Race, frozen=True):
+    """What the game adds to the table file's `[race]` section."""
+
+    dice_faces: Annotated[tuple[Word, ...], Meta(max_length=20)] = ()
+    """By default the four colours and two rainbows."""
 
 
 class VroomVroom(Game[RaceState]):
@@ -84,8 +95,36 @@ class VroomVroom(Game[RaceState]):
 
     @classmethod
     def check_table(cls, table: Table) -> Iterator[Problem]:
-        return dice_problems(cls.section_of(table), table.colours)
+        race, colours = cls.section_of(table), table.colours
+        for index, snail in enumerate(race.snails):
+            if snail.colour == RAINBOW:
+                cause = "`rainbow` is the dice face that matches every snail"
+                yield Problem(
+                    ("race", "snails", index, "colour"), cause, "Give the snail a plain colour."
+                )
+        faces = (*colours, RAINBOW)
+        for index, face in enumerate(race.dice_faces):
+            if face not in faces:
+                cause = f"the dice face {shorten(face)} is no snail's colour"
+                yield Problem(("race", "dice_faces", index), cause, choose_from(face, faces))
+        for colour in colours:
+            if race.dice_faces and not {colour, RAINBOW} & set(race.dice_faces):
+                cause = f"no dice face lets the {colour} snail move"
+                yield Problem(("race", "dice_faces"), cause, f"Add a {colour} face, or a rainbow.")
 
     @classmethod
     def check_controls(cls, table: Table) -> Iterator[Problem]:
-        return control_problems(table)
+        """No sensor sees a trinket, so each needs its button. A finish must be seen or flagged."""
+        unseen = "" if "flag" in table.panel else _why_a_finish_goes_unseen(table)
+        yield from needs_buttons(table, (*ROW_BUTTONS, "flag") if unseen else ROW_BUTTONS, unseen)
+        if table.play.dice == "real":
+            yield from wants_numbers(table, NUMBER_BUTTONS, "roll of the dice")
+
+
+def _why_a_finish_goes_unseen(table: Table) -> str:
+    """The beam counts only a snail whose shell is seen to roll, and every snail must finish."""
+    if not table.race.finish:
+        return "there is no finish beam"
+    racing = table.colours[: table.play.player_count]
+    blind = next((colour for colour in racing if colour not in table.counted_colours), "")
+    return blind and f"the finish beam cannot see the {blind} snail, which has no encoder"

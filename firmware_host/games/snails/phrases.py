@@ -17,7 +17,7 @@ from firmware_host.games.snails.state import (
 )
 from firmware_host.language import colour_of, sentences
 
-BOOK = Phrasebook(__file__)
+BOOK = Phrasebook(__file__, captions="caption.")
 
 _LONGEST_PUSH = 12
 """Counts up to this are kept ready."""

@@ -15,7 +15,7 @@ from firmware_host.games.turtle.state import (
 )
 from firmware_host.language import number_of, sentences
 
-BOOK = Phrasebook(__file__)
+BOOK = Phrasebook(__file__, captions="caption.")
 
 _MOST_FLIPS = 4
 

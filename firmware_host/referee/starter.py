@@ -1,0 +1,180 @@
+"""Puts a game on the table: a new one, a stored one, or the one that a new game replaced."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from firmware_host.errors import UserError
+from firmware_host.games import GameState, GameType, NewGame, Refusal, Setup, find_game
+from firmware_host.games.catalogue import BrokenGame
+from firmware_host.games.table_actions import entrants
+from firmware_host.language import PHRASES
+from firmware_host.moves import Move
+from firmware_host.plugins import DEFAULT_GAME
+from firmware_host.referee.checkpoint import Checkpoint, Replaced, SavedGame, Step, recoloured
+from firmware_host.referee.guard import (
+    FAILED,
+    GAME_FAILED,
+    GuardedGame,
+    OnFault,
+    fault_of,
+)
+from firmware_host.referee.kiosk import panel_can_play
+from firmware_host.referee.match import Match
+from firmware_host.referee.setup import left_out, same_again, set_up
+from firmware_host.sensing.senses import Senses
+from firmware_host.table import Table
+from firmware_host.table.schema import Level
+
+
+class Starter:
+    """Begins, resumes and brings back the match's games, and keeps the shells in step."""
+
+    def __init__(
+        self,
+        table: Table,
+        games: Collection[GameType],
+        match: Match,
+        senses: Senses,
+        on_output_fault: OnFault,
+        start: Checkpoint,
+    ) -> None:
+        self._table = table
+        self._games = games
+        self._match = match
+        self._senses = senses
+        self._on_output_fault = on_output_fault
+        self._start = start
+        self._playing = False
+
+    def in_menu(self, game: GameType, level: Level, players: int) -> bool:
+        """Whether the panel's menu offers such a game: only if people could finish it."""
+        kiosk = self._table.kiosk
+        if not kiosk.offers(game.name) or level not in kiosk.levels:
+            return False
+        if "menu_offers_all" in self._start.old_rules or self._page_is_in_use:
+            return True
+        return panel_can_play(self._table, game, level, players)
+
+    def new_game(self, ask: NewGame, lined_up: bool = True) -> Refusal | None:
+        try:
+            setup = self._set_up(ask)
+        except BrokenGame as broken:
+            return self._give_up(broken)
+        except UserError as error:
+            return Refusal("bad_setup", PHRASES("refused.bad_setup", why=error.cure))
+        return setup if isinstance(setup, Refusal) else self.begin(setup, ask, lined_up)
+
+    def preset_game(self, lined_up: bool = True) -> Refusal | None:
+        """Start the preset or, if its game fails, the default one: a table must have a game."""
+        refusal = self.new_game(preset := self._start.preset, lined_up)
+        if refusal is not GAME_FAILED:
+            return refusal
+        players = preset.players if len(preset.players) > 1 else entrants(2)
+        return self.new_game(NewGame(DEFAULT_GAME, preset.level, players), lined_up)
+
+    def preview(self) -> tuple[GuardedGame, GameState] | None:
+        """The preset as it would start, only to be looked at. None if it would not start."""
+        with suppress(UserError):
+            if isinstance(setup := self._set_up(self._start.preset), Setup):
+                kind, report = find_game(setup.game, self._games), self._on_output_fault
+                game = GuardedGame(kind, setup, report, report)
+                return game, game.start().state
+        return None
+
+    def begin(self, setup: Setup, move: Move, lined_up: bool = True) -> Refusal | None:
+        """Start a game. Except on a kiosk, `undo` can bring back the one that it replaces.
+
+        A kiosk's shells keep their angles, since visitors will not have lined them up.
+        """
+        try:
+            game = self._make(setup)
+            opening = game.start()
+        except BrokenGame as broken:
+            return self._give_up(broken)
+        replaced = None
+        if self._playing and not self._table.kiosk.enabled:
+            replaced = Replaced(self._match.game.setup, self._senses.angles())
+        lined_up &= not self._table.kiosk.enabled or "kiosk_zeroes_shells" in self._start.old_rules
+        for shell in self._senses.shells.values() if lined_up else ():
+            shell.zero()
+        self._senses.lake.review(None)
+        self._match.begin(game, opening, move, replaced)
+        self._match.faults.end_all(FAILED, "A new game has begun.")
+        self._take_over()
+        return None
+
+    def resume(self, saved: SavedGame, steps: Sequence[Step]) -> None:
+        """Go on with a stored game. On a kiosk, `undo` does not reach the game before it."""
+        if self._table.kiosk.enabled:
+            steps = steps[max((n for n, step in enumerate(steps, 1) if step.replaced), default=0) :]
+        self._match.resume(self._revive(saved.setup, saved.angles), saved.state, steps)
+        self._take_over()
+
+    def bring_back(self, replaced: Replaced, move: Move) -> Refusal | None:
+        """Take back the start of the present game."""
+        # People want it in spite of the flags and the table file, so a restart must keep it.
+        setup = replace(replaced.setup, flags=self._start.flags, preset=self._table.play)
+        try:
+            game = self._revive(setup, replaced.angles)
+        except BrokenGame as broken:
+            return self._give_up(broken)
+        self._senses.lake.review(None)
+        self._match.undo(move, game)
+        self._take_over()
+        return None
+
+    def show_shells(self) -> None:
+        """Tell the game which shells can be seen, and where they stand."""
+        self._match.play(self._senses.encoders)
+        for shell in self._senses.shells.values():
+            self._match.play(shell.standing)
+
+    @property
+    def _page_is_in_use(self) -> bool:
+        """The page is on by default, so only a choice of `referee` shows that people have it."""
+        setup = self._match.game.setup
+        if self._table.kiosk.enabled:
+            chosen = [self._table.preset.level]
+        else:
+            chosen = [self._start.preset.level, (setup.family or setup).level]
+        return self._start.has_screen and "referee" in chosen
+
+    def _set_up(self, ask: NewGame) -> Setup | Refusal:
+        start = self._start
+        setup = set_up(
+            self._table, find_game(ask.game, self._games), ask, start.seed + self._match.seq
+        )
+        if isinstance(setup, Refusal):
+            return setup
+        setup = replace(setup, laid_out=start.laid_out, flags=start.flags)
+        if ask is start.preset or not self._playing:
+            return replace(setup, family=start.family, absent=start.absent)
+        if self._table.kiosk.enabled:
+            return setup
+        before = self._match.game.setup
+        if ask == same_again(before):
+            return replace(setup, family=before.family, absent=before.absent)
+        known = (*(before.family or same_again(before)).players, *before.absent)
+        return replace(setup, absent=left_out(known, same_again(setup).players))
+
+    def _make(self, setup: Setup) -> GuardedGame:
+        kind = find_game(setup.game, self._games)
+        return GuardedGame(kind, setup, self._match.faults.defer, self._on_output_fault)
+
+    def _revive(self, setup: Setup, angles: dict[str, float]) -> GuardedGame:
+        """Make an earlier game again, with its angles added to whatever has been rolled since."""
+        setup, angles = recoloured(self._table, setup, angles)
+        game = self._make(setup)
+        for colour, shell in self._senses.shells.items():
+            shell.turn_by(angles.get(colour, 0.0))
+        return game
+
+    def _give_up(self, broken: BrokenGame) -> Refusal:
+        self._match.faults.defer(fault_of(broken))
+        return GAME_FAILED
+
+    def _take_over(self) -> None:
+        self._playing = True
+        self.show_shells()
