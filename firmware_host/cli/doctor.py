@@ -1,8 +1,10 @@
 """`tableref doctor`"""
 
 import json
+import signal
 import sys
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -11,9 +13,10 @@ import msgspec
 from firmware_host.cli.conversation import Conversation, show_changes
 from firmware_host.cli.options import json_option
 from firmware_host.cli.printing import printable, say
-from firmware_host.setup.corrections import Corrections, correct, save
-from firmware_host.setup.finding import Finding
-from firmware_host.setup.guide import PARTS, guided_test
+from firmware_host.daemon.serving import stop_signals
+from firmware_host.setup import system
+from firmware_host.setup.bench import open_bench
+from firmware_host.setup.doctor import PARTS, GuidedTest, save
 from firmware_host.setup.install import installed_table
 from firmware_host.table.loading import default_table_path, load_table, read_table_text
 from firmware_host.table.schema import Table
@@ -44,13 +47,11 @@ def command(table_path: Path | None, guided: bool, only: tuple[str, ...], as_jso
     The guided test needs the pins, so run `sudo systemctl stop tableref` first. It offers to
     correct the table file. The exit status is 1 if anything failed.
     """
-    from firmware_host.setup.system import check_system
-
     guided = guided or bool(only)
     if guided and as_json:
         raise click.UsageError("The guided test is a conversation, so it cannot print --json.")
     table = load_table(table_path)
-    failures = _report(check_system(table), as_json)
+    failures = _report(system.check_system(table), as_json)
     if guided:
         failures += _guide(table, table_path, only or PARTS)
     if not as_json:
@@ -60,19 +61,17 @@ def command(table_path: Path | None, guided: bool, only: tuple[str, ...], as_jso
 
 
 def _guide(table: Table, path: Path | None, parts: tuple[str, ...]) -> int:
-    from firmware_host.inputs.pin_backends import open_inputs
-    from firmware_host.setup.bench import open_bench
-
-    corrections = Corrections()
-    with open_inputs(table) as inputs, open_bench(table, inputs, Conversation()) as bench:
-        failures = _report(guided_test(bench, corrections, parts))
-    _offer(corrections, table, path)
+    with ExitStack() as stack:
+        for number in stop_signals():  # Each acts as Ctrl-C, so that the lights are put out.
+            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        test = GuidedTest(table, stack.enter_context(open_bench(table)), Conversation())
+        failures = _report(test.run(parts))
+    text = read_table_text(path or default_table_path())
+    _offer(text, test.corrected(text), path)
     return failures
 
 
-def _offer(corrections: Corrections, table: Table, path: Path | None) -> None:
-    text = read_table_text(path or default_table_path())
-    corrected = correct(text, table, corrections)
+def _offer(text: str, corrected: str, path: Path | None) -> None:
     if corrected == text:
         return
     say()
@@ -85,7 +84,7 @@ def _offer(corrections: Corrections, table: Table, path: Path | None) -> None:
         say("Start the service again with `sudo systemctl start tableref`.")
 
 
-def _report(findings: Iterable[Finding], as_json: bool = False) -> int:
+def _report(findings: Iterable[system.Finding], as_json: bool = False) -> int:
     failures = 0
     for finding in findings:
         failures += finding.status == "failed"

@@ -1,22 +1,14 @@
 """`tableref install`"""
 
-import os
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from firmware_host.cli.printing import say
-from firmware_host.errors import UserError
 from firmware_host.setup import install
-from firmware_host.setup.install import (
-    Step,
-    carry_out,
-    parts_of_this_program,
-    require_playing,
-    require_reachable,
-    this_program,
-)
+from firmware_host.setup.install import Step, require_a_pi_and_root, require_playing, this_program
 from firmware_host.table.loading import default_table_path, load_table
 
 root_option = click.option(
@@ -51,16 +43,14 @@ def command(table_path: Path | None, replace: bool, root: Path, dry_run: bool, u
         require_a_pi_and_root(undo)
     table_file = root / install.TABLE_FILE
     if undo:
-        perform(list(install.uninstall(root, this_program())), dry_run)
+        perform(install.uninstall(root, this_program()), dry_run)
         return
 
     source = table_path or default_table_path()
     load_table(source)
     kept = table_file.exists()
     record = install.forget_given(root) if replace or not kept else []
-    perform(
-        list(install.install(root, this_program(), source.read_bytes(), replace, record)), dry_run
-    )
+    perform(install.install(root, this_program(), source.read_bytes(), replace, record), dry_run)
     if kept and table_path and not replace:
         say(f"{table_path} is not used, because {table_file} is there. To swap, add --replace.")
     if not dry_run:
@@ -68,6 +58,7 @@ def command(table_path: Path | None, replace: bool, root: Path, dry_run: bool, u
 
 
 def conclude(root: Path) -> None:
+    """Say that the installed table is running, or what a mounted card still needs."""
     if root == install.SYSTEM:
         require_playing()
         say("The table is running. Check it with `sudo tableref doctor`.")
@@ -76,20 +67,12 @@ def conclude(root: Path) -> None:
         say(f"To make the service's user there, run `sudo systemd-sysusers {option}`.")
 
 
-def require_a_pi_and_root(undo: bool = False) -> None:
-    from firmware_host.pi import find_model
-
-    if not undo:
-        find_model()
-        require_reachable(parts_of_this_program())
-    if os.geteuid() != 0:
-        raise UserError("/etc", "only root may change it", "Run this again with sudo.")
-
-
-def perform(steps: list[Step], dry_run: bool = False) -> None:
+def perform(plan: Iterable[Step], dry_run: bool = False) -> None:
+    """Say each step, and take it. All are planned before the first is taken."""
+    steps = list(plan)
     for step in steps:
-        say(f"would {step}" if dry_run else str(step))
+        say(f"would {step.words}" if dry_run else step.words)
         if not dry_run:
-            carry_out(step)
+            step.take()
     if not steps:
         say("Nothing is installed.")

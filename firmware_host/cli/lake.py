@@ -12,10 +12,11 @@ from msgspec.structs import replace
 from firmware_host.cli.options import out_option, table_option
 from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
-from firmware_host.setup.placed import places_of
+from firmware_host.setup.builds import places_of
 from firmware_host.table import Table, load_table
+from firmware_host.table.editing import save_lake, with_lake
 from firmware_host.table.lake import Lake
-from firmware_host.workshop.lake import section, survey, zone_plan
+from firmware_host.workshop.lake import survey, zone_plan
 from firmware_host.workshop.lake.chart import chart
 from firmware_host.workshop.lake.planner import choose_pins
 from firmware_host.workshop.lake.survey import building_faults, card_faults, layout_warnings
@@ -109,9 +110,9 @@ def plan(
     with Progress(console=console, transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("Searching", total=search.steps(len(pins)))
         lake = planner.plan(lake, pins, seed, lambda: bar.advance(task))
-    _draw(lake, folder, paper, {"lake.toml": section.with_lake("", lake)})
+    _draw(lake, folder, paper, {"lake.toml": with_lake("", Table(panel={}), lake)})
     if into:
-        section.update(into, lake)
+        save_lake(into, lake)
         say(f"updated {into}")
 
 

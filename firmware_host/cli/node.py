@@ -8,6 +8,9 @@ import click
 from firmware_host.cli.options import table_option
 from firmware_host.cli.printing import printable, say
 from firmware_host.errors import UserError
+from firmware_host.setup import node_install
+from firmware_host.setup.install import installed_table
+from firmware_host.table.loading import load_table
 
 _PASSWORD = "TABLEREF_WIFI_PASSWORD"
 
@@ -38,10 +41,6 @@ def install(
 
     Without --table, it reads the table file that `tableref run` would.
     """
-    from firmware_host.setup import node_install
-    from firmware_host.setup.install import installed_table
-    from firmware_host.table.loading import load_table
-
     table_path = table_path or installed_table()
     nodes = load_table(table_path).nodes
     place = table_path or "the built-in table"

@@ -1,7 +1,4 @@
-"""The table on the workbench, with the builder beside it.
-
-Collects what the pins and nodes do while the builder carries out one step.
-"""
+"""The table on the workbench: collects what its pins and nodes do, and lights its LEDs."""
 
 import asyncio
 import threading
@@ -10,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, AsyncExitStack, ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import Protocol
+from functools import partial
+from pathlib import Path
 
 from firmware_host.inputs import (
     Edge,
@@ -20,30 +18,38 @@ from firmware_host.inputs import (
     NodeAway,
     NodeReport,
     ShellReport,
+    pin_backends,
 )
 from firmware_host.inputs.angle import read_angle
 from firmware_host.inputs.keys import read_keys
 from firmware_host.inputs.nodes.connections import connect_nodes
-from firmware_host.inputs.pin_backends import claiming
-from firmware_host.inputs.pins import GpioInputs
+from firmware_host.inputs.pin_backends import LGPIO_CONSUMER, claiming
 from firmware_host.outputs.leds import OpenStrip, light_pin, open_strip
-from firmware_host.table.pins import is_key, node_of
+from firmware_host.pi import ROOT, find_chip, find_model
+from firmware_host.setup.boot_config import read_settings
+from firmware_host.table.pins import (
+    I2C_PINS,
+    SPI_PINS,
+    UART_PINS,
+    Pin,
+    is_key,
+    key_codes,
+    node_of,
+    number_of,
+)
 from firmware_host.table.schema import Table
 
 
 @dataclass
 class Seen:
+    """What the inputs did during one step."""
+
     start: dict[str, int]
     """The levels when the step began."""
     edges: list[Edge] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     """The net counts of angle sensors, and of the encoders that nodes count, by colour."""
     lost: Counter[str] = field(default_factory=Counter)
-
-    def changed_for(self, seconds: float) -> set[str]:
-        """The pins that left their starting level for at least this long, or have yet to return."""
-        returned, away = self.pulses(seconds)
-        return returned | away
 
     def pulses(self, seconds: float) -> tuple[set[str], set[str]]:
         """The pins that came back after at least this long, and those that are still away."""
@@ -110,61 +116,39 @@ class Probe:
         return seen
 
 
-_IN_FLIGHT_S = 0.15  # For a node's last report to arrive.
-
-
-class Builder(Protocol):
-    def do(self, task: str) -> bool:
-        """Returns when the task is done, or False if the builder would rather skip it."""
-
-    def choose(self, question: str, answers: tuple[str, ...]) -> str: ...
-
-
 @dataclass
 class Bench:
+    """The hardware that wires are found with. A simulated table can stand in for all of it."""
+
     probe: Probe
-    builder: Builder
     light_pin: Callable[[str], AbstractContextManager[bool]]
+    """Switches a pin on for a while. It gives False if something holds the pin low."""
     open_strip: OpenStrip = open_strip
-
-    @property
-    def table(self) -> Table:
-        return self.probe.table
-
-    def watch(self, task: str) -> Seen | None:
-        self.probe.take()
-        if not self.builder.do(task):
-            return None
-        self.wait(_IN_FLIGHT_S)
-        return self.probe.take()
 
     def wait(self, seconds: float) -> None:
         time.sleep(seconds)
 
 
 @contextmanager
-def open_bench(
-    table: Table, inputs: GpioInputs, builder: Builder, sources: Sequence[InputSource] | None = None
-) -> Iterator[Bench]:
-    """The builder has the main thread, so that Ctrl-C works. The input sources get another.
+def open_bench(table: Table, pins: Sequence[Pin] | None = None) -> Iterator[Bench]:
+    """Listen to the table's own inputs and nodes, or else to these pins and to every key.
 
-    By default they are the table's own.
+    The input sources get a thread of their own, so that the caller's can wait for the builder.
     """
-    probe = Probe(table, inputs.levels())
-    with claiming(table):
-        inputs.watch(probe.edge)
+    sources: list[InputSource] = [read_angle] if table.i2c_snail else []
+    if pins is not None:
+        sources.append(partial(read_keys, more=key_codes()))
+    else:
+        sources += [connect_nodes, read_keys] if table.keys else [connect_nodes]
     finished = threading.Event()
 
     async def listen() -> None:
         async with AsyncExitStack() as stack:
-            for source in _sources(table) if sources is None else sources:
+            for source in sources:
                 await stack.enter_async_context(source(probe))
             while not finished.is_set():
                 inputs.reread(probe.now())
                 await asyncio.sleep(0.05)
-
-    listener = threading.Thread(target=asyncio.run, args=[listen()], name="inputs", daemon=True)
-    listener.start()
 
     @contextmanager
     def light(pin: str) -> Iterator[bool]:
@@ -173,16 +157,37 @@ def open_bench(
                 rose = stack.enter_context(light_pin(inputs.factory, pin))
             yield rose
 
-    try:
-        yield Bench(probe, builder, light)
-    finally:
-        finished.set()
-        listener.join()
+    with pin_backends.open_inputs(table, pins=pins) as inputs:
+        probe = Probe(table, inputs.levels())
+        with claiming(table):
+            inputs.watch(probe.edge)
+        listener = threading.Thread(target=asyncio.run, args=[listen()], name="inputs", daemon=True)
+        listener.start()
+        try:
+            yield Bench(probe, light)
+        finally:
+            finished.set()
+            listener.join()
 
 
-def _sources(table: Table) -> Iterator[InputSource]:
-    yield connect_nodes
-    if table.keys:
-        yield read_keys
-    if table.i2c_snail:
-        yield read_angle
+def reserved_pins(table: Table) -> set[Pin]:
+    """The pins of the parts that cannot be searched for."""
+    pins = {pin for _, pin in table.game_pins} | set(filter(None, [table.sound.buzzer]))
+    if table.lights.has_strip:
+        pins |= {*SPI_PINS} if table.lights.driver == "spi" else {table.lights.pin}
+    return pins | {*I2C_PINS} if table.i2c_snail else pins
+
+
+def free_pins(table: Table, root: Path = ROOT) -> list[Pin]:
+    """The pins that a button, a sensor, an encoder or an LED could be on."""
+    taken = reserved_pins(table)
+    if read_settings(root, find_model(root)).get("enable_uart") == "1":
+        taken |= {*UART_PINS} - table.inputs.keys()  # The builder may be logged in through them.
+    chip = find_chip(table.pins.chip, root)
+    pins = (Pin(f"GPIO{number}") for number in range(2, 28))
+    # A pin that another tableref holds stays in, so that claiming it gives the cure.
+    return [
+        pin
+        for pin in pins
+        if pin not in taken and chip.holder(number_of(pin)) in (None, LGPIO_CONSUMER)
+    ]

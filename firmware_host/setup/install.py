@@ -1,140 +1,23 @@
-"""What must be done to reach the installed state, or to leave it, from wherever things stand.
+"""Installs the table as a service, or removes it, from wherever things stand.
 
-The things that an installation does. Each can say what it is before it is done.
-
-The `tableref` program that the service will start, and whether its user can reach it.
+Both are lists of steps, each of which can say what it is before it is taken.
 """
 
+import os
 import shlex
 import stat
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-
-from msgspec import Struct
+from typing import NamedTuple
 
 import firmware_host
 from firmware_host.bundled import bundled
 from firmware_host.errors import UserError
+from firmware_host.pi import find_model
 from firmware_host.replace import backup_path, replace_file
-
-
-class Write(Struct, frozen=True):
-    path: Path
-    content: bytes
-    mode: int = 0o644
-
-    def __str__(self) -> str:
-        return f"write {self.path}"
-
-    def do(self) -> None:
-        _make_folder(self.path.parent)
-        replace_file(self.path, self.content, self.mode)
-
-
-class Replace(Struct, frozen=True):
-    """Change a file that is its owner's, keeping its mode and a backup."""
-
-    path: Path
-    content: bytes
-
-    def __str__(self) -> str:
-        return f"replace {self.path}, and keep the old one as {self.backup.name}"
-
-    @property
-    def backup(self) -> Path:
-        return backup_path(self.path.resolve())
-
-    def do(self) -> None:
-        path = self.path.resolve()
-        mode = path.stat().st_mode & 0o777
-        replace_file(self.backup, path.read_bytes(), mode, like=path)
-        replace_file(path, self.content, mode, like=path)
-
-
-class Folder(Struct, frozen=True):
-    path: Path
-
-    def __str__(self) -> str:
-        return f"make {self.path}"
-
-    def do(self) -> None:
-        _make_folder(self.path)
-
-
-class Link(Struct, frozen=True):
-    path: Path
-    target: Path
-
-    def __str__(self) -> str:
-        return f"link {self.path} to {self.target}"
-
-    def do(self) -> None:
-        _make_folder(self.path.parent)
-        self.path.symlink_to(self.target)
-
-
-class Remove(Struct, frozen=True):
-    path: Path
-
-    def __str__(self) -> str:
-        return f"remove {self.path}"
-
-    def do(self) -> None:
-        self.path.unlink()
-
-
-class Keep(Struct, frozen=True):
-    path: Path
-
-    def __str__(self) -> str:
-        return f"keep {self.path}"
-
-    def do(self) -> None:
-        pass
-
-
-class Run(Struct, frozen=True):
-    command: str
-
-    def __str__(self) -> str:
-        return f"run {self.command}"
-
-    def do(self) -> None:
-        done = subprocess.run(shlex.split(self.command), capture_output=True, text=True)
-        if done.returncode:
-            said = done.stderr.strip().partition("\n")[0].rstrip(".")
-            cure = "See `journalctl -u tableref` and `sudo tableref doctor`, then run this again."
-            raise UserError(self.command, f"it failed ({said})", cure)
-
-
-Step = Write | Replace | Folder | Link | Remove | Keep | Run
-
-
-def carry_out(step: Step) -> None:
-    try:
-        step.do()
-    except OSError as error:
-        cure = "Check the path, its permissions and the free space, then run this again."
-        raise UserError(f"cannot {step}", str(error.strerror), cure) from error
-
-
-def require_playing() -> None:
-    """Refuse to call a service good that has started only to show what is wrong."""
-    ask = ["systemctl", "show", "tableref.service", "--value", "--property=StatusText"]
-    if fault := subprocess.run(ask, capture_output=True, text=True).stdout.strip():
-        raise UserError("tableref.service", "it is installed, but something is wrong", fault)
-
-
-def _make_folder(folder: Path) -> None:
-    """Whatever the umask, the service's user must be able to reach its table file."""
-    if not folder.is_dir():
-        _make_folder(folder.parent)
-        folder.mkdir()
-        folder.chmod(0o755)
-
 
 SYSTEM = Path("/")
 TABLE_FILE = "etc/tableref/table.toml"
@@ -157,6 +40,22 @@ _ENABLED = ("tableref-power-off.path", "tableref.service")
 _WANTS = f"{_UNITS}/multi-user.target.wants"
 _SHORTCUT = "usr/local/bin/tableref"
 _USUAL_PROGRAM = "/opt/tableref/bin/tableref"  # As the unit in systemd/ has it.
+_HIDDEN = tuple(map(Path, ("/home", "/root", "/run/user", "/tmp", "/var/tmp")))
+"""By the unit's ProtectHome= and PrivateTmp=."""
+
+
+class Step(NamedTuple):
+    """One change to the system, in words and as the call that makes it."""
+
+    words: str
+    action: Callable[[], object] = lambda: None
+
+    def take(self) -> None:
+        try:
+            self.action()
+        except OSError as error:
+            cure = "Check the path, its permissions and the free space, then run this again."
+            raise UserError(f"cannot {self.words}", str(error.strerror), cure) from error
 
 
 def installed_table() -> Path | None:
@@ -167,54 +66,121 @@ def installed_table() -> Path | None:
 def install(
     root: Path, program: Path, table: bytes, replace: bool = False, record: Iterable[Step] = ()
 ) -> Iterator[Step]:
-    """Without `replace`, a table file that is already installed stays as it is.
+    """The steps that install the service, which starts `program`, and its table file.
 
-    The steps in `record` are taken as soon as the table file is in place.
+    Without `replace`, a table file that is already installed stays as it is. The steps in `record`
+    are taken as soon as the table file is in place.
     """
     for name, place in _PLACES.items():
         text = bundled(f"systemd/{name}").read_text().replace(_USUAL_PROGRAM, _quoted(program))
         path = root / place
         current = path.is_file() and path.read_bytes() == text.encode()
-        yield Keep(path) if current else Write(path, text.encode())
+        yield _keep(path) if current else write(path, text.encode())
     table_file = root / TABLE_FILE
     if replace and table_file.is_file() and table_file.read_bytes() != table:
-        yield Replace(table_file, table)
+        yield overwrite(table_file, table)
     else:
-        yield Keep(table_file) if _present(table_file) else Write(table_file, table, 0o640)
+        yield _keep(table_file) if _present(table_file) else write(table_file, table, 0o640)
     yield from record
     links = {root / _WANTS / unit: SYSTEM / _UNITS / unit for unit in _ENABLED}
     for path, target in (links | {root / _SHORTCUT: program}).items():
-        yield Keep(path) if _present(path) else Link(path, target)
+        yield _keep(path) if _present(path) else _link(path, target)
     if root == SYSTEM:
-        yield Run("systemd-sysusers tableref.conf")
-        yield Run("systemd-tmpfiles --create tableref.conf")
-        yield Run("udevadm control --reload")
-        yield Run("udevadm trigger --settle -s gpio -s spidev -s i2c-dev -s *-pio")
-        yield Run("systemctl daemon-reload")
-        yield Run("sync")
+        yield run("systemd-sysusers tableref.conf")
+        yield run("systemd-tmpfiles --create tableref.conf")
+        yield run("udevadm control --reload")
+        yield run("udevadm trigger --settle -s gpio -s spidev -s i2c-dev -s *-pio")
+        yield run("systemctl daemon-reload")
+        yield run("sync")
         for unit in _ENABLED:  # Restart, not start: the package may have been upgraded.
-            yield Run(f"systemctl restart {unit}")
+            yield run(f"systemctl restart {unit}")
 
 
 def forget_given(root: Path) -> list[Step]:
     """The steps for a table file that does not come from the file that setup was last given."""
-    return [Remove(root / GIVEN_FILE)] if (root / GIVEN_FILE).exists() else []
+    return [_remove(root / GIVEN_FILE)] if (root / GIVEN_FILE).exists() else []
 
 
 def uninstall(root: Path, program: Path) -> Iterator[Step]:
-    """The table file and the journal are the owner's, so they stay, and the user that owns them."""
+    """The steps that remove the service. The table file, the journal and their user stay."""
     if root == SYSTEM:
         units = [unit for unit in _ENABLED if _present(root / _UNITS / unit)]
-        yield from (Run(f"systemctl stop {unit}") for unit in units)
+        yield from (run(f"systemctl stop {unit}") for unit in units)
     ours = [*(root / _WANTS / unit for unit in _ENABLED), *map(root.joinpath, _PLACES.values())]
     shortcut = root / _SHORTCUT
     if shortcut.is_symlink() and shortcut.readlink() == program:
         ours.append(shortcut)
-    yield from (Remove(path) for path in ours if _present(path))
+    yield from (_remove(path) for path in ours if _present(path))
     if root == SYSTEM and units:
-        yield Run("systemctl daemon-reload")
-        yield Run("udevadm control --reload")
-    yield from (Keep(path) for path in (root / TABLE_FILE, root / STATE_FOLDER) if path.exists())
+        yield run("systemctl daemon-reload")
+        yield run("udevadm control --reload")
+    yield from (_keep(path) for path in (root / TABLE_FILE, root / STATE_FOLDER) if path.exists())
+
+
+def write(path: Path, content: bytes, mode: int = 0o644) -> Step:
+    """The step that writes a file of ours."""
+
+    def action() -> None:
+        _make_folder(path.parent)
+        replace_file(path, content, mode)
+
+    return Step(f"write {path}", action)
+
+
+def overwrite(path: Path, content: bytes) -> Step:
+    """The step that changes a file of the owner's, and keeps a backup."""
+    words = f"replace {path}, and keep the old one as {backup_path(path.resolve()).name}"
+    return Step(words, lambda: save_with_backup(path, content))
+
+
+def make_folder(path: Path) -> Step:
+    return Step(f"make {path}", lambda: _make_folder(path))
+
+
+def run(command: str) -> Step:
+    """The step that runs a command, with no shell."""
+
+    def action() -> None:
+        done = subprocess.run(shlex.split(command), capture_output=True, text=True)
+        if done.returncode:
+            said = done.stderr.strip().partition("\n")[0].rstrip(".")
+            cure = "See `journalctl -u tableref` and `sudo tableref doctor`, then run this again."
+            raise UserError(command, f"it failed ({said})", cure)
+
+    return Step(f"run {command}", action)
+
+
+def _link(path: Path, target: Path) -> Step:
+    def action() -> None:
+        _make_folder(path.parent)
+        path.symlink_to(target)
+
+    return Step(f"link {path} to {target}", action)
+
+
+def _remove(path: Path) -> Step:
+    return Step(f"remove {path}", path.unlink)
+
+
+def _keep(path: Path) -> Step:
+    return Step(f"keep {path}")
+
+
+def save_with_backup(path: Path, content: bytes) -> Path:
+    """Change a file, keeping its mode, its owner and any link to it. Gives the backup's path."""
+    path = path.resolve()
+    backup, mode = backup_path(path), path.stat().st_mode & 0o777
+    replace_file(backup, path.read_bytes(), mode, like=path)
+    replace_file(path, content, mode, like=path)
+    return backup
+
+
+def _make_folder(folder: Path) -> None:
+    """Whatever the umask, the service's user must be able to reach its table file."""
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir()
+        folder.chmod(0o755)
 
 
 def _present(path: Path) -> bool:
@@ -226,17 +192,20 @@ def _quoted(program: Path) -> str:
     return f'"{text}"' if " " in text else text
 
 
-_HIDDEN = tuple(map(Path, ("/home", "/root", "/run/user", "/tmp", "/var/tmp")))
-"""By the unit's ProtectHome= and PrivateTmp=."""
-
-
 def this_program() -> Path:
+    """The `tableref` program that the service will start."""
     return Path(sysconfig.get_path("scripts")) / "tableref"
 
 
-def parts_of_this_program() -> list[Path]:
-    """A virtual environment may lead elsewhere: to its Python, and to an editable package."""
-    return [this_program(), Path(sys.executable).resolve(), Path(firmware_host.__file__).resolve()]
+def require_a_pi_and_root(undo: bool = False) -> None:
+    """Refuse to change this system unless it can run the service. Removing it needs only root."""
+    if not undo:
+        find_model()
+        # A virtual environment may lead elsewhere: to its Python, and to an editable package.
+        python, package = Path(sys.executable).resolve(), Path(firmware_host.__file__).resolve()
+        require_reachable([this_program(), python, package])
+    if os.geteuid() != 0:
+        raise UserError("/etc", "only root may change it", "Run this again with sudo.")
 
 
 def require_reachable(parts: list[Path]) -> None:
@@ -254,3 +223,10 @@ def require_reachable(parts: list[Path]) -> None:
 def _open_to_all(path: Path) -> bool:
     readable = path.exists() and path.stat().st_mode & stat.S_IROTH
     return bool(readable) and all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents)
+
+
+def require_playing() -> None:
+    """Refuse to call a service good that has started only to show what is wrong."""
+    ask = ["systemctl", "show", "tableref.service", "--value", "--property=StatusText"]
+    if fault := subprocess.run(ask, capture_output=True, text=True).stdout.strip():
+        raise UserError("tableref.service", "it is installed, but something is wrong", fault)

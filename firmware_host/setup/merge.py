@@ -1,4 +1,8 @@
-"""Puts a new table file in the place of the installed one, and keeps what it does not replace."""
+"""Decides which settings of the installed table file outlive a new build or a new file.
+
+It compares the keys that each file gives, since a key that is left out replaces nothing. The
+table that results is written by `rewritten`.
+"""
 
 import re
 from contextlib import suppress
@@ -9,10 +13,9 @@ import tomlkit
 from msgspec.structs import replace
 
 from firmware_host.errors import UserError
-from firmware_host.setup.builds import BUILDS, build_text
-from firmware_host.setup.placed import placed_beams, places_of
-from firmware_host.setup.rewrite import rewritten
+from firmware_host.setup.builds import BUILDS, build_text, placed_beams, places_of
 from firmware_host.table import Table, parse_table
+from firmware_host.table.editing import rewritten
 from firmware_host.table.loading import parse_toml
 from firmware_host.table.spelling import find_key, fold
 

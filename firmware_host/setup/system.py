@@ -1,6 +1,6 @@
-"""Checks of the Pi itself. They claim no pin, so they can run beside the service.
+"""The doctor's checks of the Pi itself: its settings, libraries, permissions and speaker.
 
-Checks that the speaker can be given something to say, and can play it.
+They claim no pin, so they can run beside the service.
 """
 
 import grp
@@ -11,6 +11,9 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
 
 from firmware_host.errors import UserError
 from firmware_host.events import Phrase
@@ -23,39 +26,31 @@ from firmware_host.outputs.sound.clips import Clips, give_up
 from firmware_host.outputs.sound.samples import RATE, at_volume
 from firmware_host.outputs.sound.speaker import Playback
 from firmware_host.pi import ROOT, PiModel, find_chip, find_model
-from firmware_host.setup.boot_config import (
-    FIXED_CLOCK,
-    clock_is_steady,
-    config_path,
-    pin_clashes,
-    read_lines,
-    read_settings,
-)
-from firmware_host.setup.finding import Finding
+from firmware_host.setup.boot_clashes import pin_clashes
+from firmware_host.setup.boot_config import FIXED_CLOCK, clock_is_steady, config_path, read_settings
 from firmware_host.setup.install import SERVICE_UNIT, SERVICE_USER
 from firmware_host.table.pins import key_codes, number_of
 from firmware_host.table.schema import Table
 
 
-def say_hello(table: Table) -> str:
-    """Raises UserError."""
-    hello = PHRASES("page.hello")
-    with tempfile.TemporaryDirectory() as folder:
-        clips = Clips(table.sound, table.spoken, Path(folder), give_up)
-        clips.prepare([hello])
-        sound = at_volume(b"".join(clips.of(Phrase(hello))), max(1, table.sound.volume))
-    Playback(table.sound.device, RATE).play([sound])
-    return f"a greeting was played on {table.sound.device}"
+class Finding(Struct, frozen=True, omit_defaults=True):
+    """One line of the doctor's report."""
+
+    subject: str
+    status: Literal["ok", "skipped", "failed"]
+    detail: str
+    cure: str | None = None
 
 
 def check_system(table: Table, root: Path = ROOT) -> Iterator[Finding]:
+    """Check all that this table needs of the Pi, and give each finding as it is made."""
     try:
         board = find_model(root)
     except UserError as error:
         yield Finding("board", "failed", error.cause, error.cure)
         return
     yield Finding("board", "ok", board.name)
-    for clash in pin_clashes(table, read_lines(root, board)):
+    for clash in pin_clashes(table, root, board):
         yield Finding("config.txt", "failed", f"{clash.place}: {clash.cause}", clash.cure)
     pi = _Pi(table, board, root)
     checks: dict[str, Callable[[], str]] = {
@@ -81,6 +76,17 @@ def check_system(table: Table, root: Path = ROOT) -> Iterator[Finding]:
             yield Finding(subject, "ok", check())
         except UserError as error:
             yield Finding(subject, "failed", f"{error.place}: {error.cause}", error.cure)
+
+
+def say_hello(table: Table) -> str:
+    """Play a greeting on the speaker, and say so. Raises UserError if it cannot be done."""
+    hello = PHRASES("page.hello")
+    with tempfile.TemporaryDirectory() as folder:
+        clips = Clips(table.sound, table.spoken, Path(folder), give_up)
+        clips.prepare([hello])
+        sound = at_volume(b"".join(clips.of(Phrase(hello))), max(1, table.sound.volume))
+    Playback(table.sound.device, RATE).play([sound])
+    return f"a greeting was played on {table.sound.device}"
 
 
 class _Pi:

@@ -1,20 +1,66 @@
-"""Where each part is plugged in, apart from how a table file arranges that."""
+"""The parts of a table by the names that a builder gives them, and where each is plugged in.
 
+`wires_of` takes the wiring out of a table, apart from how the file arranges it, and `rewired` puts
+it back.
+"""
+
+import re
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, Literal, cast
 
 from msgspec.structs import replace
 
-from firmware_host.moves import Button
-from firmware_host.setup.parts import Kind, Part
-from firmware_host.setup.placed import placed_beams, places_of
+from firmware_host.errors import UserError
+from firmware_host.moves import BUTTONS, Button
+from firmware_host.setup.builds import placed_beams, places_of
 from firmware_host.table.lake import Beam, Lake, Zones
 from firmware_host.table.pins import Pin
-from firmware_host.table.schema import Lights, Snail, Table
+from firmware_host.table.problems import KeyPath, in_words
+from firmware_host.table.schema import SEGMENTS, Lights, Snail, Table
+from firmware_host.table.section import Section, fields_of
+
+Kind = Literal["button", "gate", "beam", "zone", "snail", "led", "own"]
+"""An `own` part is a sensor in a game's own section. Only the doctor looks for those."""
+
+GROUPS: dict[str, tuple[Kind, ...]] = {
+    "all": ("button", "gate", "beam", "zone", "snail", "led"),
+    "buttons": ("button",),
+    "sensors": ("gate", "beam", "zone"),
+    "shells": ("snail",),
+    "leds": ("led",),
+}
+_NAMES: dict[Kind, tuple[str, str]] = {  # As an option names it, and as a sentence does.
+    "button": ("{key}", "the {key} button"),
+    "gate": ("{key}", "the {key} beam"),
+    "beam": ("beam-{number}", "lake beam {number}"),
+    "zone": ("{key}-{number}", "{key} sensor {number}"),
+    "snail": ("{key}", "the {key} snail"),
+    "led": ("{key}-led-{number}", "{key} LED {number}"),
+    "own": ("{key}", "{key}"),
+}
+
+
+@dataclass(frozen=True, order=True)
+class Part:
+    """A button, sensor, shell or LED. `name` is for options, and `str` for sentences."""
+
+    kind: Kind
+    key: str = ""
+    """The button, gate, zone, colour or row of LEDs."""
+    number: int = 0
+
+    @property
+    def name(self) -> str:
+        return _NAMES[self.kind][0].format(key=self.key, number=self.number)
+
+    def __str__(self) -> str:
+        return _NAMES[self.kind][1].format(key=self.key, number=self.number)
 
 
 @dataclass(frozen=True)
 class Wire:
+    """The pin of a part, or a shell's two, and how they are read."""
+
     pins: tuple[Pin, ...]
     active_high: bool = False
     pull_down: bool = False
@@ -25,7 +71,44 @@ class Wire:
 Wires = dict[Part, Wire]
 
 
+def part_named(name: str, table: Table) -> Part:
+    """A part that the table has, or could be given. Case, spaces and hyphens do not matter.
+
+    A beam that lies as drawn also answers to the name of the zone sensor whose place it has.
+    """
+    possible = _possible(table)
+    beams = {
+        Part("zone", *place): Part("beam", number=number)
+        for number, place in enumerate(places_of(table.lake), 1)
+    }
+    for part in possible:
+        if _letters(part.name) == _letters(name):
+            return beams.get(part, part)
+    firsts = ", ".join(part.name for part in possible if part.number <= 1)
+    raise UserError(repr(name), "this table can have no such part", f"Parts go by: {firsts}.")
+
+
+def _possible(table: Table) -> list[Part]:
+    lake, numbers = table.lake, range(1, 27)
+    zones = () if lake.beams and not places_of(lake) else ("centre", "edge")
+    rows = dict.fromkeys((*table.lights.leds, *SEGMENTS)) if table.lights.led_pins else {}
+    return [
+        *(Part("button", button) for button in BUTTONS),
+        Part("gate", "river"),
+        Part("gate", "finish"),
+        *(Part("beam", number=n + 1) for n in range(len(lake.beams))),
+        *(Part("zone", zone, n) for zone in zones for n in numbers),
+        *(Part("snail", colour) for colour in table.colours),
+        *(Part("led", row, n) for row in rows if row != "gap" for n in numbers),
+    ]
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.lower()).replace("center", "centre")
+
+
 def wires_of(table: Table) -> Wires:
+    """Each part that has a pin, and its wire."""
     lake = table.lake
     zones = {"centre": lake.zones.centre, "edge": lake.zones.edge}
     leds = table.lights.leds if table.lights.led_pins else {}
@@ -53,6 +136,7 @@ def wires_of(table: Table) -> Wires:
             if it.pins
         },
         **numbered("led", leds),
+        **{Part("own", in_words(at)): wire(pin) for at, pin in table.game_pins},
     }
 
 
@@ -69,6 +153,8 @@ def rewired(table: Table, wires: Wires) -> Table:
             for key in keys
         }
 
+    for at, _ in table.game_pins:
+        table = _with_pin(table, at, wires[Part("own", in_words(at))].pins[0])
     beams = ((it, pin_of(Part("beam", number=n))) for n, it in enumerate(table.lake.beams, 1))
     lake = replace(
         table.lake,
@@ -80,7 +166,7 @@ def rewired(table: Table, wires: Wires) -> Table:
         lake = replace(lake, beams=_with_more_beams(table.lake, wires), zones=Zones())
     lights = table.lights
     if lights.led_pins and (leds := lists("led")) != lights.leds:
-        lights = Lights("gpio", leds=leds) if leds else Lights("none")
+        lights = replace(lights, leds=leds, segments=Lights().segments) if leds else Lights("none")
     return replace(
         _with_levels(table, wires),
         panel={cast(Button, key): pins[0] for key, pins in lists("button").items()},
@@ -92,6 +178,18 @@ def rewired(table: Table, wires: Wires) -> Table:
     )
 
 
+def _with_pin(value: Any, at: KeyPath, pin: Pin) -> Any:
+    """A copy of a section, of any shape that a game may give it, with another pin at this key."""
+    if not at:
+        return pin
+    if isinstance(value, Section):
+        name = fields_of(type(value))[str(at[0])].name
+        return replace(value, **{name: _with_pin(getattr(value, name), at[1:], pin)})
+    if isinstance(value, dict):
+        return {k: _with_pin(v, at[1:], pin) if str(k) == at[0] else v for k, v in value.items()}
+    return tuple(_with_pin(it, at[1:], pin) if n == at[0] else it for n, it in enumerate(value))
+
+
 def _with_more_beams(lake: Lake, wires: Wires) -> tuple[Beam, ...]:
     """Lay out again a lake of placed beams, to which `wires` add some by their zones' names."""
     parts = {place: Part("beam", number=n) for n, place in enumerate(places_of(lake), 1)}
@@ -101,12 +199,8 @@ def _with_more_beams(lake: Lake, wires: Wires) -> tuple[Beam, ...]:
 
 
 def _with_levels(table: Table, wires: Wires) -> Table:
-    """The pins of games' own sensors keep their levels."""
-    theirs = {pin for _, pin in table.game_pins}
-
     def updated(listed: tuple[Pin, ...], wanted: list[Pin]) -> tuple[Pin, ...]:
-        kept = [pin for pin in listed if pin in theirs or pin in wanted]
-        return tuple(dict.fromkeys(kept + wanted))
+        return tuple(dict.fromkeys([pin for pin in listed if pin in wanted] + wanted))
 
     high = [pin for wire in wires.values() if wire.active_high for pin in wire.pins]
     down = [pin for wire in wires.values() if wire.pull_down for pin in wire.pins]

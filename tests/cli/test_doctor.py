@@ -1,15 +1,18 @@
 """The conversation, on the real pin and LED libraries."""
 
+import signal
 from functools import partial
 
 import pytest
 from click.testing import CliRunner
 
+from firmware_host.cli.conversation import Conversation
 from firmware_host.cli.doctor import command
 from firmware_host.inputs import pin_backends
 from firmware_host.outputs import leds
 from firmware_host.setup import bench, system
 from tests import fake_pi
+from tests.support import harmless
 
 pi = fake_pi.pi
 TEXT = "# Our table\n[panel]\npass = 17 # green\n"
@@ -46,6 +49,15 @@ def test_a_dead_button_gets_its_cure(doctor):
     assert "failed  pass button: dead: GPIO17 never reads pressed\n        Check" in result.output
     assert "ok      lights" in result.output
     assert text == TEXT
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_stop_in_the_middle_of_a_question_puts_the_strip_out(doctor, pi, monkeypatch, name):
+    monkeypatch.setattr(Conversation, "ask", lambda *_: signal.raise_signal(signal.Signals[name]))
+    with harmless(signal.Signals[name]):
+        result, _ = doctor("--only", "lights")
+    assert "Aborted" in result.output
+    assert [any(frame) for frame in pi.spi_frames(3 * 40)[-2:]] == [True, False]
 
 
 def test_walking_away_changes_nothing_and_leaves_the_strip_dark(doctor, pi):

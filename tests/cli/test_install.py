@@ -100,8 +100,8 @@ def test_a_place_that_cannot_be_written_is_one_message(tmp_path):
 
 
 def test_an_odd_path_is_quoted_for_systemd(tmp_path):
-    unit = next(plan.install(tmp_path, Path("/opt/100% fun/tableref"), b""))
-    assert b'ExecStart="/opt/100%% fun/tableref" run' in unit.content
+    next(plan.install(tmp_path, Path("/opt/100% fun/tableref"), b"")).take()
+    assert 'ExecStart="/opt/100%% fun/tableref" run' in (tmp_path / UNIT).read_text()
 
 
 def test_a_program_that_the_service_could_not_reach_is_refused():

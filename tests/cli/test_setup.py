@@ -12,9 +12,9 @@ from firmware_host.cli.conversation import Conversation
 from firmware_host.cli.setup import command
 from firmware_host.errors import UserError
 from firmware_host.setup import builds
-from firmware_host.setup.boot import BOARDS
-from firmware_host.setup.boot_config import read_settings
-from firmware_host.setup.header import free_pins
+from firmware_host.setup.bench import free_pins
+from firmware_host.setup.boot_config import BOARDS, read_settings
+from firmware_host.setup.finder import Prompt
 from firmware_host.table import load_table
 from firmware_host.web.tokens import read_tokens
 from firmware_host.workshop.lake.survey import Survey
@@ -382,8 +382,9 @@ def test_the_search_leaves_alone_the_pins_that_something_else_has(pi):
 
 
 def test_enter_wins_over_the_key_press_that_made_it(monkeypatch):
+    task = Prompt("press", "Press it.")
     reading, writing = os.pipe()
     with os.fdopen(reading) as keyboard, os.fdopen(writing, "wb", buffering=0) as keys:
         monkeypatch.setattr(sys, "stdin", keyboard)
-        assert Conversation().until("Press it.", lambda: True)
-        assert not Conversation().until("Press it.", lambda: bool(keys.write(b"\n")))
+        assert Conversation().until(task, lambda: True)
+        assert not Conversation().until(task, lambda: bool(keys.write(b"\n")))

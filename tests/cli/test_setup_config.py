@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from firmware_host.setup.boot import BOARDS
-from firmware_host.setup.boot_config import read_settings
+from firmware_host.setup.boot_config import BOARDS, read_settings
 from tests.cli import test_setup
 
 card, unsurveyed = test_setup.card, test_setup.unsurveyed

@@ -1,14 +1,14 @@
 """The guided test, with a node's real firmware at the other end of a serial port."""
 
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 from gpiozero.pins.mock import MockFactory
 
+from firmware_host.inputs import pin_backends
 from firmware_host.inputs.pins import GpioInputs
 from firmware_host.setup.bench import open_bench
-from firmware_host.setup.corrections import Corrections
-from firmware_host.setup.guide import guided_test
+from firmware_host.setup.doctor import GuidedTest
 from tests.nodes.bench import Pico, UsbCable
 from tests.nodes.tables import small_table
 from tests.support import eventually
@@ -21,7 +21,8 @@ class Builder:
         self.pico = pico
         self.probe = None
 
-    def do(self, task):
+    def do(self, prompt):
+        task = prompt.text
         if "let go" in task:
             eventually(lambda: not self.probe.silent_nodes)
         elif "button" in task:
@@ -34,12 +35,17 @@ class Builder:
 
 
 @pytest.mark.trial
-def test_parts_on_a_node_are_tested_like_the_pis_own(tmp_path):
+def test_parts_on_a_node_are_tested_like_the_pis_own(tmp_path, monkeypatch):
+    no_pins = nullcontext(GpioInputs(MockFactory(), []))
+    monkeypatch.setattr(pin_backends, "open_inputs", lambda table, pins: no_pins)
     with closing(Pico(tmp_path, "pico")) as pico, closing(UsbCable(pico, tmp_path)) as cable:
-        builder, corrections = Builder(pico), Corrections()
-        with open_bench(small_table(cable.path), GpioInputs(MockFactory(), []), builder) as bench:
+        builder, table = Builder(pico), small_table(cable.path)
+        with open_bench(table) as bench:
             builder.probe = bench.probe
-            list(guided_test(bench, corrections, ("buttons", "shells")))
-    assert corrections.found_on["pico:GP0"] == "pico:GP27"
-    assert corrections.found_on["pico:GP27"] == "pico:GP0"
-    assert corrections.snails == {"red": {"reverse": True}}
+            findings = GuidedTest(table, bench, builder).run(("buttons", "shells"))
+            failed = {each.subject: each.detail for each in findings if each.status == "failed"}
+    assert failed == {
+        "pass button": "swapped: it is on pico:GP27, not pico:GP0",
+        "undo button": "swapped: it is on pico:GP0, not pico:GP27",
+        "red snail": "it counts backwards",
+    }

@@ -27,6 +27,13 @@ def test_swapped_zone_sensors_and_leds_are_corrected():
     assert "Put the turtle on edge sensor 1, then take it off." in bench.tasks
 
 
+def test_correcting_leds_keeps_the_other_settings_of_the_lights():
+    bench = Workbench(TEXT.replace('driver = "gpio"', 'driver = "gpio"\nbrightness = 0.2'))
+    bench.leds |= {"GPIO16": 2, "GPIO20": 1}
+    assert set(bench.test("lights")) == {"zone LED 1", "zone LED 2"}
+    assert bench.corrected == bench.text.replace('"GPIO16", "GPIO20"', '"GPIO20", "GPIO16"')
+
+
 def test_a_dead_led_and_a_grounded_pin_are_named():
     bench = Workbench(TEXT)
     del bench.leds["GPIO20"]

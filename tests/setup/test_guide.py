@@ -1,15 +1,13 @@
-import signal
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firmware_host.errors import UserError
 from firmware_host.inputs import FaultReport
-from firmware_host.setup.corrections import save
+from firmware_host.setup.doctor import save
 from firmware_host.table.loading import parse_table
 from tests.setup.workbench import Workbench
-from tests.support import TABLE, harmless
+from tests.support import TABLE
 
 TEXT = TABLE.read_text().replace('pass = "GPIO17"', 'pass = "GPIO17"  # the big green one')
 ON_A_NODE = """
@@ -109,6 +107,18 @@ def test_a_wrong_active_high_is_taken_out():
     bench = Workbench(TEXT + '[pins]\nactive_high = ["GPIO4"]\n')
     assert bench.test() == {"finish beam": "inverted: it rests high"}
     assert parse_table(bench.corrected).pins.active_high == ()
+
+
+def test_a_list_keeps_its_comments_and_a_pull_stays_with_its_pin():
+    text = (
+        "panel.pass = 17\n[pins]\nactive_high = [5] # Ours.\npull_down = [5]\n[lake.zones]\n"
+        "centre = 5\nedge = [\n  6, # Near.\n  13, # Far.\n]\n"
+    )
+    bench = Workbench(text)
+    swap(bench, "centre sensor 1", "edge sensor 1")
+    assert set(bench.test("beams")) == {"centre sensor 1", "edge sensor 1"}
+    text = text.replace("[5] #", "[] #").replace("centre = 5", 'centre = "GPIO6"')
+    assert bench.corrected == text.replace("6, #", '"GPIO5", #')
 
 
 def test_dead_inputs_are_told_apart_by_where_they_are_stuck(bench):
@@ -252,20 +262,8 @@ def test_the_colour_order_is_worked_out_from_what_the_builder_sees(bench, order)
     assert mended(bench, "lights")
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
-def test_a_stop_in_the_middle_of_a_question_puts_the_strip_out(bench, name):
-    def stop(*_):
-        assert any(bench._sent)
-        signal.raise_signal(signal.Signals[name])
-
-    bench.choose = stop
-    with harmless(signal.Signals[name]), pytest.raises(KeyboardInterrupt):
-        bench.test("lights")
-    assert not any(bench._sent)
-
-
 def test_a_dark_strip_is_not_corrected(bench):
-    bench.choose = lambda *_: "off"
+    bench.ask = lambda *_: "off"
     assert "the strip was off" in bench.test("lights")["lights"]
     assert bench.corrected == TEXT
 

@@ -1,6 +1,5 @@
 """A builder who has plugged things in anywhere, on mock pins, and does as they are asked."""
 
-import re
 from contextlib import closing, contextmanager
 from random import Random
 
@@ -11,11 +10,10 @@ from firmware_host.inputs import Edge, FaultReport, ShellReport
 from firmware_host.inputs.pins import MockPins
 from firmware_host.setup.bench import Bench, Probe
 from firmware_host.setup.builds import with_encoder
-from firmware_host.setup.parts import part_named
-from firmware_host.setup.rewrite import rewritten
-from firmware_host.setup.search import Search
-from firmware_host.setup.wires import rewired, wires_of
+from firmware_host.setup.finder import Search
+from firmware_host.setup.wires import part_named, rewired, wires_of
 from firmware_host.table import load_table, parse_table
+from firmware_host.table.editing import rewritten
 from tests.support import CARDBOARD, DRAWER, ZONED
 
 FREE = [f"GPIO{number}" for number in range(2, 28)]
@@ -48,7 +46,7 @@ class Builder(Bench):
             self._levels = {pin: int(pin not in self.rests_low) for pin in pins}
             for pin, level in self._levels.items():
                 self._pins.drive(pin, level)
-            super().__init__(Probe(self.given, self._pins.inputs.levels()), self, self._light)
+            super().__init__(Probe(self.given, self._pins.inputs.levels()), self._light)
             self._pins.inputs.watch(self.probe.edge)
             self.probe.submit(FaultReport(0, "magnet_missing", "red", self.fault))
             yield self
@@ -70,15 +68,18 @@ class Builder(Bench):
         for pin in self.flickers:
             self._toggle(pin, seconds)
 
-    def tell(self, text):
-        self.told.append(text)
-        self._leds = dict(re.findall(r"(\d+)  (\w+ LED \d+)", text)) or getattr(self, "_leds", {})
+    def tell(self, news):
+        self.told.append(news.text)
 
     def ask(self, question):
-        return self.others.pop(0) if "other part" in question and self.others else ""
+        if question.kind == "another part":
+            return self.others.pop(0) if self.others else ""
+        pins = [self.real.get(str(led)) for led in question.parts]
+        return str(pins.index(self.driven[-1:]) + 1) if self.driven[-1:] in pins else "0"
 
     def until(self, task, done):
-        pins = next((pins for name, pins in self.real.items() if name in task), [])
+        self.told.append(task.text)
+        pins = self.real.get(str(task.parts[0]), [])
         brushed = self.brushes.pop(0) if self.brushes else []
         for pin in [*brushed, *pins]:
             for lasts in (0.001, 0.001, 0.008 if "KEY" in pin else 0.2, 0.001, 0.001, 0.1):
@@ -86,20 +87,15 @@ class Builder(Bench):
         return done()
 
     def do(self, task):
-        if "Line up" in task:
-            self._snail = next((name for name in self.real if name in task), None)
-            return bool(self._snail)
+        if task.kind != "roll":
+            return all(str(part) in self.real for part in task.parts)
         edges = 5 * (self.counts.pop(0) if len(self.counts) > 1 else self.counts[0])
         if self.given.i2c_snail:
             self.probe.submit(ShellReport(0, "red", edges))
         for edge in range(0 if self.given.i2c_snail else edges):
             for _ in range(3):  # A contact that bounces.
-                self._toggle(self.real[self._snail][edge % 2], 0.001)
+                self._toggle(self.real[str(task.parts[0])][edge % 2], 0.001)
         return True
-
-    def choose(self, question, answers):
-        lit = (n for n, name in self._leds.items() if self.real.get(name) == self.driven[-1:])
-        return next(lit, "0")
 
 
 def wiring(table):
@@ -155,6 +151,13 @@ def test_a_sensor_that_rests_low_is_active_high_and_a_flickering_pin_is_ignored(
 def test_a_hand_through_a_second_beam_is_asked_for_again():
     builder = Builder()
     builder.brushes = [[], [], ["GPIO13"]]
+    assert wiring(builder.find()) == builder.real
+    assert sum("once more, with care" in text for text in builder.told) == 1
+
+
+def test_two_pins_that_change_twice_running_are_named():
+    builder = Builder()
+    builder.brushes = [[], [], ["GPIO13"], ["GPIO13"]]
     assert wiring(builder.find()) == builder.real
     assert "Several pins changed: GPIO13, GPIO4. Once more, with care." in builder.told
 

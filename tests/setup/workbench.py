@@ -1,6 +1,5 @@
 """A table on mock pins, wired however a test likes, and a builder who does as the doctor asks."""
 
-import re
 from contextlib import contextmanager
 
 from gpiozero.pins.mock import MockFactory
@@ -9,9 +8,8 @@ from firmware_host.inputs import Edge, NodeReport, ShellReport
 from firmware_host.inputs.pin_backends import header_pins
 from firmware_host.inputs.pins import GpioInputs
 from firmware_host.setup.bench import Bench, Probe
-from firmware_host.setup.corrections import Corrections, correct
-from firmware_host.setup.guide import PARTS, guided_test
-from firmware_host.setup.shells import TURNS
+from firmware_host.setup.doctor import PARTS, GuidedTest
+from firmware_host.setup.finder import TURNS
 from firmware_host.table.loading import parse_table
 from firmware_host.table.pins import node_of
 
@@ -38,23 +36,23 @@ class Workbench(Bench):
         self.skips = ()
         self.meanwhile = lambda: None
         self.tasks = []
-        self._table, self._time, self._sent = table, 0.0, b""
+        self.table, self._time, self._sent = table, 0.0, b""
 
     def test(self, *parts):
         """Gives what did not pass, by subject. `corrected` is then the text on offer."""
-        table, self._factory = self._table, MockFactory()
+        table, self._factory = self.table, MockFactory()
         inputs = GpioInputs(self._factory, header_pins(table))
         self._levels = {pin: int(pin not in self.rests_low) for pin in table.inputs}
         for pin in self.rests_low & set(header_pins(table)):
             self._factory.pin(pin).drive_low()
-        super().__init__(Probe(table, inputs.levels()), self, self._light_pin, self._open_strip)
+        super().__init__(Probe(table, inputs.levels()), self._light_pin, self._open_strip)
         inputs.watch(lambda pin, level, _: self.probe.edge(pin, level, self._time))
         for node in self.nodes:
             levels = {pin: self._levels[pin] for pin in table.switches if node_of(pin) == node}
             self.probe.submit(NodeReport(0, node, 0, levels=levels))
-        corrections = Corrections()
-        self.findings = list(guided_test(self, corrections, parts or PARTS))
-        self.corrected = correct(self.text, table, corrections)
+        test = GuidedTest(table, self, self)
+        self.findings = list(test.run(parts or PARTS))
+        self.corrected = test.corrected(self.text)
         return {each.subject: each.detail for each in self.findings if each.status != "ok"}
 
     def wait(self, seconds):
@@ -62,23 +60,21 @@ class Workbench(Bench):
         self.meanwhile()
 
     def do(self, task):
-        self.tasks.append(task)
-        if any(word in task for word in self.skips):
+        self.tasks.append(task.text)
+        if any(word in task.text for word in self.skips):
             return False
-        if found := re.search(r"(?:release the|emitter of|turtle on) (.+?)(?:[.,]| with)", task):
-            self._part = found[1]
-            if self._part not in self.lit_by_a_neighbour:
-                self.pulse(self.wires[self._part])
-        elif "receiver" in task:
-            self.pulse(self.wires[self._part])
-        elif found := re.search(r"Line up the (\w+)", task):
-            self._part = found[1]
-        elif "Roll" in task:
-            self.roll(self._part, TURNS * self.counts[self._part] + self.overshoot)
+        name = str(task.parts[0]).removeprefix("the ") if task.parts else None
+        if task.kind == "roll":
+            colour = task.parts[0].key
+            self.roll(colour, TURNS * self.counts[colour] + self.overshoot)
+        elif task.kind == "cover emitter" and name in self.lit_by_a_neighbour:
+            pass
+        elif task.kind in ("press", "put turtle", "cover emitter", "cover receiver"):
+            self.pulse(self.wires[name])
         return True
 
-    def choose(self, question, answers):
-        if "Which LED" in question:
+    def ask(self, question):
+        if question.kind == "which LED":
             return str(self.leds.get(self._lit, 0))
         width = len(self.strip_order)
         pixels = {self._sent[at : at + width] for at in range(0, 6 * width, width)}

@@ -2,16 +2,19 @@ import pytest
 from msgspec.structs import replace
 
 from firmware_host.errors import UserError
-from firmware_host.table import Table, load_table, parse_table
+from firmware_host.table import Table, editing, load_table, parse_table
 from firmware_host.table.lake import Beam
 from firmware_host.table.pins import node_of
 from firmware_host.workshop.lake.planner import choose_pins
-from firmware_host.workshop.lake.section import update, with_lake
 from tests.support import ROOT
 
 PASS = '[panel]\npass = "GPIO17" # Ours.\n'
 ONE_BEAM = 'pin = "GPIO5", from_mm = [0, -200], to_mm = [0, 200]'
 BEAM_SECTION = "[[lake.beams]]\npin = 5\nfrom_mm = [0, -200]\nto_mm = [0, 200]\n"
+
+
+def with_lake(text, lake):
+    return editing.with_lake(text, parse_table(text) if text else Table(panel={}), lake)
 
 
 def replanned(table, beams):
@@ -100,7 +103,7 @@ def test_a_file_keeps_its_privacy_and_its_link(tmp_path):
     real.chmod(0o600)
     link.symlink_to(real)
     lake = replanned(load_table(link), 8)
-    update(link, lake)
+    editing.save_lake(link, lake)
     assert load_table(real).lake == lake
     assert real.stat().st_mode & 0o777 == 0o600
 

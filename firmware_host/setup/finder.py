@@ -1,0 +1,389 @@
+"""Finds the pin of each part, by having the builder work it.
+
+`Finder` sets the tasks and says what answered. `Search` takes that for the table's wiring, and the
+doctor's guided test compares it with the table file. Both reach the builder only through
+`Builder`, so a terminal or a page can stand there.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
+from typing import Literal, NamedTuple, Protocol
+
+from firmware_host.errors import UserError
+from firmware_host.sensing.shells.encoder import Quadrature
+from firmware_host.setup.bench import Bench, Seen
+from firmware_host.setup.builds import places_of
+from firmware_host.setup.wires import Part, Wire, Wires, part_named
+from firmware_host.table.pins import Pin, is_key
+from firmware_host.table.schema import Snail, Table
+
+TURNS = 5
+_BY_EYE = 0.05
+"""How far from its line, in turns, a careful hand may start and stop a shell."""
+_REST_S = 2.0
+_HELD_S = 0.02
+"""Longer than a contact bounces, and shorter than the quickest finger."""
+_AFTER_S = 0.3
+"""How long to go on listening after a task, for a second pin or for a node's last report."""
+_TRIES_FOR_PASS = 3
+_PASS = Part("button", "pass")
+_TO_GROUND = "Check that one of its wires goes to a GPIO pin, and the other to ground."
+_WHERE = {("edge", 1): ", on the river's side,", ("edge", 2): ", on the far side,"}
+_MEANINGS = {"zone LED 1": "a miss", "zone LED 2": "the edge", "zone LED 3": "the centre"}
+
+Work = Literal["press", "put turtle", "cover emitter", "cover receiver"]
+"""The ways of working a button or a sensor."""
+Task = Work | Literal["let go", "line up", "roll", "watch LEDs"]
+Question = Literal["which LED", "which colour", "another part"]
+News = Literal["found", "left out", "trouble"]
+
+_WORDS: dict[Work, str] = {
+    "press": "Press and release {part}.",
+    "put turtle": "Put the turtle on {part}, then take it off.",
+    "cover emitter": "Cover the emitter of {part} with a card, then uncover it.",
+    "cover receiver": "Cover the receiver of {part}{where} for a moment.",
+}
+
+
+class Prompt(NamedTuple):
+    """One step of a search: what it is, its words in English, and what it is about."""
+
+    kind: Task | Question | News
+    text: str
+    parts: Sequence[Part] = ()
+    pins: Sequence[str] = ()
+    answers: Sequence[str] = ()
+    """For a question, the answers that may be given. With none, any text will do."""
+
+
+class Builder(Protocol):
+    """The person at the table. Any method may raise, which stops the search and frees the pins."""
+
+    def tell(self, news: Prompt) -> None: ...
+
+    def ask(self, question: Prompt) -> str: ...
+
+    def do(self, task: Prompt) -> bool:
+        """Returns when the builder says that the task is done, or False if they skip it."""
+
+    def until(self, task: Prompt, done: Callable[[], bool]) -> bool:
+        """Returns once `done` holds, or False if the builder first says there is no such part."""
+
+
+class Roll(NamedTuple):
+    """What answered while a shell was turned `TURNS` times. Only two pins can give counts."""
+
+    pins: tuple[Pin, ...]
+    net: int = 0
+    """The edges counted forwards."""
+    lost: int = 0
+    counts: int = 0
+    """In one turn, either way. 0 if there were too few to tell."""
+    doubted: int = 0
+    """The counts of the roll before, if this one was to bear them out and did not."""
+
+    @property
+    def signed_counts(self) -> int:
+        return self.counts if self.net > 0 else -self.counts
+
+    @property
+    def lost_too_many(self) -> bool:
+        return self.lost > abs(self.net) * _BY_EYE / TURNS
+
+
+class Finder:
+    """Has the builder work one part at a time, and says which pins answered.
+
+    A search moves on as soon as a pin has answered. With `testing`, it waits for the builder's
+    word instead, so that it can tell when nothing answers.
+    """
+
+    def __init__(self, table: Table, bench: Bench, builder: Builder, testing: bool = False) -> None:
+        self._table, self._bench, self._builder, self._testing = table, bench, builder, testing
+        self._counted: defaultdict[Part, list[int]] = defaultdict(list)
+        self.rest: dict[str, int] = {}
+        """Each pin's level while nothing is touched."""
+        self.flickering: set[str] = set()
+
+    def listen_at_rest(self) -> None:
+        """Learn `rest` and `flickering`, which every other task but the LEDs' needs."""
+        text = "Take everything off the lake and the finish line, and let go of the table."
+        self._builder.do(Prompt("let go", text))
+        if self._testing:
+            self._bench.wait(_REST_S)  # For the nodes to answer.
+        self._bench.probe.take()
+        self._bench.wait(_REST_S)
+        seen = self._bench.probe.take()
+        self.rest = seen.start
+        self.flickering = {edge.pin for edge in seen.edges if edge.pin in seen.start}
+
+    def way_to_work(self, part: Part) -> Work:
+        """At the emitter, a card also shows whether any other emitter lights the receiver."""
+        if part.kind == "button":
+            return "press"
+        if part.kind == "zone" and self._table.lake.zone_sensors == "reflective":
+            return "put turtle"
+        return "cover emitter" if self._testing else "cover receiver"
+
+    def switch(
+        self, part: Part, work: Work, ignored: Collection[str] = (), preface: str = ""
+    ) -> set[Pin] | None:
+        """The pins that a button or sensor moves, or None if the builder skips it.
+
+        The `ignored` pins count only if no other moved. A sleeve can brush a second beam once, so
+        several pins count only if they move twice running.
+        """
+        places = list(places_of(self._table.lake)) if part.kind == "beam" else []
+        place = places[part.number - 1] if places else (part.key, part.number)
+        text = _WORDS[work].format(part=part, where=_WHERE.get(place, ""))
+        moved = self._moved(Prompt(work, preface + text, [part]), ignored)
+        if moved and len(moved) > 1:
+            text = f"Several inputs changed, so once more, with care. {text}"
+            again = self._moved(Prompt(work, text, [part], sorted(moved)), ignored)
+            return again and (moved & again or again)
+        return moved
+
+    def _moved(self, task: Prompt, ignored: Collection[str]) -> set[Pin] | None:
+        probe, seen = self._bench.probe, Seen(self.rest)
+        held_s = self._table.timings.press_s if self._testing else _HELD_S
+
+        def returned() -> bool:
+            steady = (edge for edge in probe.take().edges if edge.pin not in self.flickering)
+            seen.edges += (edge for edge in steady if edge.pin in self.rest or is_key(edge.pin))
+            return bool(seen.pulses(held_s)[0])
+
+        probe.take()
+        if not (self._builder.do(task) if self._testing else self._builder.until(task, returned)):
+            return None
+        self._bench.wait(_AFTER_S)
+        returned()
+        moved = {Pin(pin) for pins in seen.pulses(held_s) for pin in pins}
+        return moved.difference(ignored) or moved
+
+    def shell(self, part: Part, ignored: Collection[str] = ()) -> Roll | None:
+        """What turning a shell moves, apart from the `ignored` pins. None if it is skipped.
+
+        It is easy to lose count of line-ups, so a figure that is not the file's must come twice.
+        """
+        snail, counted = self.snail(part), self._counted[part]
+        roll_it = f"Roll it gently forwards until its shell has lined up {TURNS} more times."
+        while True:
+            again = (
+                f"That was {counted[-1]} counts a turn. Once more, to be sure. " if counted else ""
+            )
+            if not self._builder.do(Prompt("line up", f"{again}Line up {part}'s shell.", [part])):
+                return None
+            self._bench.probe.take()
+            if not self._builder.do(Prompt("roll", roll_it, [part])):
+                return None
+            self._bench.wait(_AFTER_S)
+            roll = self._measured(self._bench.probe.take(), snail, ignored)
+            if snail.sda or roll.counts in (0, snail.counts_per_turn, *counted):
+                return roll  # An AS5600's counts are scaled to the file's figure.
+            if self._testing and roll.lost_too_many:
+                return roll
+            counted.append(roll.counts)
+            if len(counted) > 1:
+                return roll._replace(doubted=counted[-2])
+
+    def snail(self, part: Part) -> Snail:
+        """What the table file says of this snail, or else the defaults."""
+        return next(
+            (it for it in self._table.race.snails if it.colour == part.key), Snail(part.key)
+        )
+
+    def _measured(self, seen: Seen, snail: Snail, ignored: Collection[str]) -> Roll:
+        """Only pins that moved as a turning encoder's do count, not a nudged one's. A is first."""
+        snails = self._table.race.snails
+        edges = Counter(Pin(edge.pin) for edge in seen.edges if not is_key(edge.pin))
+        for other in snails:  # Nodes and angle sensors send counts, and no edges.
+            edges.update(dict.fromkeys(other.pins, abs(seen.counts[other.colour]) // 2))
+        heard = [pin for pin in dict.fromkeys([*self._table.inputs, *edges]) if pin not in ignored]
+        least = max(TURNS, max((edges[pin] for pin in heard), default=0) // 4)
+        busy = (pin for pin in heard if edges[pin] >= least)
+        pins = tuple(
+            sorted(busy, key=lambda pin: (pin not in snail.pins[:1], pin in snail.pins[1:]))
+        )
+        if len(pins) != 2:
+            return Roll(pins)
+        if owner := next((it for it in snails if it.pins == pins and (it.node or it.sda)), None):
+            net, lost = seen.counts[owner.colour], seen.lost[owner.colour]
+        else:
+            net, lost = _count_edges(seen, pins)
+        # The file's figure if the count bears it out. Otherwise whole cycles of four edges.
+        borne_out = abs(abs(net) / snail.counts_per_turn - TURNS) <= _BY_EYE
+        counts = snail.counts_per_turn if borne_out else 4 * round(abs(net) / TURNS / 4)
+        return Roll(pins, net, lost, counts)
+
+    def led(self, pin: Pin, leds: Sequence[Part]) -> Part | None:
+        """Switch a pin on, and ask which of these LEDs is lit. Raises PinHeldLow."""
+        text = f"{pin} is on. Which LED is lit, or 0 for none?"
+        numbers = [str(number) for number in range(len(leds) + 1)]
+        with self._bench.light_pin(pin) as rose:
+            if not rose:
+                raise PinHeldLow
+            answer = int(self._builder.ask(Prompt("which LED", text, leds, [pin], numbers)))
+        return leds[answer - 1] if answer else None
+
+
+class PinHeldLow(Exception):
+    """A pin cannot be switched on, because something holds it to ground."""
+
+
+def legend(heading: str, leds: Sequence[Part]) -> Prompt:
+    """The LEDs, with the numbers that the builder answers by."""
+    told = (f"{name} ({_MEANINGS[name]})" if name in _MEANINGS else name for name in map(str, leds))
+    lines = (f"{number:4}  {name}" for number, name in enumerate(told, 1))
+    return Prompt("watch LEDs", "\n".join([heading, *lines]), leds)
+
+
+def _count_edges(seen: Seen, pins: tuple[str, ...]) -> tuple[int, int]:
+    """Net edges forwards, and edges lost."""
+    decoder = Quadrature()
+    decoder.sync(*(bool(seen.start.get(pin)) for pin in pins))
+    steps = [
+        decoder.edge(edge.t, pins.index(edge.pin), bool(edge.level))
+        for edge in seen.edges
+        if edge.pin in pins
+    ]
+    return sum(moved for moved, _ in steps), sum(lost for _, lost in steps)
+
+
+class Search:
+    """Changes `wires` as it finds each of the `wanted` parts, and drops those that are not there.
+
+    A part that turns out to be on another's pin sends the search after that one too, unless that
+    one is `settled`.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        wires: Wires,
+        wanted: Iterable[Part],
+        builder: Builder,
+        settled: Collection[Part] = (),
+    ) -> None:
+        self._table, self._wires, self._builder = table, wires, builder
+        self._wanted = list(wanted)
+        self._settled = set(settled)
+
+    def run(
+        self,
+        free: Sequence[Pin],
+        listen: Callable[[Sequence[Pin]], AbstractContextManager[Bench]],
+        offer_more: bool = False,
+    ) -> None:
+        """Look on the `free` pins. With `offer_more`, the builder may go on to name new parts."""
+        if self._next_input():
+            with listen(free) as bench:
+                finder = Finder(self._table, bench, self._builder)
+                finder.listen_at_rest()
+                if pins := ", ".join(sorted(finder.flickering)):
+                    self._warn(
+                        f"Ignoring {pins}, which flickers. Is a wire loose, or the sun on it?"
+                    )
+                while part := self._next_input() or (offer_more and self._another()):
+                    if part.kind == "snail":
+                        self._place(part, self._shell(finder, bench, part))
+                    else:
+                        self._place(part, self._switch(finder, part))
+        if self._wanted:
+            with listen(()) as bench:
+                self._leds(Finder(self._table, bench, self._builder), free)
+
+    def _next_input(self) -> Part | None:
+        return next((part for part in self._wanted if part.kind != "led"), None)
+
+    def _another(self) -> Part | None:
+        examples = "one, two, finish or blue" + ", or players-led-3" * bool(self._table.lights.leds)
+        question = Prompt(
+            "another part", f"Name any other part, such as {examples}. Or press Enter"
+        )
+        while name := self._builder.ask(question):
+            try:
+                part = part_named(name, self._table)
+            except UserError as error:
+                self._warn(str(error))
+                continue
+            self._settled.discard(part)
+            self._wanted += [part] * (part not in self._wanted)
+            if part.kind != "led":
+                return part
+        return None
+
+    def _place(self, part: Part, wire: Wire | None) -> None:
+        self._wanted = [other for other in self._wanted if other != part]
+        if not wire:
+            self._wires.pop(part, None)
+            self._builder.tell(Prompt("left out", f"Left out: {part}.", [part]))
+            return
+        self._wires[part] = wire
+        self._settled.add(part)
+        text = f"Found {part} on {' and '.join(wire.pins)}."
+        self._builder.tell(Prompt("found", text, [part], wire.pins))
+        for other, its in self._wires.items():
+            if other not in (part, *self._wanted) and set(its.pins) & set(wire.pins):
+                self._warn(f"That was the pin of {other}, so we will look for that too.", other)
+                self._wanted.append(other)
+
+    def _warn(self, text: str, *parts: Part) -> None:
+        self._builder.tell(Prompt("trouble", text, parts))
+
+    def _owners(self) -> dict[str, Part]:
+        settled = ((part, wire) for part, wire in self._wires.items() if part in self._settled)
+        return {pin: part for part, wire in settled for pin in wire.pins}
+
+    def _switch(self, finder: Finder, part: Part) -> Wire | None:
+        owners, skips = self._owners(), 0
+        while (moved := finder.switch(part, finder.way_to_work(part), owners)) or part == _PASS:
+            if not moved:
+                if (skips := skips + 1) == _TRIES_FOR_PASS:
+                    raise UserError(part, "it was not found, and every table needs it", _TO_GROUND)
+                self._warn(f"Every table needs {part}. {_TO_GROUND}", part)
+            elif (pin := min(moved)) in owners:
+                self._warn(f"That was {owners[pin]}.", owners[pin])
+            elif len(moved) > 1:
+                pins = ", ".join(sorted(moved))
+                self._warn(f"Several pins changed: {pins}. Once more, with care.", part)
+            else:
+                return Wire((pin,), finder.rest.get(pin) == 0, pin in self._table.pins.pull_down)
+        return None
+
+    def _shell(self, finder: Finder, bench: Bench, part: Part) -> Wire | None:
+        snail = finder.snail(part)
+        if snail.sda and (fault := bench.probe.faults.get(("magnet_missing", snail.colour))):
+            self._warn(f"{fault} Then run `sudo tableref setup --find {part.name}`.", part)
+            return self._wires[part]
+        while roll := finder.shell(part, {*finder.flickering, *self._owners()}):
+            if not roll.counts or (snail.sda and roll.pins != snail.pins):
+                self._warn("No encoder answered on two pins. Check its power and its wires.", part)
+            elif snail.sda and roll.counts != snail.counts_per_turn:
+                self._warn(f"Its magnet did not turn {TURNS} times. Does it slip?", part)
+            elif snail.sda:
+                return Wire(roll.pins, counts=roll.signed_counts)
+            elif not roll.doubted:  # Crossing its pins makes it count forwards.
+                down = min(roll.pins) in self._table.pins.pull_down
+                return Wire(
+                    roll.pins if roll.net > 0 else roll.pins[::-1], False, down, roll.counts
+                )
+        return None
+
+    def _leds(self, finder: Finder, free: Sequence[Pin]) -> None:
+        """The pins that the file gives its LEDs are tried first, since they are the likeliest."""
+        leds = list(dict.fromkeys(p for p in (*self._wires, *self._wanted) if p.kind == "led"))
+        likely = [wire.pins[0] for part, wire in self._wires.items() if part.kind == "led"]
+        staying = (wire for part, wire in self._wires.items() if part not in self._wanted)
+        taken = {pin for wire in staying for pin in wire.pins}
+        self._builder.tell(legend("Each free pin will be switched on in turn. The LEDs are:", leds))
+        for pin in dict.fromkeys((*likely, *free)):
+            if not self._wanted or pin in taken or pin not in free:
+                continue
+            with suppress(PinHeldLow):
+                while (led := finder.led(pin, leds)) and led in self._settled:
+                    self._warn(f"{led} is on {self._wires[led].pins[0]}. Look again.", led)
+                if led:
+                    self._place(led, Wire((pin,)))
+        for led in self._wanted:
+            self._place(led, None)
