@@ -1,1 +1,4 @@
-"""Taking a new Pi to its first game: the table file, the pins and the boot settings."""
+"""Takes a new Pi to its first game, and checks one that does not play. Nothing here prints.
+
+`draft` makes and installs a table, `finder` finds its wires, and `system` and `doctor` test it.
+"""

@@ -3,6 +3,8 @@
 import os
 import re
 import sys
+import time
+from functools import partial
 from itertools import product
 
 import pytest
@@ -11,7 +13,8 @@ from click.testing import CliRunner
 from firmware_host.cli.conversation import Conversation
 from firmware_host.cli.setup import command
 from firmware_host.errors import UserError
-from firmware_host.setup import builds
+from firmware_host.inputs import pin_backends
+from firmware_host.setup import builds, draft
 from firmware_host.setup.bench import free_pins
 from firmware_host.setup.boot_config import BOARDS, read_settings
 from firmware_host.setup.finder import Prompt
@@ -19,7 +22,7 @@ from firmware_host.table import load_table
 from firmware_host.web.tokens import read_tokens
 from firmware_host.workshop.lake.survey import Survey
 from tests import fake_pi
-from tests.support import CARDBOARD, DRAWER, ROOT, ZONED
+from tests.support import CARDBOARD, DRAWER, ROOT, ZONED, eventually
 
 pi = fake_pi.pi
 BEAM = "{ pin = 6, from_mm = [0, 120], to_mm = [0, -120] }"
@@ -379,6 +382,26 @@ def test_the_search_leaves_alone_the_pins_that_something_else_has(pi):
     table = builds.with_encoder(builds.with_lights(load_table(DRAWER), "ring16"), "as5600")
     numbers = [5, 6, 12, 13, *range(16, 28)]
     assert free_pins(table, pi.root) == [f"GPIO{number}" for number in numbers]
+
+
+def test_a_wire_is_found_through_the_real_pin_library(card, pi, monkeypatch):
+    def press(self, task, done):
+        now = time.monotonic()
+        pi.lines.edge(18, 0, now - 0.2)
+        pi.lines.edge(18, 1, now)
+        eventually(done)
+        return True
+
+    card.setup("--yes")
+    before = card.file.read_text()
+    on_the_pi = partial(pin_backends.open_inputs, root=pi.root)
+    monkeypatch.setattr(pin_backends, "open_inputs", on_the_pi)
+    monkeypatch.setattr(draft, "free_pins", partial(free_pins, root=pi.root))
+    monkeypatch.setattr("firmware_host.inputs.keys.input_devices", lambda root: [])
+    monkeypatch.setattr(Conversation, "until", press)
+    card.setup("--find pass", keys="\n")
+    assert "Found the pass button on GPIO18." in card.said
+    assert card.file.read_text() == before.replace('pass = "GPIO17"', 'pass = "GPIO18"')
 
 
 def test_enter_wins_over_the_key_press_that_made_it(monkeypatch):

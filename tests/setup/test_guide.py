@@ -6,6 +6,7 @@ from firmware_host.errors import UserError
 from firmware_host.inputs import FaultReport
 from firmware_host.setup.doctor import save
 from firmware_host.table.loading import parse_table
+from tests.plugins.samples import GATE, WITH_GATE
 from tests.setup.workbench import Workbench
 from tests.support import TABLE
 
@@ -95,6 +96,16 @@ def test_swapped_beams_on_a_node_keep_their_places_on_the_lake(bench):
     lake = parse_table(bench.corrected).lake
     assert (lake.river, lake.beams[0].pin) == ("lake:GP0", "lake:GP27")
     assert lake.beams[0].from_mm == parse_table(TEXT).lake.beams[0].from_mm
+
+
+def test_a_games_own_sensor_is_tested_and_corrected_like_any_other(install):
+    install(before=GATE, body=WITH_GATE)
+    bench = Workbench(f'{TEXT}\n[Toy]\nworth = 3\ngates.left = "Lake:28" # Ours.\n')
+    gate = bench.table.switches["lake:GP28"]
+    swap(bench, gate, "pass button")
+    assert set(bench.test("buttons", "beams")) == {gate, "pass button"}
+    assert bench.corrected.endswith('gates.left = "GPIO17" # Ours.\n')
+    assert mended(bench, "buttons", "beams")
 
 
 def test_an_inverted_beam_becomes_active_high(bench):
