@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def of_real_table(table: Table, pins: "GpioInputs", port: int | None) -> Iterator[Service]:
-    """Give them one at a time, so that the game is on before the page is even imported."""
+    """Every service, one at a time, so that the game is on before the page is even imported."""
     from firmware_host.daemon import hardware
     from firmware_host.inputs.nodes import connections
     from firmware_host.outputs.leds import drive_strip, open_leds
@@ -64,7 +64,7 @@ def mqtt(table: Table, simulated: bool = False) -> list[Service]:
 def hooks(
     table: Table, path: Path | None, finished: Callable[[], bool] = lambda: False
 ) -> list[Service]:
-    """`path` is the table file. They must come first, to hear the first events and the last."""
+    """The hooks of the table file at `path`. Enter them first, for the first and last events."""
     if not (table.hooks and path):
         return []
     from firmware_host.outputs.hooks import run_hooks

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -66,7 +65,6 @@ class Daemon:
         """The outputs that take frames. With none, the daemon does not wake for a pulse."""
         self._unsaved = False
         self._epoch = clock.time()
-        self._thread = threading.get_ident()
         self._lag = lag
         encoders = table.inputs.keys() - table.switches.keys()
         self._intake = Intake(encoders if lag else (), self.wake)
@@ -105,7 +103,7 @@ class Daemon:
         return self.clock.time() - self._epoch
 
     def edge(self, pin: str, level: int, at: float) -> None:
-        """`at` is on the clock's own scale, which for a loop is `time.monotonic()`."""
+        """Take a pin's change. `at` is on the clock's scale: for a loop, `time.monotonic()`."""
         self._intake.put(Edge(at - self._epoch, pin, level))
 
     def submit(self, given: Input) -> None:
@@ -128,11 +126,8 @@ class Daemon:
         self.submit(Tap(self.now(), action))
 
     def wake(self) -> None:
-        if self._closed:
-            return
-        if threading.get_ident() == self._thread:
-            self.clock.call_soon(self._step)  # Spares a node's every report three system calls.
-        else:
+        """Have the loop take any input, and tell the outputs, as soon as it can."""
+        if not self._closed:
             self.clock.call_soon_threadsafe(self._step)
 
     def flush(self) -> None:

@@ -29,7 +29,7 @@ class NewGame(Action, frozen=True, tag="new_game", omit_defaults=True):
 
 
 class ZeroShell(Action, frozen=True, tag="zero_shell"):
-    """This shell's lines are lined up now. With no colour, every shell's are."""
+    """Take a shell to be lined up now or, with no colour, every shell."""
 
     colour: Name | None = None
 
@@ -55,7 +55,7 @@ class SetRobot(Action, frozen=True, tag="set_robot"):
 
 
 class PowerOff(Action, frozen=True, tag="power_off"):
-    """Only the panel's menu can ask for this."""
+    """Shut the Pi down. Only the panel's menu can ask for this."""
 
 
 TABLE_ACTIONS = (NewGame, ZeroShell, ForgetLake, SetVolume, SetMenu, SetRobot)

@@ -75,7 +75,7 @@ class Phrasebook:
         return [self(key) for key in plain if key.startswith(prefixes)]
 
     def entries(self, language: str) -> dict[str, Entry]:
-        """Raises OSError or ValueError for a file that cannot be read."""
+        """The phrases in a language. Raises OSError or ValueError if its file cannot be read."""
         return _entries(self.folder, language)
 
     def fill(

@@ -52,7 +52,7 @@ class Painter:
     def paint(
         self, scene: Scene, faults: Collection[str], now: float, touched_at: float = -math.inf
     ) -> Frame:
-        """`faults` are the kinds that are active, and `touched_at` is a button's last contact."""
+        """The frame for `now`, given the active kinds of fault and a button's last contact."""
         if scene != self._scene:
             self._scene, self._since = scene, now
         self.deadline = math.inf

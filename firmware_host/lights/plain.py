@@ -35,7 +35,7 @@ class PlainLeds:
     def paint(
         self, lamps: Mapping[str, Lamps], number: int | None, party: bool, now: float
     ) -> Frame:
-        """`lamps` are by segment, and `number` and `party` are the scene's."""
+        """The frame for `now`, given the lamps by segment and the scene's `number` and `party`."""
         rhythms = [each for name in self._sizes for each in self._segment(name, lamps)]
         if number:
             rhythms = self._with_number(rhythms, number, _last_lit(lamps["rows"]))

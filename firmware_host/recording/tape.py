@@ -98,7 +98,7 @@ class BlackBox:
         self._last_activity = start.t
 
     def write(self, given: Input) -> None:
-        """Call this just before the referee takes an input."""
+        """Keep an input. Call this just before the referee takes it."""
         start, inputs = self._reels[-1]
         due = len(inputs) >= _REEL_INPUTS or given.t - start.t >= _REEL_S
         overdue = len(inputs) >= 2 * _REEL_INPUTS

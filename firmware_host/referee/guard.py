@@ -163,7 +163,7 @@ class GuardedGame:
         return "lake" in self.kind.shared_sensors
 
     def parse(self, message: object) -> Action:
-        """Raises msgspec.ValidationError for what is no action of the table or of this game."""
+        """An action of the table or this game, from its JSON. Raises msgspec.ValidationError."""
         try:
             action: Action = msgspec.convert(message, action_type(tuple(self.kind.actions)))
         except msgspec.ValidationError:
@@ -254,7 +254,7 @@ class GuardedGame:
         return Scene(caption, ring=(lamp,), players=only(seat, 4, lamp))
 
     def _fail(self, method: str, error: BaseException, report: OnFault) -> None:
-        """Report only a method's first failure, or a rolling shell could flood the journal."""
+        """Report a method's first failure. With every one, a shell could flood the journal."""
         if method not in self._reported:
             self._reported.add(method)
             report(fault_of(BrokenGame.in_method(self.kind.name, method, error)))

@@ -44,9 +44,10 @@ class NextFlick:
             self._was_empty = empty
 
     def starts_a_turn(self, move: Move, standing: Zone | None) -> bool:
-        """`standing` is this turn's landing so far. Every move must come here.
+        """Whether this is such a flick's landing. Every move must come here.
 
-        A plain flick shows that the piece was fetched. A doubtful one needs an empty lake.
+        `standing` is this turn's landing so far. A plain flick shows that the piece was fetched.
+        A doubtful one needs an empty lake.
         """
         if isinstance(move, Flicked):
             self._follows_a_call = standing is not None
@@ -114,7 +115,10 @@ def handed_on(
 
 
 def _why_not_on_offer(table: Table, ask: NewGame, seated: Iterable[str | None]) -> str | None:
-    """The only names are the owner's and the colours'. `seated` are those of the owner's flags."""
+    """Why a visitor may not start this game, if they may not.
+
+    The only names are the owner's and the colours'. `seated` are those of the owner's flags.
+    """
     kiosk = table.kiosk
     if not kiosk.offers(ask.game.lower()):
         return f"This kiosk plays only {', '.join(kiosk.games)}."

@@ -52,8 +52,6 @@ class Match:
         self.steps: list[Step] = []
         self.changes: list[Callable[[], Change]] = []
         """Written out only when they are collected, so that the lights can go first."""
-        self.auto_pass = False
-        """Play as if the game had been set up with `auto_pass`."""
         self.abandoned = start.idle
         self._angles = angles
         self._short_memory = table.kiosk.enabled
@@ -106,8 +104,9 @@ class Match:
     def announce_resumed(self) -> None:
         self.note(None, [self._resumed])
 
-    def play(self, move: Move) -> Outcome[Any] | Refusal | None:
-        outcome = self.game.play(self.state, move, self.auto_pass)
+    def play(self, move: Move, auto_pass: bool = False) -> Outcome[Any] | Refusal | None:
+        """Apply a move. With `auto_pass`, the game plays as if it had been set up so."""
+        outcome = self.game.play(self.state, move, auto_pass)
         if isinstance(outcome, Outcome):
             before, self.state = self.state, outcome.state
             if outcome.step:

@@ -88,7 +88,7 @@ class Menu:
         self._turn_to("what")
 
     def play(self, move: Move) -> Action | None:
-        """Returns what was asked for, once the menu is done."""
+        """Answer a move. Returns what was asked for, once the menu is done."""
         match move:
             case Pressed("pass"):
                 return self._confirm()
@@ -246,7 +246,7 @@ class Menu:
             self._answers[self._page] = self._choices[number - 1].value
 
     def _roll(self, move: ShellMoved) -> None:
-        """Shells that are rolled take the seats in that order."""
+        """Seat the players in the order that their shells are rolled."""
         self._travel[move.colour] = self._travel.get(move.colour, 0) + move.travel
         if abs(self._travel[move.colour]) >= _A_ROLL and move.colour not in self._rolled:
             self._rolled.append(move.colour)
@@ -281,7 +281,7 @@ class Menu:
         return None
 
     def _new_game(self) -> NewGame:
-        """The menu asks only a few things. Names, boards and house rules carry on as they are."""
+        """The game that was chosen. Names, boards and house rules carry on as they are."""
         last, known, answers = self._last, self._known, self._answers
         players = tuple(known.get(colour, Entrant(None, colour)) for colour in self._colours)
         game, level, first = answers["what"], answers["level"], answers["first"]

@@ -75,7 +75,7 @@ _CELEBRATION_S = 10.0
 
 
 class Referee:
-    """A pure function of its table, its `Checkpoint` and its inputs.
+    """Plays a table's inputs, as a pure function of the table, a `Checkpoint` and those inputs.
 
     The caller collects its `changes`, and looks at it through `snapshot`. A game that fails while
     it is only being looked at is reported to `on_output_fault`, to come back as an input.
@@ -356,11 +356,17 @@ class Referee:
         return True
 
     def _play(self, move: Move) -> Refusal | None:
+        """Give the game a move, which may end the turn if `pass` is stuck or never pressed."""
         button = move.button if isinstance(move, Pressed) else None
         if button == "undo":
             return self._undo(move)
-        self._pass_unasked(move)
-        before, result = self._match.state, self._match.play(move)
+        auto_pass = (STUCK, self.table.panel.get("pass")) in self._faults.active
+        if self._passes_for_visitors and not (auto_pass or self._match.game.setup.auto_pass):
+            auto_pass = isinstance(move, ShellMoved)
+            if self._next_flick.starts_a_turn(move, self._match.game.landing(self._match.state)):
+                self._play(Pressed("pass"))
+                self._play(Flicked())
+        before, result = self._match.state, self._match.play(move, auto_pass)
         if isinstance(result, Outcome) and _is_play(move, result) and not before.over:
             self._display.played(self.now)
         if isinstance(result, Outcome) and result.step:
@@ -373,18 +379,6 @@ class Referee:
         if button == "pass":
             self._handle(self._senses.passed())
         return result if isinstance(result, Refusal) else None
-
-    def _pass_unasked(self, move: Move) -> None:
-        """Let this move end the turn, if `pass` is stuck or visitors may never press it."""
-        match = self._match
-        match.auto_pass = (STUCK, self.table.panel.get("pass")) in self._faults.active
-        if not self._passes_for_visitors or match.auto_pass or match.game.setup.auto_pass:
-            return
-        if isinstance(move, ShellMoved):
-            match.auto_pass = True
-        elif self._next_flick.starts_a_turn(move, match.game.landing(match.state)):
-            self._play(Pressed("pass"))
-            self._play(Flicked())
 
     def _undo(self, move: Move) -> Refusal | None:
         replaced = self._match.replaced

@@ -133,7 +133,7 @@ class Starter:
 
     @property
     def _page_is_in_use(self) -> bool:
-        """The page is on by default, so only a choice of `referee` shows that people have it."""
+        """Whether people chose `referee` with the page on. Being on is only its default."""
         setup = self._match.game.setup
         if self._table.kiosk.enabled:
             chosen = [self._table.preset.level]

@@ -244,7 +244,7 @@ class Senses:
         return min(reported) if len(reported) == len(feed.nodes) else None
 
     def _hurry_lake(self, t: float) -> list[Signal]:
-        """A turtle that has stopped is called before a press counts."""
+        """Call a turtle that has stopped, before a press counts."""
         feed = next((feed for feed in self._feeds if feed.sensor is self._lake_input), None)
         known_until = self._horizon(feed) if feed else t
         return [] if known_until is None else self._refine(t, self.lake.hurry(known_until))

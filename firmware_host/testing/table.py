@@ -24,19 +24,15 @@ from firmware_host.table.lake import Point
 from firmware_host.table.schema import Level
 
 
-class _Frames(Output):
+class _Log(Output):
     def __init__(self, clock: VirtualClock) -> None:
         self.frames: list[tuple[float, Frame]] = []
+        self.records: list[Record] = []
+        self.words: list[str] = []
         self._clock = clock
 
     def on_frame(self, frame: Frame) -> None:
         self.frames.append((self._clock.time(), frame))
-
-
-class _Log(Output):
-    def __init__(self) -> None:
-        self.records: list[Record] = []
-        self.words: list[str] = []
 
     def on_saved(self, news: Sequence[Announcement]) -> None:
         self.records += (each.record() for each in news)
@@ -81,10 +77,9 @@ class SimTable:
         self._stack = ExitStack()
         self.world = self._stack.enter_context(open_world(table, options, self.clock, jammed))
         self.daemon = self.world.daemon
-        self._strip, self._log = _Frames(self.clock), _Log()
-        self.frames = self._strip.frames
+        self._log = _Log(self.clock)
+        self.frames = self._log.frames
         """Every frame of the LEDs so far, with its time."""
-        self.daemon.attach(self._strip)
         self.daemon.attach(self._log)
         self.advance(0.5)
 

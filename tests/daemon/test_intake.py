@@ -2,9 +2,7 @@ import pytest
 
 from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.daemon import KERNEL_LAG_S, Daemon
-from firmware_host.daemon.intake import Intake
 from firmware_host.daemon.start import RunOptions
-from firmware_host.inputs import Edge
 from firmware_host.referee.checkpoint import Checkpoint
 from firmware_host.table import load_table
 from tests.support import TABLE, listen
@@ -86,13 +84,14 @@ def test_a_flood_from_one_pin_is_cut_short_and_starves_no_other(daemon):
     ]
 
 
-def test_the_loop_is_woken_once_for_a_burst():
-    wakes = []
-    intake = Intake((), lambda: wakes.append(True))
-    for t in (3, 1, 2):
-        intake.put(Edge(t, PASS, 0))
-    assert [edge.t for edge in intake.take(9)] == [1, 2, 3]
-    assert len(wakes) == 1
+def test_a_burst_wakes_the_loop_once_and_is_taken_in_order(daemon):
+    wakes, taken = [], []
+    listen(daemon, on_wake=lambda: wakes.append(True), on_input=taken.append)
+    daemon.clock.advance(3)
+    for t in (3.5, 1.5, 2.5):
+        daemon.edge(PASS, 1, t)
+    daemon.clock.advance(0)
+    assert ([edge.t for edge in taken], len(wakes)) == ([1.5, 2.5, 3.5], 1)
 
 
 def test_an_idle_table_never_wakes(daemon):

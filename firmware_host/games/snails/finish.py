@@ -84,7 +84,7 @@ def follow(state: RaceState) -> RaceState:
 
 
 def crossing_after_undo(earlier: RaceState, now: RaceState) -> Crossing | None:
-    """A crossing is no step, so it stays, unless it is the finish that is being taken back."""
+    """The crossing to keep. It is no step, so it stays unless the finish is being taken back."""
     if earlier.turn == now.turn and earlier.podium == now.podium:
         return now.crossing
     unfinishing = earlier.turn == now.turn and len(earlier.podium) < len(now.podium)

@@ -5,7 +5,7 @@ from typing import Literal
 from firmware_host.games import Lamp, Scene, Setup
 from firmware_host.games.scene import Lamps, first, only, quarter, spots
 from firmware_host.games.turtle.phrases import BOOK
-from firmware_host.games.turtle.state import ROWS, SPACES, TurtleState
+from firmware_host.games.turtle.state import SPACES, TurtleState
 from firmware_host.moves import ZONES, Zone
 
 _ZONE_COLOURS: dict[Zone, str] = {"miss": "sand", "edge": "cyan", "centre": "blue"}
@@ -64,12 +64,8 @@ def _flips(state: TurtleState, glow: Literal["on", "pulse"]) -> Lamps:
 
 
 def _rows(state: TurtleState, colour: str) -> Lamps:
-    spaces = state.balls[state.player - 1]
+    """A full row is gold, and one that has moved in this turn is in the player's colour."""
     return tuple(
-        Lamp("gold")
-        if spaces[row - 1] == SPACES
-        else Lamp(colour)
-        if row in state.advanced
-        else None
-        for row in range(1, ROWS + 1)
+        Lamp("gold") if space == SPACES else Lamp(colour) if row in state.advanced else None
+        for row, space in enumerate(state.balls[state.player - 1], 1)
     )

@@ -46,7 +46,7 @@ def ahead(setup: Setup) -> Iterator[str]:
 
 
 def _how_many(setup: Setup, flips: int) -> list[str]:
-    """Only a referee knows who holds a swim ring, and so how many tiles to flip in all."""
+    """How many tiles to flip. Only a referee knows who holds a swim ring, and so the total."""
     if setup.level == "referee":
         return [BOOK("say.flip", count=flips)]
     return [BOOK("say.earns", count=flips), BOOK("say.ring_reminder")]
