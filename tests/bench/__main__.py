@@ -17,7 +17,7 @@ MEASURES = {
     measure.__name__: measure
     for measure in (
         *(felt.buttons, felt.calls),
-        *(live.latency, live.start, live.idle, live.encoders),
+        *(live.latency, live.memory, live.start, live.idle, live.encoders),
         speech.speech,
         judge.judge,
         *(long_runs.replay, long_runs.soak, long_runs.journal),

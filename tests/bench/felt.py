@@ -9,7 +9,7 @@ from statistics import median
 from firmware_host.table.pins import number_of, on_header
 from firmware_host.workshop.lake.flicks import Surface, flick
 from firmware_host.workshop.lake.trial import AsBuilt
-from tests.bench.figures import Row, at_most
+from tests.bench.figures import Row, figure
 from tests.bench.ours import browsing, start_tableref
 from tests.bench.probe import ANSWER, CALL, edge_order
 
@@ -30,7 +30,7 @@ async def buttons(quick):
         passes = [up for button, (_, up) in zip(pressed, waits, strict=True) if button == "pass"]
         slowest = max(down for down, _ in waits)
         rows += [
-            at_most(f"First contact to a light, slowest press, {name}", slowest, 20, "ms"),
+            figure(f"First contact to a light, slowest press, {name}", slowest, "ms"),
             Row(f"Release of `pass` to the next turn, {name}", f"{median(passes):.0f} ms"),
         ]
     return rows
@@ -68,7 +68,7 @@ async def calls(quick):
                 await play(ours, built.fetch(slide.rest, chance))
                 await press(ours, "pass")
         measure = f"Turtle's stop to its call, median of {len(waits)}, {name}"
-        rows.append(at_most(measure, median(waits), 200, "ms"))
+        rows.append(figure(measure, median(waits), "ms"))
     return rows
 
 

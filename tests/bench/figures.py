@@ -18,8 +18,9 @@ def compare(measure, ours, other, form, most=None, other_is="MPF"):
     return row._replace(target=f"≤ {most}", met=ratio <= most) if most else row
 
 
-def at_most(measure, value, most, unit):
-    return Row(measure, f"{value:.1f} {unit}", target=f"≤ {most} {unit}", met=value <= most)
+def figure(measure, value, unit, most=None):
+    row = Row(measure, f"{value:.1f} {unit}")
+    return row._replace(target=f"≤ {most} {unit}", met=value <= most) if most else row
 
 
 def as_markdown(rows):

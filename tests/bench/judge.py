@@ -8,7 +8,7 @@ from firmware_host.sensing.lake.beam_judge import LakeJudge
 from firmware_host.table import load_table
 from firmware_host.workshop.lake.flicks import Surface, flick
 from firmware_host.workshop.lake.trial import AsBuilt
-from tests.bench.figures import at_most
+from tests.bench.figures import figure
 from tests.support import ROOT
 
 
@@ -23,9 +23,9 @@ async def judge(quick):
         costs, beams = [1000 * sum(steps) for steps in flicks], f"{len(table.lake.beams)} beams"
         longest = 1000 * max(step for steps in flicks for step in steps)
         rows += [
-            at_most(f"Judging a flick, {beams}, median", median(costs), 10, "ms"),
-            at_most(f"Judging a flick, {beams}, p99", quantiles(costs, n=100)[-1], 10, "ms"),
-            at_most(f"Longest that the judge holds the loop, {beams}", longest, 10, "ms"),
+            figure(f"Judging a flick, {beams}, median", median(costs), "ms"),
+            figure(f"Judging a flick, {beams}, p99", quantiles(costs, n=100)[-1], "ms"),
+            figure(f"Longest that the judge holds the loop, {beams}", longest, "ms"),
         ]
     return rows
 

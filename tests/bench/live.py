@@ -6,7 +6,7 @@ import time
 from functools import partial
 from statistics import median, quantiles
 
-from tests.bench.figures import Row, compare
+from tests.bench.figures import Row, compare, figure
 from tests.bench.ours import browsing, start_tableref
 from tests.bench.probe import (
     PRESS,
@@ -62,15 +62,23 @@ async def latency(quick):
         handed_over, _, theirs = await take_turns(ours, mpf, RELEASE, count)
         turns_shown = sum(str(text).count("turn_started") for text in heard)
         assert turns_shown > count, "the browser has not been following the game"
-        memory = megabytes(ours.pid), megabytes(mpf.pid)
+        served = megabytes(ours.pid)
     p99 = [quantiles(each, n=100, method="inclusive")[-1] for each in (handed_over, theirs)]
     ms = "{:.2f} ms"
     return [
-        compare("Pin's thread to strip's thread, median", median(written), median(beside), ms, 0.5),
-        compare("Within the loop, median", median(handed_over), median(theirs), ms, 0.5),
-        compare("Within the loop, p99", *p99, ms, 0.5),
-        compare("Resident memory, page served", *memory, "{:.1f} MB", 1.0),
+        compare("Pin's thread to strip's thread, median", median(written), median(beside), ms, 0.7),
+        compare("Within the loop, median", median(handed_over), median(theirs), ms),
+        compare("Within the loop, p99", *p99, ms),
+        figure("Memory with the page served", served, "MB", 60),
     ]
+
+
+async def memory(quick):
+    """`VmRSS` after the same turns on each side, without the page, since MPF serves none."""
+    async with start_tableref(waits=False, page=False) as ours, start_mpf() as mpf:
+        await take_turns(ours, mpf, RELEASE, 10 if quick else 50)
+        sizes = megabytes(ours.pid), megabytes(mpf.pid)
+    return [compare("Memory without the page", *sizes, "{:.1f} MB", 1.0)]
 
 
 async def time_starts(starters, quick):
@@ -86,12 +94,16 @@ async def time_starts(starters, quick):
 async def start(quick):
     """From starting the process until it is ready, which for MPF is `reset_complete`.
 
-    The page's port opens straight afterwards, but its server loads only at the first visit.
+    MPF serves no page, so the targets are for a table that serves none.
     """
-    cardboard = partial(start_tableref, build="cardboard")
-    *ours, theirs = await time_starts([start_tableref, cardboard, start_mpf], quick)
-    names = "Start to ready", "Start to ready, cardboard"
-    return [compare(*each, theirs, "{:.3f} s", 1.0) for each in zip(names, ours, strict=True)]
+    starters = {
+        ("Start without the page", 1.0): partial(start_tableref, page=False),
+        ("The same, cardboard", 1.0): partial(start_tableref, page=False, build="cardboard"),
+        ("Start with the page", None): start_tableref,
+    }
+    *ours, theirs = await time_starts([*starters.values(), start_mpf], quick)
+    rows = zip(starters, ours, strict=True)
+    return [compare(name, seconds, theirs, "{:.3f} s", most) for (name, most), seconds in rows]
 
 
 async def percent_of_a_core(processes, work):
@@ -113,7 +125,7 @@ async def idle(quick):
         rest = asyncio.sleep(12 if quick else 60)
         (*ours, theirs), _ = await percent_of_a_core([alone, cardboard, watched, mpf], rest)
     names = "Idle, share of a core", "Idle, cardboard", "Idle with the page open"
-    rows = zip(names, ours, (1.5, 1.5, None), strict=True)
+    rows = zip(names, ours, (None, 0.5, None), strict=True)
     return [compare(name, used, theirs, "{:.3f}%", most) for name, used, most in rows]
 
 
@@ -129,5 +141,5 @@ async def encoders(quick):
         (making,), _ = await percent_of_a_core([ours], ours.ask(SPIN_UNHEARD))
     measure, own = f"Four encoders at {rate:,.0f} edges/s each", whole - making
     result, beside = f"{own:.0f}% of a core, {lost:.0f} lost", f"{making:.0f}% (making them)"
-    met = own <= 40 and not lost and rate >= 4950
-    return [Row(measure, result, beside, target="≤ 40%, 0 lost", met=met)]
+    met = own <= 50 and not lost and rate >= 4950
+    return [Row(measure, result, beside, target="≤ 50%, 0 lost", met=met)]

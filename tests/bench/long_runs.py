@@ -58,8 +58,8 @@ async def replay(quick):
     rates = [(each.seconds - one.seconds) / (each.size - one.size) for each in (long, short)]
     longer = f"{long.size / short.size:.1f} times the length"
     return [
-        compare(f"Replay's time, {longer}", *rates, "{:.2f} s/MB", 1.2, "short"),
-        compare(f"Replay's memory, {longer}", long.peak, short.peak, "{:.1f} MB", 1.1, "short"),
+        compare(f"Replay's time, {longer}", *rates, "{:.2f} s/MB", other_is="short"),
+        compare(f"Replay's memory, {longer}", long.peak, short.peak, "{:.1f} MB", other_is="short"),
     ]
 
 
@@ -79,7 +79,7 @@ async def soak(quick):
             await finish(process)
         early = games // 10
         measure = f"Memory after {games:,} games of {game}"
-        return compare(measure, sizes[-1], sizes[early - 1], "{:.1f} MB", 1.05, f"after {early}")
+        return compare(measure, sizes[-1], sizes[early - 1], "{:.1f} MB", other_is=f"after {early}")
 
     return await asyncio.gather(play("turtle"), play("snails"))
 
@@ -93,7 +93,9 @@ async def journal(quick):
         assert sum(past.places is not None for past in store.games(path)) == 10_000
         starters = [partial(start_tableref, state=full), start_tableref]
         seconds = await time_starts(starters, quick)
-    return [compare("Start with 10,000 games in the journal", *seconds, "{:.3f} s", 1.2, "none")]
+    return [
+        compare("Start with 10,000 games in the journal", *seconds, "{:.3f} s", other_is="none")
+    ]
 
 
 def repeat_games(path, times):

@@ -28,7 +28,7 @@ def scratch():
 
 
 @asynccontextmanager
-async def start_tableref(*options, build="table", waits=True, state=None, sound=None):
+async def start_tableref(*options, build="table", waits=True, page=True, state=None, sound=None):
     """It counts as ready when it is watching its own pins, and any node is watching the lake."""
     with scratch() as folder, lake_node() as (node, serial_port, watching):
         table = tomlkit.parse((ROOT / "wiring" / f"{build}.toml").read_text())
@@ -38,11 +38,13 @@ async def start_tableref(*options, build="table", waits=True, state=None, sound=
             table["lights"]["segments"] = [{"name": "ring", "pixels": 48}]
             table["timings"] = {"double_pass_s": 0.1} | NO_WAITS
         table["sound"] = sound or {}
+        if not page:
+            table["web"] = {"enabled": False}
         (folder / "table.toml").write_text(tomlkit.dumps(table))
         port = free_port()
         command = [sys.executable, "-m", "tests.bench.mock_pi", "run", "--level", "referee"]
         command += ["--table", folder / "table.toml", "--state", state or folder / "state"]
-        command += ["--port", str(port), *options]
+        command += [*(["--port", str(port)] if page else []), *options]
         async with launch(command, BENCH_NO_WAITS="" if waits else "1") as process:
             if "nodes" in table:
                 process.ready = max(process.ready, await asyncio.wait_for(watching, PATIENCE_S))

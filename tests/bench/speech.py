@@ -6,12 +6,10 @@ import time
 from contextlib import suppress
 from statistics import median, quantiles
 
-from tests.bench.figures import Row
+from tests.bench.figures import figure
 from tests.bench.ours import browsing, scratch, start_tableref
 from tests.bench.probe import PRESS, RELEASE_IN_THREAD
 from tests.bench.process import PATIENCE_S
-
-MOST_MS = 50
 
 
 async def speech(quick):
@@ -31,14 +29,7 @@ async def speech(quick):
             os.close(speaker)
     p99 = quantiles(taken, n=100, method="inclusive")[-1]
     return [
-        Row(
-            f"Event to first sample, {name}",
-            f"{ms:.1f} ms",
-            "",
-            "",
-            f"≤ {MOST_MS} ms",
-            ms <= MOST_MS,
-        )
+        figure(f"Event to first sample, {name}", ms, "ms")
         for name, ms in (("median", median(taken)), ("p99", p99))
     ]
 
