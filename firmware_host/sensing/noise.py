@@ -25,6 +25,8 @@ _STEADY_S = 0.004
 _LONGEST_RINGING_S = 0.05
 _MANY_GLINTS = 20
 _GLINT_FADES_S = 20.0
+_CHATTER_GLINTS, _CHATTER_GAP_S = 5, 0.1
+"""So many glints in a row, this close, are chatter. A node thins chatter to 50 a second."""
 
 _BLINK_S = 0.11
 _LONGEST_BLINK_S = 1.0
@@ -53,9 +55,9 @@ class _Change:
 class NoiseFilter(Sensor):
     """Gives a sensor only the changes that last for `_STEADY_S`, each at the time that it began.
 
-    The sensor's timers wait while an earlier change is in doubt. A pin that never settles has all
-    its edges passed on, so that the sensor can name it and leave it out. A pin with many glints is
-    named here, and stays in use.
+    The sensor's timers wait while an earlier change is in doubt. A pin that never settles, or
+    never stops glinting, has all its edges passed on, so that the sensor can name it and leave it
+    out. A pin that only glints often is named here, and stays in use.
     """
 
     def __init__(self, sensor: Sensor, table: Table, known: Collection[Fault] = ()) -> None:
@@ -66,6 +68,7 @@ class NoiseFilter(Sensor):
         self._changes: deque[_Change] = deque()
         self._glints = dict.fromkeys(self.pins, (0.0, 0.0))
         """How many each pin has had lately, and when it had the last."""
+        self._in_a_row = dict.fromkeys(self.pins, 0)
         self._calm_at = {pin: NEVER for pin in self.pins if is_known(known, _FAULT, pin)}
         """For each pin that has been named."""
 
@@ -112,7 +115,12 @@ class NoiseFilter(Sensor):
     def _settle(self, change: _Change) -> Signals:
         t, pin, active = change.began, change.pin, change.levels[-1]
         before, self._believed[pin] = self._believed[pin], active
-        if change.settles == t + _LONGEST_RINGING_S:
+        if active == before:
+            close = t - self._glints[pin][1] <= _CHATTER_GAP_S
+            self._in_a_row[pin] = self._in_a_row[pin] + 1 if close else 1
+        chatters = active == before and self._in_a_row[pin] >= _CHATTER_GLINTS
+        if chatters or change.settles == t + _LONGEST_RINGING_S:
+            self._glints[pin] = self._glints[pin][0], t
             return [each for level in change.levels for each in self._sensor.edge(t, pin, level)]
         return self._glint(t, pin) if active == before else self._sensor.edge(t, pin, active)
 

@@ -74,6 +74,14 @@ def test_many_glints_name_the_beam_but_it_stays_in_use(play, pin):
     assert faults(table)[1:] == [("beam_noisy", pin, False)]
 
 
+def test_chatter_that_a_node_has_thinned_to_glints_is_still_left_out(cardboard):
+    table = cardboard()
+    for _ in range(30):
+        table.pulse("GPIO5", 0.0001)
+        table.advance(0.02)
+    assert faults(table) == [("beam_chattering", "GPIO5", True)]
+
+
 @pytest.mark.parametrize("seconds", [0.0025, 0.02])
 def test_a_comparator_may_ring_at_each_edge(play, seconds):
     table = play(file=ZONED)
