@@ -1,8 +1,9 @@
 """A passive buzzer on one of the Pi's pins, as an output, and the tunes that it plays."""
 
 from collections import deque
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing, suppress
+from functools import partial
 
 from gpiozero import Factory, PWMOutputDevice
 
@@ -10,6 +11,7 @@ from firmware_host.daemon.clock import Timer
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.output import Output
 from firmware_host.events import Speech, Tune
+from firmware_host.inputs.devices import Faults
 
 _DUTY = (0.0, 0.05, 0.1, 0.25, 0.5)
 """For each volume. A square wave is loudest when it is high for half of the time."""
@@ -39,27 +41,21 @@ TUNES: dict[Tune, tuple[Note, ...]] = {
 """The notes are high, where a small buzzer is loudest."""
 
 
-class Buzzer:
-    def __init__(self, factory: Factory, pin: str) -> None:
-        self._device = PWMOutputDevice(pin, frequency=1000, pin_factory=factory)
-
-    def sound(self, pitch: int, volume: int) -> None:
-        """A pitch of 0 is silence, with the pin low."""
-        if pitch:
-            self._device.frequency = pitch
-        self._device.value = _DUTY[volume] if pitch else 0
-
-    def close(self) -> None:
-        self._device.close()
+@asynccontextmanager
+async def drive_buzzer(daemon: Daemon, factory: Factory) -> AsyncIterator[None]:
+    with closing(Buzzer(daemon, factory)) as buzzer, daemon.attached(buzzer):
+        yield
 
 
-class Tunes(Output):
+class Buzzer(Output):
     """Plays each phrase's tune. The pin is claimed for the first, and again after a failure."""
 
-    def __init__(self, daemon: Daemon, open_buzzer: Callable[[], Buzzer]) -> None:
-        self._daemon = daemon
-        self._open_buzzer = open_buzzer
-        self._buzzer: Buzzer | None = None
+    def __init__(self, daemon: Daemon, factory: Factory) -> None:
+        self._clock = daemon.clock
+        self._factory = factory
+        self._pin = str(daemon.table.sound.buzzer)
+        self._report = partial(Faults(daemon.submit, daemon.now).report, "sound", self._pin)
+        self._device: PWMOutputDevice | None = None
         self._notes: deque[Note] = deque()
         self._volume = 0
         self._timer: Timer | None = None
@@ -77,35 +73,24 @@ class Tunes(Output):
         if self._timer:
             self._timer.cancel()
         self._notes.clear()
-        buzzer, self._buzzer, self._timer = self._buzzer, None, None
-        if buzzer:
+        device, self._device, self._timer = self._device, None, None
+        if device:
             with suppress(Exception):  # The kernel frees the pin when the process ends.
-                buzzer.close()
+                device.close()
 
     def _next_note(self) -> None:
-        clock = self._daemon.clock
+        clock = self._clock
         if self._timer:
             self._timer.cancel()
         pitch, seconds = self._notes.popleft() if self._notes else (0, 0)
         self._timer = clock.call_at(clock.time() + seconds, self._next_note) if seconds else None
         try:
-            if not self._buzzer:
-                self._buzzer = self._open_buzzer()
-                self._report(None)
-            self._buzzer.sound(pitch, self._volume)
+            if not self._device:
+                self._device = PWMOutputDevice(self._pin, frequency=1000, pin_factory=self._factory)
+            if pitch:
+                self._device.frequency = pitch
+            self._device.value = _DUTY[self._volume] if pitch else 0
+            self._report(None)
         except Exception as error:  # noqa: BLE001 (each pin library has exceptions of its own)
             self.close()
             self._report(f"The buzzer is silent: {error}. Run `tableref doctor`.")
-
-    def _report(self, message: str | None) -> None:
-        self._daemon.report_fault("sound", str(self._daemon.table.sound.buzzer), message)
-
-
-@asynccontextmanager
-async def drive_buzzer(daemon: Daemon, open_buzzer: Callable[[], Buzzer]) -> AsyncIterator[None]:
-    tunes = Tunes(daemon, open_buzzer)
-    try:
-        with daemon.attached(tunes):
-            yield
-    finally:
-        tunes.close()

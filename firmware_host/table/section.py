@@ -1,4 +1,4 @@
-"""What every section of the table file has in common."""
+"""What every section of the table file has in common: its fields, its pins and its secrets."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,9 @@ ARGUMENT = object()
 
 SECRET_KEYS = frozenset({"key", "password"})
 """Their values are taken exactly as written, and never printed."""
+HIDDEN = "(hidden)"
 
+_URL_LOGIN = re.compile(r"(?<=://).*@")
 _PIN = re.compile(r"(GPIO|.+:GP)\d+|(KEY|BTN)_\w+")
 
 
@@ -63,3 +65,21 @@ def pins_in(value: Any, at: KeyPath, typed_as_pin: bool = False) -> Iterator[tup
 
 def _holds_pins(kind: Any) -> bool:
     return kind is Pin or any(map(_holds_pins, get_args(kind)))
+
+
+def without_secrets(table: Section) -> dict[str, Any]:
+    """A whole table as plain data that is safe to show, with its defaults filled in."""
+    plain: dict[str, Any] = _hide(msgspec.to_builtins(table))
+    for hook in plain["hooks"]:
+        hook["run"][1:] = [HIDDEN] * len(hook["run"][1:])
+    return plain
+
+
+def _hide(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _hide(inner, name) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_hide(item, key) for item in value]
+    if isinstance(value, str):
+        return HIDDEN if key in SECRET_KEYS else _URL_LOGIN.sub(f"{HIDDEN}@", value)
+    return value

@@ -10,7 +10,7 @@ import pytest
 
 from firmware_host.errors import UserError
 from firmware_host.inputs import Edge
-from firmware_host.recording import vcd_header, vcd_words
+from firmware_host.recording import vcd, vcd_words
 from firmware_host.recording.vcd import read_vcd
 from tests.support import further, require
 
@@ -212,7 +212,7 @@ def test_too_large_a_file_is_refused_unread(path):
 )
 def test_nothing_is_gathered_without_limit(play, monkeypatch, content, what):
     monkeypatch.setattr(vcd_words, "MAX_LINE_CHARACTERS", 1000)
-    monkeypatch.setattr(vcd_header, "MAX_HEADER_CHARACTERS", 1000)
+    monkeypatch.setattr(vcd, "MAX_HEADER_CHARACTERS", 1000)
     with pytest.raises(UserError, match=f"{what} is over the limit"):
         play(content)
 

@@ -4,7 +4,7 @@ import pytest
 from gpiozero.pins.mock import MockFactory, MockPin, MockPWMPin
 
 from firmware_host.errors import UserError
-from firmware_host.outputs.buzzer import TUNES, Buzzer, Tunes
+from firmware_host.outputs.buzzer import TUNES, Buzzer
 from firmware_host.table import parse_table
 from firmware_host.workshop.wiring.circuits import sheets_of
 from firmware_host.workshop.wiring.shopping import parts_of
@@ -28,7 +28,7 @@ def buzzing(play):
 
         factories.append(factory := MockFactory(pin_class=Heard))
         factory.reset()
-        table.daemon.attach(Tunes(table.daemon, lambda: Buzzer(factory, PIN)))
+        table.daemon.attach(Buzzer(table.daemon, factory))
         table.pin = factory.pin(PIN)
         return table, pitches
 
