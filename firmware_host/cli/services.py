@@ -24,9 +24,9 @@ def of_real_table(table: Table, pins: "GpioInputs", port: int | None) -> Iterato
     yield from mqtt(table)  # First, to hear the first events.
     yield from speaker(table)
     if table.sound.buzzer:
-        from firmware_host.outputs.buzzer import Buzzer, drive_buzzer
+        from firmware_host.outputs.buzzer import drive_buzzer
 
-        yield partial(drive_buzzer, open_buzzer=partial(Buzzer, pins.factory, table.sound.buzzer))
+        yield partial(drive_buzzer, factory=pins.factory)
     if table.lights.led_pins:
         yield partial(drive_strip, open_strip=partial(open_leds, pins.factory))
     elif table.lights.has_strip:

@@ -23,8 +23,7 @@ from firmware_host.inputs import (
 )
 from firmware_host.moves import Action, Landed
 from firmware_host.recording.tape import FORMAT, MARK, Label
-from firmware_host.recording.vcd import Trace
-from firmware_host.recording.vcd_header import Declared
+from firmware_host.recording.vcd import Declared, Trace
 from firmware_host.referee.checkpoint import Change, Checkpoint
 from firmware_host.referee.referee import Referee
 from firmware_host.table import Table

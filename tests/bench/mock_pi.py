@@ -107,8 +107,6 @@ def fit_probes(pi):
     class TimedWriter(leds.StripWriter):
         def __init__(self, lights, on_fault, open_strip):
             super().__init__(lights, on_fault, lambda lights: nullcontext(pi.show))
-            pi.daemon = on_fault.func.__self__
-            pi.daemon.attach(Calls())
 
         def show(self, frame):
             pi.stopwatch.lap("handed over")
@@ -119,7 +117,12 @@ def fit_probes(pi):
             if any(type(each.event).__name__ == "TurtleLanded" for each in news):
                 pi.called_at = time.monotonic()
 
-    leds.StripWriter = TimedWriter
+    def drive_strip(table, drive=leds.drive_strip):
+        pi.daemon = table
+        table.attach(Calls())
+        return drive(table)
+
+    leds.StripWriter, leds.drive_strip = TimedWriter, drive_strip
     pin_backends.open_inputs = pi.open_inputs
     if os.environ.get("BENCH_NO_WAITS"):
         daemon.KERNEL_LAG_S = 0.0

@@ -5,8 +5,7 @@ import re
 import polib
 import pytest
 
-from firmware_host.language import LANGUAGES, PHRASES, Phrasebook, preferred, worded
-from firmware_host.language.book import PLACEHOLDER
+from firmware_host.language import LANGUAGES, PHRASES, PLACEHOLDER, Phrasebook, preferred, worded
 from tests.support import ROOT
 
 PACKAGE = ROOT / "firmware_host"

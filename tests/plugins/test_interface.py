@@ -6,8 +6,7 @@ from contextlib import closing
 import pytest
 
 from firmware_host.errors import UserError
-from firmware_host.setup.corrections import Corrections, correct
-from firmware_host.table import load_table, read_table_text
+from firmware_host.table import load_table
 from firmware_host.web.view import live_view
 from firmware_host.web.virtual import VirtualTable
 from tests.plugins.samples import GATE, WITH_GATE
@@ -73,13 +72,6 @@ def test_a_changed_setting_waits_only_for_a_game_that_will_end(
     table = sim_table("toy", table=table_file(ON_A_NODE.replace("3", "5")), **options)
     table.pulse("lake:GP28", 0.2)
     assert table.state.goals == (worth, 0)
-
-
-def test_the_doctor_can_move_its_pins(gate, table_file):
-    path = table_file(ON_A_NODE)
-    swap = Corrections(found_on={"lake:GP28": "GPIO17", "GPIO17": "lake:GP28"})
-    path.write_text(correct(read_table_text(path), load_table(path), swap))
-    assert load_table(path).toy.gates == {"left": "GPIO17"}
 
 
 def test_its_segment_is_lit_only_in_its_game(install, sim_table, table_file):

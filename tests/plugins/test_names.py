@@ -47,7 +47,6 @@ def test_nothing_else_asks_for_a_game_by_name():
         "plugins.py",  # The list of built-in games.
         "recording/replay.py",  # Recording format 1.
         "web/view.py",  # The API's `table.boards`.
-        "setup/corrections.py",  # The key `race.snails`, which lists the shell counters.
         "workshop/parts/kit.py",  # The printed holders of those.
         "workshop/lake/zone_plan.py",  # Its label in a drawing.
     }
