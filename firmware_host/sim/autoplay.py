@@ -5,12 +5,11 @@ from collections.abc import Callable, Generator
 from firmware_host.errors import UserError
 from firmware_host.games import GameType, all_games
 from firmware_host.games.catalogue import BrokenGame
-from firmware_host.plugins import PLUGIN_ERRORS
-from firmware_host.referee.guard import FAILED, UNUSABLE
+from firmware_host.referee.guard import FAILED, UNUSABLE, blamed, load_class
 from firmware_host.referee.setup import same_again
 from firmware_host.sim.players import Players
 from firmware_host.sim.script import Script
-from firmware_host.sim.world import World, load_class
+from firmware_host.sim.world import World
 
 _CHEERING_S = 4.0
 
@@ -59,12 +58,10 @@ def _play_one(world: World) -> Generator[float, None, Players]:
     """Play the game to its end. Raises UserError if it fails, since then it may have none."""
     game = world.daemon.snapshot().game.kind
     kind = players_of(game)
-    try:
+    with blamed(game.name, "simulated_players"):
         players = kind(world)
         while not players.over and not _has_failed(world, game):
             yield from players.turn()
-    except PLUGIN_ERRORS as error:
-        raise BrokenGame.in_method(game.name, "simulated_players", error) from error
     if not players.over:
         raise BrokenGame(game.name, "it has failed, so the simulated players have stopped")
     return players

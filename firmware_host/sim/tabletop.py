@@ -2,20 +2,18 @@
 
 import functools
 import operator
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing
 from typing import Any
 
 import msgspec
 
 from firmware_host.daemon.output import Output
-from firmware_host.events import Announcement, MoveUndone, TurnStarted
+from firmware_host.events import Announcement, Fault, MoveUndone, TurnStarted
 from firmware_host.games import GameState
-from firmware_host.games.catalogue import BrokenGame
 from firmware_host.games.table_actions import SetRobot
 from firmware_host.moves import Pressed
-from firmware_host.plugins import PLUGIN_ERRORS
-from firmware_host.referee.guard import GuardedGame, fault_of
+from firmware_host.referee.guard import GuardedGame, load_class, reported
 from firmware_host.referee.snapshot import Snapshot
 from firmware_host.sim.autoplay import play_again
 from firmware_host.sim.gestures import Again, Barriers, Gesture, Pass, Simulate
@@ -23,7 +21,7 @@ from firmware_host.sim.lake_pieces import LakePieces
 from firmware_host.sim.pieces import Pieces
 from firmware_host.sim.script import Performance, Script
 from firmware_host.sim.undo import Keeper, Layout
-from firmware_host.sim.world import World, load_class
+from firmware_host.sim.world import World
 
 _ALWAYS = Pass | Again | Barriers | Simulate
 _THINKING_S = 1.0
@@ -203,7 +201,8 @@ class Tabletop(Output):
         if now.idle:  # Nothing of the last visitors' is handed on.
             self._keeper.robots, self.world.lake.river.barriers = frozenset(), True
         kind = load_class(now.game.kind, "virtual_pieces")
-        if not kind and self.world.daemon.table.lake.sensor_pins and now.game.uses_lake(now.state):
+        uses_lake = "lake" in now.game.kind.shared_sensors
+        if not kind and uses_lake and self.world.daemon.table.lake.sensor_pins:
             kind = LakePieces
         if kind:
             gestures = functools.reduce(operator.or_, kind.gestures, _ALWAYS)
@@ -224,16 +223,12 @@ class Tabletop(Output):
 
         return self.world.perform(guarded(), then)
 
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        try:
-            yield
-        except PLUGIN_ERRORS as error:
-            failed = BrokenGame.in_method(self._now.setup.game, "virtual_pieces", error)
-            self.world.daemon.raise_fault(
-                fault_of(error if isinstance(error, BrokenGame) else failed)
-            )
-            self.pieces = None
+    def _guarded(self) -> AbstractContextManager[None]:
+        return reported(self._now.setup.game, "virtual_pieces", self._put_away)
+
+    def _put_away(self, fault: Fault) -> None:
+        self.world.daemon.raise_fault(fault)
+        self.pieces = None
 
     def _think(self, pieces: Pieces) -> Script:
         usual = _SHOWING_S if pieces.stage == "pass" else _THINKING_S

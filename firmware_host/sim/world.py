@@ -1,22 +1,15 @@
-"""Everything on and around a simulated table, joined to a daemon.
-
-Loads a game's virtual pieces and simulated players, which it names but does not import.
-"""
+"""Everything on and around a simulated table, joined to a daemon."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import replace
-from pkgutil import resolve_name
 from random import Random
 from typing import Any, TypeVar
 
 from firmware_host.daemon.clock import Clock
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.start import RunOptions, open_daemon
-from firmware_host.games import GameType
-from firmware_host.games.catalogue import BrokenGame
-from firmware_host.plugins import PLUGIN_ERRORS
-from firmware_host.referee.guard import GuardedGame
+from firmware_host.referee.guard import GuardedGame, load_class, reported
 from firmware_host.sim.lake import Lake
 from firmware_host.sim.panel import Panel
 from firmware_host.sim.script import Performance, Script
@@ -25,16 +18,6 @@ from firmware_host.sim.wiring import Wiring
 from firmware_host.table import Table
 from firmware_host.table.game_sections import with_section
 from firmware_host.table.schema import Snail
-
-
-def load_class(game: GameType, attribute: str) -> Any:
-    """The class that an attribute of the game names, or None. Raises BrokenGame."""
-    try:
-        name = getattr(game, attribute)
-        return resolve_name(name) if name else None
-    except PLUGIN_ERRORS as error:
-        raise BrokenGame.in_method(game.name, attribute, error) from error
-
 
 T = TypeVar("T")
 
@@ -108,7 +91,8 @@ def open_world(
 
 def _with_stand_ins(table: Table) -> Table:
     for game in table.games:
-        with suppress(*PLUGIN_ERRORS):  # Broken pieces are named when their game is played.
+        # Broken pieces are named when their game is played, and not now.
+        with reported(game.name, "virtual_pieces", lambda fault: None):
             if (pieces := load_class(game, "virtual_pieces")) and (
                 section := pieces.stand_in(table)
             ):
