@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from firmware_host.moves import BUTTONS, ZONES, Zone
-from firmware_host.sim.autoplay import autoplay
+from firmware_host.sim.players import autoplay
 from firmware_host.sim.script import Performance, Script
 from firmware_host.sim.world import World
 

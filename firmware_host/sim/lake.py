@@ -119,12 +119,6 @@ class Lake:
             yield self._random.uniform(0.1, 0.7)
         self.clear()
 
-    def hand_over_river(self, seconds: float = 0.7) -> Script:
-        if self._lake.river:
-            self._wiring.set(self._lake.river, True)
-            yield seconds
-            self._wiring.set(self._lake.river, False)
-
     def hand_in_lake(self, at: Point, seconds: float = 0.7) -> Script:
         resting = [(self.turtle, self._radius)] if self.turtle else []
         self._cover((at, _HAND_MM), *resting, river=False)

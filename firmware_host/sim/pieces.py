@@ -1,7 +1,7 @@
 """A game's pieces on the virtual table: they move as people ask, and press the buttons.
 
-Unlike `players`, they take the daemon's word for everything that it keeps, so that they follow a
-correction. What only they know is kept with each step, for undo and for a restart.
+They take the daemon's word for everything that it keeps, so that they follow a correction. What
+only they know is kept with each step, for undo and for a restart.
 """
 
 from abc import ABC, abstractmethod
@@ -117,14 +117,15 @@ class Pieces(ABC):
         return gesture.kind == self.stage
 
     def do(self, gesture: Gesture, on_start: Callable[[], None] = lambda: None) -> None:
-        """`on_start` is called when the gestures before this one have finished."""
-        if not self.allows(gesture):
-            return
-        if job := self.press("pass") if isinstance(gesture, Pass) else self.begin(gesture):
+        """Make a gesture after any that are under way, and call `on_start` as it starts."""
+        if self.allows(gesture) and (job := self.script_for(gesture)):
             self._doing = gesture.kind
             self._jobs.append(_after(on_start, job))
             if not self.busy:
                 self._next()
+
+    def script_for(self, gesture: Gesture) -> Script | None:
+        return self.press("pass") if isinstance(gesture, Pass) else self.begin(gesture)
 
     def stop(self) -> None:
         self._jobs.clear()

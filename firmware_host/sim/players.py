@@ -1,17 +1,20 @@
-"""What the simulated players of any game do alike.
-
-Those of the built-in games keep their own score, and share no code with the rules, so that a
-game which ends with their table equal to the daemon's has tested something.
-"""
+"""Simulated players, and `--autoplay`, in which they play whole games."""
 
 from abc import ABC, abstractmethod
+from contextlib import closing
 from typing import Any
 
-from firmware_host.moves import Button
+from firmware_host.errors import UserError
+from firmware_host.games import GameType, all_games
+from firmware_host.games.catalogue import BrokenGame
+from firmware_host.referee.guard import FAILED, UNUSABLE, blamed, load_class
+from firmware_host.referee.setup import same_again
+from firmware_host.sim.pieces import Pieces
 from firmware_host.sim.script import Script
 from firmware_host.sim.world import World
 
-_SLIPS = 0.05
+_THINKING_S = 0.7
+_CHEERING_S = 4.0
 
 
 class Players(ABC):
@@ -22,7 +25,6 @@ class Players(ABC):
         self.world = world
         self.random = world.random
         self.setup = now.setup
-        self.player = now.state.player
         self.over = now.state.over
         world.set_for = now.game
 
@@ -31,28 +33,76 @@ class Players(ABC):
         """The daemon's state, which the lights and the page show."""
         return self.world.daemon.snapshot().state
 
-    @property
-    def refereed(self) -> bool:
-        return self.setup.level == "referee"
-
     @abstractmethod
     def turn(self) -> Script:
-        """Play one whole turn, from the middle of it if need be."""
+        """Play a turn, or the next part of one, and set `over` after the last."""
 
-    def press(self, button: Button) -> Script:
-        yield from self.world.panel.press(button)
-        yield self.random.uniform(0.3, 0.6)
 
-    def maybe_slip(self, *wrong: Button) -> Script:
-        """Now and then, press the wrong button, and take it back if it counted."""
-        if self.random.random() < _SLIPS:
-            last = self.world.daemon.snapshot().last_step
-            yield from self.press(self.random.choice(wrong))
-            if self.world.daemon.snapshot().last_step != last:
-                yield from self.press("undo")
+class Robots(Players):
+    """The virtual table's robot in every seat: it does whatever the game's pieces suggest."""
 
-    def pass_to(self, player: int) -> Script:
-        yield 0.5
-        yield from self.press("pass")
-        self.player = player
-        yield 0.4
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        game = world.daemon.snapshot().game
+        kind: type[Pieces] = load_class(game.kind, "virtual_pieces")
+        self._pieces = kind(world, world.perform, lambda: None)
+        world.clear_for(game)
+        self._pieces.lay_out()
+
+    def turn(self) -> Script:
+        """Make the turn's next gesture."""
+        pieces, turn = self._pieces, self.shown.turn
+        pieces.tidy()
+        self.over = pieces.stage == "over"
+        if not self.over and (script := pieces.script_for(pieces.suggest())):
+            with closing(script):
+                for pause in script:
+                    yield pause
+                    if self.shown.turn != turn:  # Anybody may pass on the page.
+                        break
+        yield _THINKING_S
+
+
+def autoplay(world: World, games: int) -> Script:
+    """Finish the game in progress, then start it again on the page, until `games` are done."""
+    world.automatic = True
+    try:
+        for number in range(games):
+            if number:
+                play_again(world)
+            yield 0.5  # Nodes take a moment to report.
+            yield from _play_to_the_end(world)
+            yield _CHEERING_S
+            world.lake.clear()
+    finally:
+        world.automatic = False
+        world.daemon.wake()  # So that the virtual table takes the pieces back.
+
+
+def players_of(game: GameType) -> type[Players]:
+    """The game's simulated players. Raises UserError if it brings none."""
+    players: type[Players] | None = load_class(game, "simulated_players")
+    if players is None:
+        known = ", ".join(name for name, each in all_games().items() if each.simulated_players)
+        cause = f"the simulated players cannot play {game.name}"
+        raise UserError("--autoplay", cause, f"They know {known}.")
+    return players
+
+
+def play_again(world: World) -> None:
+    """Ask on the page for the same game, with the same players and house rules."""
+    daemon = world.daemon
+    daemon.tap(same_again(daemon.snapshot().setup))
+
+
+def _play_to_the_end(world: World) -> Script:
+    """Raises UserError if the game fails, since then it may have no end."""
+    game = world.daemon.snapshot().game.kind
+    kind = players_of(game)
+    with blamed(game.name, "simulated_players"):
+        players = kind(world)
+        while not players.over:
+            now = world.daemon.snapshot()
+            if now.has_fault(FAILED, game.name) or now.has_fault(UNUSABLE, game.name):
+                raise BrokenGame(game.name, "it has failed, so the simulated players have stopped")
+            yield from players.turn()

@@ -15,10 +15,10 @@ from firmware_host.games.table_actions import SetRobot
 from firmware_host.moves import Pressed
 from firmware_host.referee.guard import GuardedGame, load_class, reported
 from firmware_host.referee.snapshot import Snapshot
-from firmware_host.sim.autoplay import play_again
 from firmware_host.sim.gestures import Again, Barriers, Gesture, Pass, Simulate
 from firmware_host.sim.lake_pieces import LakePieces
 from firmware_host.sim.pieces import Pieces
+from firmware_host.sim.players import play_again
 from firmware_host.sim.script import Performance, Script
 from firmware_host.sim.undo import Keeper, Layout
 from firmware_host.sim.world import World

@@ -1,9 +1,9 @@
 import pytest
 
-from firmware_host.games.snails.virtual.players import RacePlayers
 from firmware_host.games.snails.virtual.track import LAP, Token, Track
-from firmware_host.sim.autoplay import autoplay
+from firmware_host.sim.players import autoplay, play_again
 from firmware_host.table.schema import Snail
+from tests.sim.children import RaceChildren, TurtleChildren
 from tests.support import ROOT, further, unplug_strip
 
 
@@ -22,18 +22,62 @@ def same_race_table(players, state):
         assert not counted or apart == pytest.approx(round(apart), abs=1e-6)
 
 
+def within_an_hour(table, script):
+    performance = table.world.perform(script)
+    table.clock.advance(3600, unless=lambda: performance.done)
+    assert performance.done
+
+
+def to_the_end(players):
+    while not players.over:
+        yield from players.turn()
+
+
 def play_out(table, games):
-    compare = {"turtle": same_turtle_table, "snails": same_race_table}
-
-    def ended(players):
-        assert (table.state.over, table.state.player) == (True, players.player)
-        compare[players.setup.game](players, table.state)
-
+    """Have children play whole games, and check each against their own score."""
+    kinds = {
+        "turtle": (TurtleChildren, same_turtle_table),
+        "snails": (RaceChildren, same_race_table),
+    }
+    kind, compare = kinds[table.daemon.snapshot().setup.game]
     unplug_strip(table)
-    performance = table.world.perform(autoplay(table.world, games, ended))
-    table.clock.advance(games * 3600, unless=lambda: performance.done)
+    for number in range(games):
+        if number:
+            table.world.lake.clear()
+            play_again(table.world)
+        table.advance(0.5)
+        players = kind(table.world)
+        within_an_hour(table, to_the_end(players))
+        table.advance(4)
+        assert (table.state.over, table.state.player) == (True, players.player)
+        compare(players, table.state)
     assert len(table.events("game_over")) == games
     assert table.events("fault") == []
+
+
+@pytest.mark.trial
+@pytest.mark.parametrize("game", ["turtle", "snails"])
+@pytest.mark.parametrize("level", ["referee", "lights"])
+@pytest.mark.parametrize("build", ["panel", "drawer", "cardboard", "starter", "table"])
+def test_autoplay_finishes_its_games_on_every_build(sim_table, game, level, build):
+    table = sim_table(game, 3, level, table=ROOT / "wiring" / f"{build}.toml")
+    unplug_strip(table)
+    within_an_hour(table, autoplay(table.world, 2))
+    assert len(table.events("game_over")) == (2 if level == "referee" else 0)
+    assert set(table.pick("turn_ended", "verdict")) <= {"exact", None}
+    assert table.events("fault") == []
+
+
+@pytest.mark.parametrize("game", ["turtle", "snails"])
+def test_autoplay_finishes_although_somebody_keeps_passing_and_undoing(play, game):
+    table = play(game)
+    unplug_strip(table)
+    performance = table.world.perform(autoplay(table.world, 1))
+    for button in ("pass", "undo", "pass") * 10:
+        table.advance(1.9)
+        table.tap("press", button=button)
+    table.clock.advance(3600, unless=lambda: performance.done)
+    assert (table.state.over, table.events("fault")) == (True, [])
 
 
 @pytest.mark.trial
@@ -55,7 +99,7 @@ def test_a_last_trinket_just_past_the_line_finishes_for_the_players_too(play):
     race = play("snails")
     race.roll("red", 1)
     race.press("pass", "pass", "top", "middle", "three")
-    players = RacePlayers(race.world)
+    players = RaceChildren(race.world)
     race.world.shells["red"].take_as(LAP - 1)
     race.world.get(Track).tokens = [Token("gem", 1.5, 0)]
     race.perform(players.turn())

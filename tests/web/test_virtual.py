@@ -11,7 +11,7 @@ from firmware_host.games.snails.state import TRINKETS
 from firmware_host.games.turtle.section import TurtleSection
 from firmware_host.games.turtle.virtual.tiles import ANIMALS, BOARDS, Tiles
 from firmware_host.moves import BUTTONS
-from firmware_host.sim.autoplay import autoplay
+from firmware_host.sim.players import autoplay
 from firmware_host.table import load_table
 from firmware_host.table.schema import Kiosk
 from tests.support import TABLE, checkpoint, listen, tap, unplug_strip
@@ -298,15 +298,15 @@ def test_a_race_at_lights_level_passes_over_finished_snails_and_ends(table):
 @pytest.mark.trial
 @pytest.mark.parametrize("game", ["turtle", "snails"])
 def test_autoplay_is_seen_but_cannot_be_disturbed(table, game):
-    t, views, ended = table(game), set(), []
-    show = t.world.perform(autoplay(t.world, 1, ended.append))
+    t, views = table(game), set()
+    show = t.world.perform(autoplay(t.world, 1))
     t.advance(0.1)
     while not show.done:
         assert t.stage == "wait"
         t.do("pass", 2)
         views.add(str(t.view))
     assert len(views) > 20
-    assert ended[0].over
+    assert t.state.over
     assert t.stage == "over"
 
 

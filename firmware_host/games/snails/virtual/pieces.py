@@ -231,6 +231,6 @@ class RacePieces(Pieces):
             yield from until(lambda: self.state.player in self.podium, 0.3)
             if self.state.player not in self.podium:
                 yield from self.press("flag")
-        else:
+        elif not self.world.automatic:
             yield from self.tap(SetFinished(self.state.player))
         self.track.lift(colour)

@@ -58,10 +58,6 @@ class Track:
     def push(self, colour: str, turns: float, per_second: float = 1.0) -> Script:
         yield from self._shells[colour].roll(turns, per_second, self._shade)
 
-    def ahead(self, colour: str, at: float) -> float:
-        """The distance from a snail to a place on the lap: a whole lap if it is just there."""
-        return (at - self.position(colour) - 0.02) % LAP + 0.02
-
     def touch(self, token: Token, card: set[Trinket]) -> None:
         """It goes on the card or, if that has one already, back behind the snail."""
         if token.trinket in card:

@@ -181,13 +181,14 @@ class TurtlePieces(Pieces):
                 yield from self.press(ROW_BUTTONS[row - 1])
 
     def _move_balls(self) -> Script:
-        """At `lights` level the balls and rings are ours, and the daemon hears only of a win."""
+        """Keep the score at `lights` level. The daemon hears of a win, except in autoplay."""
         seat = self.state.player
         while row := self._row_to_move(self.tiles.face_up):
             self._balls[seat - 1][row - 1] += 1
             self._moved.append(row)
         self._rings_won = self._rings_won - {seat} if self._moved else self._rings_won | {seat}
-        return self.tap(SetFinished(seat)) if self.places else _pause(_TURNING_S)
+        tells = self.places and not self.world.automatic
+        return self.tap(SetFinished(seat)) if tells else _pause(_TURNING_S)
 
     def _row_to_move(self, face_up: list[str]) -> int | None:
         return next((row for row, animal in enumerate(self.wanted, 1) if animal in face_up), None)
