@@ -28,7 +28,6 @@ from firmware_host.sim.physics import (
     shore_gap,
 )
 from firmware_host.table.lake import Lake
-from firmware_host.workshop.lake.chords import Chord, Chords
 
 Array = NDArray[Any]
 
@@ -59,6 +58,14 @@ _BLIND_HOLLOW = 0.02
 """The accuracy that a layout is fined if a turtle can lie in the hollow and block no beam."""
 _BATCH = 12
 """Candidates weighed at once: few enough that their arrays stay in the processor's cache."""
+
+
+class Lines(NamedTuple):
+    """Some beams, as endless lines."""
+
+    normals: Array
+    offsets: Array
+    """How far each passes from the lake's centre, along its normal."""
 
 
 class _Run(NamedTuple):
@@ -94,7 +101,14 @@ class _Evidence(NamedTuple):
     like_caught: Array
     """For each of some places in the hollow: a turtle caught there would have looked the same."""
 
-    def plus(self, other: "_Evidence") -> "_Evidence":
+    def with_all(self, other: "_Evidence") -> "_Evidence":
+        """This, and all of the other's beams together."""
+        information, edges, met, like = map(np.concatenate, zip(self, other, strict=True))
+        together = information.sum(0), edges.sum(0), met.sum(0), like.all(0)
+        return _Evidence(*(np.expand_dims(each, 0) for each in together))
+
+    def with_each(self, other: "_Evidence") -> "_Evidence":
+        """This, and each of the other's beams in turn."""
         return _Evidence(
             self.information + other.information,
             self.edges + other.edges,
@@ -106,8 +120,10 @@ class _Evidence(NamedTuple):
 class Forecast:
     """Weighs layouts on `count` flicks, half of them hard, each on a board of its own."""
 
-    def __init__(self, lake: Lake, chords: Chords, count: int, chance: np.random.Generator) -> None:
-        self._lake, self._chords = lake, chords
+    def __init__(
+        self, lake: Lake, frame_radius: float, count: int, chance: np.random.Generator
+    ) -> None:
+        self._lake, self._frame_radius = lake, frame_radius
         self._turtle = lake.turtle_diameter_mm / 2
         runs = _runs(lake, count, Random(int(chance.integers(2**32))))
         columns = map(np.array, zip(*runs, strict=True))
@@ -121,39 +137,26 @@ class Forecast:
         self._escaped = met_rim & ~sunk
         self._rattles = np.array([first_knock, start, rest])[:, met_rim & sunk]
         self._prior = self._prior_evidence(heading)
-        self._zones = _ZoneGrid(lake, chords.frame_radius)
+        self._zones = _ZoneGrid(lake, frame_radius)
         self._truth = self._zones.at(self._rest.real, self._rest.imag)
         half = chance.standard_normal((3, _RIVALS // 2, len(runs)), "f4")
         self._onwards, self._sideways, self._jitter = np.concatenate([half, -half], axis=1)
-        self._known: dict[Chord, _Evidence] = {}
 
-    def merits(self, others: list[Chord], offsets: Array, angles: Array) -> Array:
-        """The share of right calls, if each of these chords were added to the others."""
-        self._known = {
-            chord: self._known.get(chord) or self._evidence([chord.offset], [chord.angle])
-            for chord in others
-        }
-        evidence = self._prior
-        for each in self._known.values():
-            evidence = evidence.plus(each)
-        lines = [self._line([chord.offset], [chord.angle]) for chord in others]
+    def merits(self, placed: Lines, tries: Lines) -> Array:
+        """The share of right calls, if each of the `tries` were added to the `placed` beams."""
+        evidence = self._prior.with_all(self._evidence(placed))
+        places = list(zip(*self._place(placed), strict=True))
         shares = []
-        for first in range(0, len(offsets), _BATCH):
-            batch = offsets[first : first + _BATCH], angles[first : first + _BATCH]
-            together = evidence.plus(self._evidence(*batch))
-            shares.append(self._right(together, [*lines, self._line(*batch)]).mean(axis=-1))
-        rattled = self._rattled(offsets, angles)
-        blind = ~self._blocks(self._hollow, offsets, angles, spare=0.5)
-        for chord in others:
-            rattled += self._rattled([chord.offset], [chord.angle])
-            blind &= ~self._blocks(self._hollow, [chord.offset], [chord.angle], spare=0.5)
+        for first in range(0, len(tries.offsets), _BATCH):
+            batch = Lines(*(each[first : first + _BATCH] for each in tries))
+            together = evidence.with_each(self._evidence(batch))
+            shares.append(self._right(together, [*places, self._place(batch)]).mean(axis=-1))
+        rattled = self._rattled(tries) + self._rattled(placed).sum()
+        seen = self._blocks(self._hollow, placed, spare=0.5).any(axis=0)
+        blind = ~(seen | self._blocks(self._hollow, tries, spare=0.5))
         return np.asarray(
             np.concatenate(shares) - _RATTLED * rattled - _BLIND_HOLLOW * blind.mean(axis=1) ** 0.25
         )
-
-    def frailty(self, beams: list[Chord]) -> float:
-        """A few beams have none to spare, so no layout is marked down for needing them all."""
-        return 0.0
 
     def _prior_evidence(self, heading: Array) -> _Evidence:
         length, knocked = self._length, self._knocked
@@ -170,33 +173,33 @@ class Forecast:
         everywhere = np.ones((1, len(_CAUGHT_AT), len(length)), bool)
         return _Evidence(information, zero[None], zero[None], everywhere)
 
-    def _blocks(self, places: Array, offsets: Any, angles: Any, spare: float = 0) -> Array:
+    def _blocks(self, places: Array, lines: Lines, spare: float = 0) -> Array:
         """Whether a turtle at each place blocks each beam, with this much to spare."""
-        along = (places * self._chords.normals[angles, None].conjugate()).real
-        return np.asarray(abs(along - self._chords.offsets[offsets, None]) < self._turtle - spare)
+        along = (places * lines.normals[:, None].conjugate()).real
+        return np.asarray(abs(along - lines.offsets[:, None]) < self._turtle - spare)
 
-    def _rattled(self, offsets: Any, angles: Any) -> Array:
+    def _rattled(self, lines: Lines) -> Array:
         """For each beam, the share of flicks that are caught and then break or clear it."""
-        may = [self._blocks(places, offsets, angles, -_BUILDING_MM) for places in self._rattles]
-        must = [self._blocks(places, offsets, angles, _BUILDING_MM) for places in self._rattles]
+        may = [self._blocks(places, lines, -_BUILDING_MM) for places in self._rattles]
+        must = [self._blocks(places, lines, _BUILDING_MM) for places in self._rattles]
         return np.asarray(
             (np.any(may, axis=0) & ~np.all(must, axis=0)).sum(axis=1) / len(self._rest)
         )
 
-    def _line(self, offsets: Any, angles: Any) -> tuple[Array, Array, Array]:
+    def _place(self, lines: Lines) -> tuple[Array, Array, Array]:
         """The resting turtle's distance past each beam, and how that grows onwards and sideways."""
-        turn = self._chords.normals[angles, None].conjugate().astype("c8")
-        past = (self._rest * turn).real - self._chords.offsets[offsets, None].astype("f4")
+        turn = lines.normals[:, None].conjugate().astype("c8")
+        past = (self._rest * turn).real - lines.offsets[:, None].astype("f4")
         way = self._way * turn
         return past, way.real.copy(), -way.imag
 
-    def _evidence(self, offsets: Any, angles: Any) -> _Evidence:
-        past, onwards, sideways = self._line(offsets, angles)
+    def _evidence(self, lines: Lines) -> _Evidence:
+        past, onwards, sideways = self._place(lines)
         information = np.zeros((len(past), 5, 5, len(self._rest)), "f4")
         edges = np.zeros_like(past)
         for side in (-self._turtle, self._turtle):
             to_go = (past - side) / (onwards + 1e-9)
-            within = abs(self._rest - self._way * to_go) < self._chords.frame_radius
+            within = abs(self._rest - self._way * to_go) < self._frame_radius
             seen = (to_go > 0) & (to_go < self._length) & within
             to_go = np.where(seen, to_go, 0)
             closing = onwards * self._speed * np.sqrt(to_go / self._length)
@@ -207,19 +210,20 @@ class Forecast:
             information += row[:, :, None] * row[:, None]
             edges += seen
         blocked = abs(past) < self._turtle
-        blocks = self._blocks(self._caught_at, offsets, angles)[:, :, None]
+        blocks = self._blocks(self._caught_at, lines)[:, :, None]
         # A turtle that rattles in the hollow can make edges, but only on beams that it can reach.
         possible = (edges == 0) | (blocks.any(axis=1) & ~blocks.all(axis=1))
         like_caught = (blocks == blocked[:, None]) & possible[:, None]
         return _Evidence(information, edges, np.minimum(edges, 1), like_caught)
 
-    def _right(self, evidence: _Evidence, lines: list[tuple[Array, Array, Array]]) -> Array:
+    def _right(self, evidence: _Evidence, places: list[tuple[Array, Array, Array]]) -> Array:
         """Each flick's chance of a right call, less a little if it would be unsure."""
         aside, ahead = self._rivals(evidence.information)
         agrees = np.ones(ahead.shape, bool)
-        for number, (past, onwards, sideways) in enumerate(lines):
-            misplaced = past[:, None] + _BUILDING_MM * np.roll(self._jitter, number, axis=1)
-            distance = abs(ahead * onwards[:, None] + aside * sideways[:, None] + misplaced)
+        for number, place in enumerate(places):
+            past, onwards, sideways = (each[..., None, :] for each in place)
+            misplaced = past + _BUILDING_MM * np.roll(self._jitter, number, axis=1)
+            distance = abs(ahead * onwards + aside * sideways + misplaced)
             agrees &= (distance < self._turtle) == (abs(misplaced) < self._turtle)
         x = self._rest.real + ahead * self._way.real - aside * self._way.imag
         y = self._rest.imag + ahead * self._way.imag + aside * self._way.real

@@ -1,7 +1,4 @@
-"""From a few measurements to a layout of beams that can be built.
-
-Which pin each beam of a new layout is wired to.
-"""
+"""From a few measurements to a layout of beams that can be built, with a pin for each beam."""
 
 import cmath
 from collections.abc import Callable
@@ -10,10 +7,9 @@ from itertools import count
 from msgspec.structs import replace
 
 from firmware_host.errors import UserError
-from firmware_host.table.lake import Beam, Lake, Point
+from firmware_host.table.lake import Beam, Lake
 from firmware_host.table.pins import PICO_PINS, Pin, node_of
 from firmware_host.table.schema import Table
-from firmware_host.workshop.lake.chords import Chords
 from firmware_host.workshop.lake.holders import (
     BORED_RANGE_MM,
     FEW_BEAMS,
@@ -22,29 +18,33 @@ from firmware_host.workshop.lake.holders import (
     apron_radius,
     open_radius,
 )
-from firmware_host.workshop.lake.search import search
 
 _WIDEST_FRAME_MM = RANGE_MM / 2 - 0.5
 _SMALLEST_TURTLE_MM = 10
 _MEASURE = "Measure it across, in millimetres."
+_NODE = "lake"
+_PI_PINS = (4, 5, 6, 12, 13, 16, *range(18, 28), 17, 2)
+"""Those that need no setting changed: not SPI's, the UART's or the ID chip's.
+
+Nor GPIO3, where a beam would start the Pi again after Power off.
+"""
+_USUAL_BUTTONS = {Pin(f"GPIO{number}") for number in (17, 22, 23, 24, 25, 27)}
+"""Left free when there is no table file to say where the buttons are."""
 
 
 def plan(lake: Lake, pins: list[Pin], seed: int, tick: Callable[[], None] = lambda: None) -> Lake:
     """The lake with a new beam for each pin. The search calls `tick` after each of its steps."""
+    from firmware_host.workshop.lake.search import search  # It needs numpy.
+
     refuse_nonsense(lake)
-    chords = Chords(lake, _frame_radius(lake, len(pins)), card=len(pins) <= FEW_BEAMS)
-    found = search(lake, chords, len(pins), seed, tick)
+    found = search(lake, _frame_radius(lake, len(pins)), len(pins), seed, tick)
     if found is None:
         cause = f"the search found no room for {len(pins)} beams within the sensors' range"
         raise UserError("--beams", cause, "Ask for fewer, or try another --seed.")
-    found.sort(key=lambda chord: _bearing(chords.ends(chord)[1]))
-    beams = (Beam(pin, *chords.ends(chord)) for pin, chord in zip(pins, found, strict=True))
+    # Beams are numbered anticlockwise from the ramp by receiver, so wires lie in pin order.
+    found.sort(key=lambda ends: cmath.phase(complex(*ends[1])))
+    beams = (Beam(pin, *ends) for pin, ends in zip(pins, found, strict=True))
     return replace(lake, beams=tuple(beams))
-
-
-def _bearing(receiver: Point) -> float:
-    """Beams are numbered anticlockwise from the ramp by receiver, so wires lie in pin order."""
-    return cmath.phase(complex(*receiver))
 
 
 def _frame_radius(lake: Lake, beams: int) -> float:
@@ -59,6 +59,7 @@ def _frame_radius(lake: Lake, beams: int) -> float:
 
 
 def refuse_nonsense(lake: Lake) -> None:
+    """Raise UserError for sizes that no lake has, or that no beam could span."""
     across, turtle = 2 * lake.radius_mm, lake.turtle_diameter_mm
     if turtle < _SMALLEST_TURTLE_MM:
         cause = f"a {turtle:g} mm turtle is too small to block a beam reliably"
@@ -80,17 +81,6 @@ def refuse_nonsense(lake: Lake) -> None:
         raise UserError("--lake", cause, "Measure only the blue of the lake, in millimetres.")
 
 
-NODE = "lake"
-
-_PI_PINS = (4, 5, 6, 12, 13, 16, *range(18, 28), 17, 2)
-"""Those that need no setting changed: not SPI's, the UART's or the ID chip's.
-
-Nor GPIO3, where a beam would start the Pi again after Power off.
-"""
-_USUAL_BUTTONS = {Pin(f"GPIO{number}") for number in (17, 22, 23, 24, 25, 27)}
-"""Left free when there is no table file to say where the buttons are."""
-
-
 def choose_pins(table: Table, beams: int) -> tuple[Pin | None, list[Pin]]:
     """The river's pin and the lake beams'. Those in the table stay, and new ones go beside them.
 
@@ -105,13 +95,13 @@ def choose_pins(table: Table, beams: int) -> tuple[Pin | None, list[Pin]]:
     new_river = river is None and beams > FEW_BEAMS
     wanted = beams - len(pins) + new_river
     fits_the_pi = len(set(_pins_of(None)) - taken) >= wanted
-    node = node_of(pins[-1]) if pins else None if fits_the_pi else NODE
+    node = node_of(pins[-1]) if pins else None if fits_the_pi else _NODE
     free = [pin for pin in _pins_of(node) if pin not in taken]
     if node is None and len(free) < wanted:
         cause = f"the Pi has pins for {beams - wanted + len(free)} lake beams, not {beams}"
         cure = "Ask for fewer, or empty the file's `beams` list to plan the lake on a Pico."
         raise UserError("--beams", cause, cure)
-    spare_nodes = (f"{NODE}{n}" for n in count(2) if f"{NODE}{n}" not in table.nodes)
+    spare_nodes = (f"{_NODE}{n}" for n in count(2) if f"{_NODE}{n}" not in table.nodes)
     while len(free) < wanted:
         free += _pins_of(next(spare_nodes))
     new = free[:wanted]

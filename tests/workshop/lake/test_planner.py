@@ -5,8 +5,8 @@ import pytest
 
 from firmware_host.table.lake import Beam, Lake
 from firmware_host.workshop.lake import planner, search
-from firmware_host.workshop.lake.chords import Chord, Chords
 from firmware_host.workshop.lake.forecast import Forecast
+from firmware_host.workshop.lake.search import Chord, Chords
 from firmware_host.workshop.lake.survey import layout_warnings
 from firmware_host.workshop.lake.trial import Score, trial
 from tests.support import further
@@ -38,23 +38,21 @@ def test_chords_that_the_search_allows_together_can_be_built_together(chords):
 
 @pytest.mark.trial
 def test_the_forecast_wants_a_beam_at_the_mouth_and_more_so_with_no_river_beam(chords):
-    others = [Chord(0, 5, 20), Chord(0, 5, 220), Chord(0, 60, 0)]
-    at_the_mouth, further_in = (np.searchsorted(chords.offsets, mm) for mm in (87, 40))
+    others = chords.lines([5, 5, 60], [20, 220, 0])
+    tries = chords.lines(np.searchsorted(chords.offsets, [87, 40]), [120, 120])
 
     def gain(lake):
-        forecast = Forecast(lake, chords, 600, np.random.default_rng(1))
-        merits = forecast.merits(others, np.array([at_the_mouth, further_in]), np.array([120] * 2))
-        return merits[0] - merits[1]
+        forecast = Forecast(lake, 200, 600, np.random.default_rng(1))
+        at_the_mouth, further_in = forecast.merits(others, tries)
+        return at_the_mouth - further_in
 
     assert gain(Lake()) > gain(Lake(river="GPIO4")) > 0
 
 
-@pytest.mark.parametrize("rounds", ["_FEW_ROUNDS", "_MANY_ROUNDS"])
-def test_a_seed_repeats_and_another_differs(chords, monkeypatch, rounds):
-    short = getattr(search, rounds)[-1]._replace(sweeps=2, samples=200)
-    monkeypatch.setattr(search, rounds, [short])
-    monkeypatch.setattr(search, "MANY_BEAMS", 6 if rounds == "_FEW_ROUNDS" else 5)
-    first, again, other = (search.search(Lake(), chords, 5, n, lambda: None) for n in (5, 5, 6))
+def test_a_seed_repeats_and_another_differs(monkeypatch):
+    short = search._FEW_ROUNDS[-1]._replace(sweeps=2, flicks=200)
+    monkeypatch.setattr(search, "_FEW_ROUNDS", [short])
+    first, again, other = (planner.plan(Lake(), list("abcde"), seed) for seed in (5, 5, 6))
     assert first == again != other
 
 
