@@ -17,7 +17,7 @@ HELP = (
 
 
 class Keyboard:
-    """Keys wait their turn, since a flick or a push takes a while."""
+    """Plays each key in its turn, since a flick or a push takes a while."""
 
     def __init__(self, world: World) -> None:
         self._world = world

@@ -39,7 +39,7 @@ def lake_view(world: World) -> dict[str, Any]:
 
 
 class LakePieces(Pieces):
-    """For a game with no pieces of its own. Knowing no rules, they allow a flick at any time."""
+    """The turtle alone, for a game with no pieces. It knows no rules, so any flick is allowed."""
 
     gestures = (Flick,)
     stops_with_turn = False

@@ -1,6 +1,6 @@
-"""A sensor node in software. It is written from docs/node-protocol.md, like anyone else's.
+"""A sensor node in software, and the cable that joins it to the daemon's real link.
 
-A virtual node joined to the daemon's real link, by a cable that tests may mistreat.
+The node is written from docs/node-protocol.md, like anyone else's.
 """
 
 from collections import deque
@@ -33,6 +33,8 @@ _PHASES = {(0, 0): 0, (1, 0): 1, (1, 1): 2, (0, 1): 3}
 
 
 class VirtualNode:
+    """Reports its pins, as a Pico would, in lines that it gives to `send`."""
+
     def __init__(
         self, name: str, clock: Clock, send: Callable[[bytes], None], key: str | None = None
     ) -> None:
@@ -182,14 +184,9 @@ def _phase(levels: int, pair: tuple[int, int]) -> int:
     return _PHASES[levels >> pair[0] & 1, levels >> pair[1] & 1]
 
 
-def mangle(line: bytes, rng: Random) -> bytes:
-    """Drop a line, cut it short, or change one of its bytes."""
-    at = rng.randrange(len(line))
-    changed = line[:at] + bytes([line[at] ^ rng.randrange(1, 256)]) + line[at + 1 :]
-    return rng.choice([b"", line[:at], changed])
-
-
 class NodeCable:
+    """A virtual node and its link, which tests may mistreat."""
+
     def __init__(self, daemon: Daemon, name: str) -> None:
         self._clock, self._now = daemon.clock, daemon.now
         self._settings = daemon.table.nodes[name]
@@ -253,3 +250,10 @@ class NodeCable:
         if self._connection and now >= self._connection.deadline:
             self._to_node(self._connection.prompt(now))
         self._schedule_check()
+
+
+def mangle(line: bytes, rng: Random) -> bytes:
+    """Drop a line, cut it short, or change one of its bytes."""
+    at = rng.randrange(len(line))
+    changed = line[:at] + bytes([line[at] ^ rng.randrange(1, 256)]) + line[at + 1 :]
+    return rng.choice([b"", line[:at], changed])

@@ -96,7 +96,7 @@ def play_again(world: World) -> None:
 
 
 def _play_to_the_end(world: World) -> Script:
-    """Raises UserError if the game fails, since then it may have no end."""
+    """Play one game. Raises UserError if it fails, since then it may have no end."""
     game = world.daemon.snapshot().game.kind
     kind = players_of(game)
     with blamed(game.name, "simulated_players"):

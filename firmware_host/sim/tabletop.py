@@ -32,7 +32,10 @@ _AFTER_UNDO_S = 5.0
 
 
 class Tabletop(Output):
-    """Pieces that fail are put away with a fault, and their game goes on by the buttons."""
+    """Passes gestures to the game's pieces, moves the robots, and follows undo.
+
+    Pieces that fail are put away with a fault, and their game goes on by the buttons.
+    """
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -62,7 +65,7 @@ class Tabletop(Output):
         return view | {"simulated": sorted(self._keeper.robots)}
 
     def parse(self, message: object) -> Gesture:
-        """Raises msgspec.ValidationError for what is no gesture of this game."""
+        """The gesture in a page's message. Raises msgspec.ValidationError if it holds none."""
         gesture: Gesture = msgspec.convert(message, self._gesture_type)
         return gesture
 
@@ -114,7 +117,7 @@ class Tabletop(Output):
 
     @property
     def _held_up(self) -> bool:
-        """In the menu the buttons mean other things, and autoplay moves the pieces itself."""
+        """Whether the menu has the buttons, or autoplay has the pieces."""
         return self._now.menu_open or self.world.automatic
 
     @property
@@ -238,7 +241,7 @@ class Tabletop(Output):
         self._make(pieces.suggest(), pieces)
 
     def _tell_kiosk(self, robot_moving: bool) -> None:
-        """A robot works the same pins as a child, but must not keep a kiosk awake."""
+        """Say when a robot is moving: it works a child's pins, but must keep no kiosk awake."""
         if self.world.daemon.table.kiosk.enabled and robot_moving != self._robot_moving:
             self._robot_moving = robot_moving
             self.world.daemon.tap(SetRobot(robot_moving))

@@ -1,17 +1,37 @@
-"""The only way in: mock pins for the Pi's header, serial lines for the nodes, and USB keys."""
+"""The simulated table's wires, and the buttons and shells that are wired to them.
+
+They are the only way in: mock pins for the Pi's header, serial lines for the nodes, and USB keys.
+"""
+
+import math
+from collections.abc import Callable
+from random import Random
 
 from firmware_host.daemon.clock import Clock
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.inputs.angle import AngleFeed
 from firmware_host.inputs.nodes.protocol import ANGLE_STEPS
 from firmware_host.inputs.pins import MockPins
+from firmware_host.moves import Action, Button, Pressed
 from firmware_host.sim.node import NodeCable
+from firmware_host.sim.script import Script
 from firmware_host.table import Table
 from firmware_host.table.pins import node_of, number_of, on_header
+from firmware_host.table.schema import Snail
+
+_GRAY = ((0, 0), (1, 0), (1, 1), (0, 1))
+_STEPS_A_TURN = 96
+"""A shell rolls at least this finely, however coarse its encoder."""
+_BOUNCE_S = 0.005
+"""The longest that a KY-040's contact bounces, which is the limit listed for a similar part."""
+_MOST_BOUNCES = 4
 
 
 class Wiring:
-    """Pins may be driven before `connect`, to have something pressed or blocked at the start."""
+    """Sets the level of each input, wherever it is wired.
+
+    Pins may be driven before `connect`, to have something pressed or blocked at the start.
+    """
 
     def __init__(self, table: Table, clock: Clock) -> None:
         self.levels = {
@@ -80,3 +100,113 @@ class Wiring:
 
     def close(self) -> None:
         self._pins.close()
+
+
+class Panel:
+    """Fingers on buttons whose contacts bounce."""
+
+    def __init__(
+        self, table: Table, wiring: Wiring, random: Random, tap: Callable[[Action], None]
+    ) -> None:
+        self._table = table
+        self._wiring = wiring
+        self._random = random
+        self._tap = tap
+
+    def press(self, *buttons: Button, hold: float = 0.12) -> Script:
+        """Hold these down together. A button that the table lacks is tapped on the page."""
+        pins = self._table.panel
+        wired = [pins[button] for button in buttons if button in pins]
+        for button in buttons:
+            if button not in pins:
+                self._tap(Pressed(button))
+        try:
+            for down, pause in ((True, hold), (False, 0.08)):
+                for pin in wired:
+                    yield from self._bounce(pin, down)
+                yield pause
+        finally:
+            for pin in wired:
+                self._wiring.set(pin, False)
+
+    def hold_for_menu(self) -> Script:
+        """Make the hold that opens or closes the menu on this panel."""
+        hold = self._table.timings.menu_hold_s
+        if self._table.has_one_switch:
+            return self.press("pass", hold=2 * hold + 0.1)
+        return self.press("undo", "pass", hold=hold + 0.1)
+
+    def _bounce(self, pin: str, down: bool) -> Script:
+        for _ in range(self._random.randrange(4)):
+            for contact in (down, not down):
+                self._wiring.set(pin, contact)
+                yield self._random.uniform(0.0001, 0.0009)
+        self._wiring.set(pin, down)
+
+
+class Shell:
+    """A snail's shell, and the encoder that turns with it."""
+
+    def __init__(self, snail: Snail, wiring: Wiring, random: Random) -> None:
+        self._snail = snail
+        self._wiring = wiring
+        self._random = random
+        counts = snail.counts_per_turn if snail.a else _STEPS_A_TURN
+        self._steps_a_count = math.ceil(_STEPS_A_TURN / counts)
+        self._steps_a_turn = counts * self._steps_a_count
+        self._steps = 0
+        self._line = 0.0
+
+    @property
+    def turns(self) -> float:
+        """How far it has rolled. Whole numbers are line-ups."""
+        return self._steps / self._steps_a_turn - self._line
+
+    @property
+    def step(self) -> float:
+        """The least that it can roll."""
+        return 1 / self._steps_a_turn
+
+    def take_as(self, turns: float) -> None:
+        """Say how it stands now, without moving it: 0 at the start of a race."""
+        self._line += self.turns - turns
+
+    def roll(
+        self, turns: float, per_second: float = 1.0, each_step: Callable[[], None] = lambda: None
+    ) -> Script:
+        for _ in range(round(abs(turns) * self._steps_a_turn)):
+            self._steps += 1 if turns > 0 else -1
+            changed = self._signal()
+            each_step()
+            seconds = 1 / (per_second * self._steps_a_turn)
+            if changed and self._snail.encoder == "ky-040":
+                yield from self._bounce(changed, seconds)
+            else:
+                yield seconds
+
+    def _signal(self) -> str | None:
+        """Move the encoder, and return the quadrature pin that has changed, if one has."""
+        snail, changed = self._snail, None
+        steps = -self._steps if snail.reverse else self._steps
+        if snail.a and snail.b:
+            levels = _GRAY[round(steps / self._steps_a_count) % 4]
+            for pin, level in zip((snail.a, snail.b), levels, strict=True):
+                changed = pin if self._wiring.levels[pin] != level else changed
+                self._wiring.drive(pin, level)
+        elif snail.sda:
+            self._wiring.set_angle(snail.sda, steps / self._steps_a_turn)
+        return changed
+
+    def _bounce(self, pin: str, seconds: float) -> Script:
+        """Take this long, in which a contact that has just changed falls back a few times."""
+        level, bounces = self._wiring.levels[pin], self._random.randint(0, _MOST_BOUNCES)
+        longest = min(_BOUNCE_S, seconds) / (2 * _MOST_BOUNCES)
+        try:
+            for contact in (1 - level, level) * bounces:
+                pause = self._random.uniform(0.05, 1) * longest
+                yield pause
+                seconds -= pause
+                self._wiring.drive(pin, contact)
+        finally:
+            self._wiring.drive(pin, level)
+        yield seconds

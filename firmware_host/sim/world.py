@@ -11,10 +11,8 @@ from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.start import RunOptions, open_daemon
 from firmware_host.referee.guard import GuardedGame, load_class, reported
 from firmware_host.sim.lake import Lake
-from firmware_host.sim.panel import Panel
 from firmware_host.sim.script import Performance, Script
-from firmware_host.sim.shells import Shell
-from firmware_host.sim.wiring import Wiring
+from firmware_host.sim.wiring import Panel, Shell, Wiring
 from firmware_host.table import Table
 from firmware_host.table.game_sections import with_section
 from firmware_host.table.schema import Snail
@@ -63,7 +61,7 @@ class World:
         return Performance(self.daemon.clock, self._watched(script), then)
 
     def changed(self) -> None:
-        """A piece may have moved, which the daemon need not have noticed."""
+        """Say that a piece may have moved, which the daemon need not have noticed."""
         for listener in self.on_change:
             listener()
 
@@ -79,7 +77,7 @@ class World:
 def open_world(
     table: Table, options: RunOptions, clock: Clock, jammed: Mapping[str, bool] | None = None
 ) -> Iterator[World]:
-    """`jammed` are switches that are broken from the start, as for `Wiring.jam`."""
+    """Start a daemon on a simulated table, whose `jammed` switches are broken from the start."""
     table, options = _with_stand_ins(table), replace(options, default_level="referee")
     with closing(Wiring(table, clock)) as wiring:
         for pin, active in (jammed or {}).items():

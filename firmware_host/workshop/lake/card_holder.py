@@ -1,4 +1,4 @@
-"""A sensor's holder and light tube, folded from one piece of card.
+"""A sensor's holder and light tube, folded from one piece of card, and its pages in the template.
 
                  top
                 +----+
@@ -11,8 +11,6 @@ The lens lies in the tube, against its roof, and that alone sets its height. The
 the sensor there is open at both sides, so the leads may leave the sensor by any face.
 
 Points are (x, y, z) in millimetres from the base under the lens: x along the beam, and z upwards.
-
-The template's pages of card holders: how to fold one, and the nets to cut out.
 """
 
 import cmath
@@ -44,6 +42,8 @@ _TOP_MM = 26.0
 
 Point = tuple[float, float, float]
 
+Point = tuple[float, float, float]
+
 
 class Flap(NamedTuple):
     """A panel of the net, hinged on the one before it."""
@@ -70,46 +70,6 @@ _STRAP = (
     Flap("foot", 8, -90),
 )
 FLAT: Mapping[str, float] = dict.fromkeys((flap.name for flap in _SIDE + _STRAP), 0)
-
-
-def suits(lake: Lake) -> bool:
-    """Whether the lake has few enough beams for card holders."""
-    return len(lake.beams) <= FEW_BEAMS
-
-
-def panels(folded: Mapping[str, float] = {}) -> list[Panel]:
-    """The finished holder, except for the flaps named, which are folded by that share of a turn."""
-    half, far = _TUBE_MM / 2, TUBE_LENGTH_MM
-    roof = [(x, y, ROOF_MM) for x, y in ((0, -half), (0, half), (far, half), (far, -half))]
-    made = [Panel(_ROOF, roof)]
-    for flap, hinge, edge in _fold(_SIDE, half, folded):
-        ends = ((0, hinge), (far, hinge), (far, edge), (0, edge))
-        made += [Panel(flap, [(x, y * at.real, at.imag) for x, at in ends]) for y in (1, -1)]
-    for flap, hinge, edge in _fold(_STRAP, 0, folded):
-        wide = _STRAP_MM / 2
-        near = half if flap is _STRAP[0] else wide
-        sides = ((-near, hinge), (near, hinge), (wide, edge), (-wide, edge))
-        made.append(Panel(flap, [(-at.real, y, at.imag) for y, at in sides]))
-    return made
-
-
-def standing() -> list[list[complex]]:
-    """The outlines of the tube, the strap and its foot, seen from above as x + yj."""
-    level = (panel for panel in panels() if panel.flap.name in ("roof", "top", "foot"))
-    return [[complex(x, y) for x, y, _ in panel.corners] for panel in level]
-
-
-def _fold(
-    flaps: tuple[Flap, ...], start: float, folded: Mapping[str, float]
-) -> Iterator[tuple[Flap, complex, complex]]:
-    """Each flap's hinge and far edge, seen along the hinges: outwards from the roof + height j."""
-    hinge, heading = complex(start, ROOF_MM), 0.0
-    for flap in flaps:
-        heading -= math.radians(flap.turn) * folded.get(flap.name, 1)
-        edge = hinge + cmath.rect(flap.length, heading)
-        yield flap, hinge, edge
-        hinge = edge
-
 
 _ACROSS, _DOWN = 5, 2
 _LEAST_SPARES = 2
@@ -151,6 +111,45 @@ def add_holders(paper: Paper, beams: int) -> None:
     labels += ["spare"] * (_LEAST_SPARES + -(len(labels) + _LEAST_SPARES) % _ACROSS)
     for first in range(0, len(labels), _ACROSS * _DOWN):
         _nets(paper, labels[first : first + _ACROSS * _DOWN])
+
+
+def suits(lake: Lake) -> bool:
+    """Whether the lake has few enough beams for card holders."""
+    return len(lake.beams) <= FEW_BEAMS
+
+
+def panels(folded: Mapping[str, float] = {}) -> list[Panel]:
+    """The finished holder, except for the flaps named, which are folded by that share of a turn."""
+    half, far = _TUBE_MM / 2, TUBE_LENGTH_MM
+    roof = [(x, y, ROOF_MM) for x, y in ((0, -half), (0, half), (far, half), (far, -half))]
+    made = [Panel(_ROOF, roof)]
+    for flap, hinge, edge in _fold(_SIDE, half, folded):
+        ends = ((0, hinge), (far, hinge), (far, edge), (0, edge))
+        made += [Panel(flap, [(x, y * at.real, at.imag) for x, at in ends]) for y in (1, -1)]
+    for flap, hinge, edge in _fold(_STRAP, 0, folded):
+        wide = _STRAP_MM / 2
+        near = half if flap is _STRAP[0] else wide
+        sides = ((-near, hinge), (near, hinge), (wide, edge), (-wide, edge))
+        made.append(Panel(flap, [(-at.real, y, at.imag) for y, at in sides]))
+    return made
+
+
+def standing() -> list[list[complex]]:
+    """The outlines of the tube, the strap and its foot, seen from above as x + yj."""
+    level = (panel for panel in panels() if panel.flap.name in ("roof", "top", "foot"))
+    return [[complex(x, y) for x, y, _ in panel.corners] for panel in level]
+
+
+def _fold(
+    flaps: tuple[Flap, ...], start: float, folded: Mapping[str, float]
+) -> Iterator[tuple[Flap, complex, complex]]:
+    """Each flap's hinge and far edge, seen along the hinges: outwards from the roof + height j."""
+    hinge, heading = complex(start, ROOF_MM), 0.0
+    for flap in flaps:
+        heading -= math.radians(flap.turn) * folded.get(flap.name, 1)
+        edge = hinge + cmath.rect(flap.length, heading)
+        yield flap, hinge, edge
+        hinge = edge
 
 
 def _instructions(paper: Paper) -> None:

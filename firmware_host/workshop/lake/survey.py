@@ -1,7 +1,4 @@
-"""What to expect of a lake's layout, and what would stop it being built.
-
-A layout's figures, for a builder to read.
-"""
+"""What to expect of a lake's layout, in figures, and what would stop it being built."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -29,6 +26,14 @@ _LISTED = 4
 _MOUTH_MM = 10
 """A turtle this far onto the lake should have broken a beam."""
 
+TABLES = 16
+"""How many modelled tables the main figures come from."""
+_MISHAPS = {
+    "Right, with every sensor 4 mm off": Conditions(error_mm=4),
+    "Right, with one beam dead": Conditions(cut_wire=True),
+}
+_MISHAP_TABLES = 6
+
 
 class Survey(Struct, frozen=True):
     """Shares of modelled flicks, half of them gentle and half hard."""
@@ -40,7 +45,7 @@ class Survey(Struct, frozen=True):
 
 
 def survey(lake: Lake) -> Survey:
-    """A lake with no beams is called by people: it scores nothing, and has no faults."""
+    """Try the lake's beams quickly. With none, people call it: it has no score and no faults."""
     if not lake.beams:
         return Survey(0, 0, 0, ())
     return Survey(*Score.of(trial(lake, _TABLES)), layout_warnings(lake))
@@ -97,7 +102,7 @@ def building_faults(lake: Lake) -> Iterator[str]:
 
 
 def card_faults(lake: Lake) -> Iterator[str]:
-    """Card holders need more room than printed ones, and only a few beams are built with them."""
+    """Where a lake of few beams has no room for card holders, which need more than printed ones."""
     few = lake.beams if len(lake.beams) <= FEW_BEAMS else ()
     beams = {n: Footprint.of(beam) for n, beam in enumerate(few, 1)}
     faults = {
@@ -125,15 +130,6 @@ def _on_the_lake(lake: Lake, beam: Footprint) -> bool:
     return any(shore_gap(lake, end) < -lake.turtle_diameter_mm / 2 for end in ends)
 
 
-TABLES = 16
-"""How many modelled tables the main figures come from."""
-MISHAPS = {
-    "Right, with every sensor 4 mm off": Conditions(error_mm=4),
-    "Right, with one beam dead": Conditions(cut_wire=True),
-}
-_MISHAP_TABLES = 6
-
-
 def title(lake: Lake) -> str:
     shore = "an outlined" if lake.outline_mm else f"a {lake.lake_diameter_mm:g} mm"
     return (
@@ -145,10 +141,10 @@ def title(lake: Lake) -> str:
 def figures(
     lake: Lake, outcomes: Sequence[Outcome], mishap_tables: int = _MISHAP_TABLES
 ) -> dict[str, str]:
-    """`outcomes` are the lake's trial on well-built tables. The mishaps get trials of their own."""
+    """The figures for a builder, from a trial's `outcomes` and from trials of the mishaps."""
     score = Score.of(outcomes)
     gentle, hard = (Score.of([each for each in outcomes if each.hard == way]) for way in (0, 1))
-    mishaps = {name: Score.of(trial(lake, mishap_tables, how)) for name, how in MISHAPS.items()}
+    mishaps = {name: Score.of(trial(lake, mishap_tables, how)) for name, how in _MISHAPS.items()}
     return {
         "Right": f"{score.right:.1%}",
         "Right, of gentle and of hard flicks": f"{gentle.right:.1%} and {hard.right:.1%}",

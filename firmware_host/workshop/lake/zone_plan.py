@@ -1,6 +1,6 @@
-"""A picture of where a lake's zone sensors or placed beams go, with the distances to measure.
+"""Where a lake's zone sensors or placed beams go, as a picture and in words, and what they miss.
 
-What sensors that each stand for a zone cannot tell apart. docs/zones.md has the figures.
+docs/zones.md has their figures.
 """
 
 from collections.abc import Iterator
@@ -16,21 +16,7 @@ _WIDTH, _ORIGIN, _HALF = 1000, 380 + 470j, 330
 _SHALLOW, _DEEP, _EMITTER, _LIGHT, _BOARD = "#dff1fc", "#6fb3ee", "#fabe82", "#c62828", "#deb887"
 _TURTLE = "#2e8b47"
 
-
-def with_beams(lake: Lake) -> Lake:
-    """The lake with its zone beams as placed beams, for the template. They keep their order."""
-    return replace(lake, beams=lake.beams or tuple(zone_beams(lake)), zones=Zones())
-
-
-def places(lake: Lake) -> list[str]:
-    """Where each sensor goes, in words."""
-    spots, middle = zone_spots(lake), complex(*lake.centre_at_mm)
-    spots |= {beam.pin: complex(beam.from_mm[0], middle.imag) for beam in with_beams(lake).beams}
-    names = lake.zones.sensors or dict.fromkeys(spots, "lake beam")
-    return [
-        f"{number}. {name} ({pin}): {_in_words(spots[pin] - middle)}"
-        for number, (pin, name) in enumerate(names.items(), 1)
-    ]
+_AT = ("lake", "zones")
 
 
 def zone_plan(lake: Lake) -> str:
@@ -54,6 +40,52 @@ def zone_plan(lake: Lake) -> str:
     listed = places(lake)
     marks += [text(30, 860 + 26 * n, words, size=17) for n, words in enumerate(listed)]
     return page(_WIDTH, 860 + 26 * len(listed), marks)
+
+
+def places(lake: Lake) -> list[str]:
+    """Where each sensor goes, in words."""
+    spots, middle = zone_spots(lake), complex(*lake.centre_at_mm)
+    spots |= {beam.pin: complex(beam.from_mm[0], middle.imag) for beam in with_beams(lake).beams}
+    names = lake.zones.sensors or dict.fromkeys(spots, "lake beam")
+    return [
+        f"{number}. {name} ({pin}): {_in_words(spots[pin] - middle)}"
+        for number, (pin, name) in enumerate(names.items(), 1)
+    ]
+
+
+def with_beams(lake: Lake) -> Lake:
+    """The lake with its zone beams as placed beams, for the template. They keep their order."""
+    return replace(lake, beams=lake.beams or tuple(zone_beams(lake)), zones=Zones())
+
+
+def zone_limits(lake: Lake) -> Iterator[str]:
+    """Sentences that are true of this lake however well it is built."""
+    if not lake.zones.sensors:
+        return
+    beams, turtle = lake.zone_sensors == "beam", f"{lake.turtle_diameter_mm:g} mm"
+    sight = f"beam sees a strip {turtle} wide" if beams else f"sees a spot under {turtle} across"
+    yield f"A turtle that rests between the sensors is called a miss: each {sight}."
+    if beams and lake.zones.centre:
+        yield "A centre beam also crosses the edge, and a turtle on it there is called the centre."
+    if beams:
+        yield "Beams run on past the shore, and a turtle on one there is taken to be in the lake."
+    yield "A sensor with a cut wire looks like one that the turtle never rests on."
+
+
+def zone_cautions(lake: Lake) -> Iterator[Caution]:
+    """The limits that one more sensor would lift."""
+    if not lake.zones.sensors:
+        return
+    for zone, pins in (("centre", lake.zones.centre), ("edge", lake.zones.edge)):
+        if not pins:
+            cause = f"the {zone} has no sensor, so it is never called"
+            yield Caution(_AT, cause, f"Add a pin to `zones.{zone}`, or correct those calls.")
+    if not lake.river:
+        cause = (
+            "with no river beam, a miss gets no call, no call is sure, "
+            "and a hand that rests on a sensor is taken for the turtle"
+        )
+        yield Caution(_AT, cause, "Put a beam across the river, and give its pin as `river`.")
 
 
 def _in_words(offset: complex) -> str:
@@ -134,36 +166,3 @@ def _side_view() -> Iterator[str]:
         "that the turtle cannot catch.",
     )
     yield from (text(714, 350 + 22 * n, words) for n, words in enumerate(advice))
-
-
-_AT = ("lake", "zones")
-
-
-def zone_limits(lake: Lake) -> Iterator[str]:
-    """Sentences that are true of this lake however well it is built."""
-    if not lake.zones.sensors:
-        return
-    beams, turtle = lake.zone_sensors == "beam", f"{lake.turtle_diameter_mm:g} mm"
-    sight = f"beam sees a strip {turtle} wide" if beams else f"sees a spot under {turtle} across"
-    yield f"A turtle that rests between the sensors is called a miss: each {sight}."
-    if beams and lake.zones.centre:
-        yield "A centre beam also crosses the edge, and a turtle on it there is called the centre."
-    if beams:
-        yield "Beams run on past the shore, and a turtle on one there is taken to be in the lake."
-    yield "A sensor with a cut wire looks like one that the turtle never rests on."
-
-
-def zone_cautions(lake: Lake) -> Iterator[Caution]:
-    """The limits that one more sensor would lift."""
-    if not lake.zones.sensors:
-        return
-    for zone, pins in (("centre", lake.zones.centre), ("edge", lake.zones.edge)):
-        if not pins:
-            cause = f"the {zone} has no sensor, so it is never called"
-            yield Caution(_AT, cause, f"Add a pin to `zones.{zone}`, or correct those calls.")
-    if not lake.river:
-        cause = (
-            "with no river beam, a miss gets no call, no call is sure, "
-            "and a hand that rests on a sensor is taken for the turtle"
-        )
-        yield Caution(_AT, cause, "Put a beam across the river, and give its pin as `river`.")

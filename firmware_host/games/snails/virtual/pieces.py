@@ -72,7 +72,7 @@ class RacePieces(Pieces):
 
     @property
     def podium(self) -> list[int]:
-        """At `lights` level, autoplay lifts snails off without telling the daemon."""
+        """The finished seats, with those that autoplay has lifted off at `lights` level."""
         return list(dict.fromkeys([*self.state.podium, *([] if self.refereed else self._lifted)]))
 
     @property
@@ -144,7 +144,7 @@ class RacePieces(Pieces):
         self.track.set_podium([self.colours[seat - 1] for seat in kept.lifted])
 
     def move_back(self, kept: _Kept) -> Script:
-        """The daemon's `undo` turns no shell back, so it must see this one roll."""
+        """Roll the snails back where the daemon sees it, since its `undo` turns no shell."""
         track = self.track
         with track.in_hand():
             for colour, position in zip(self.colours, kept.positions, strict=True):

@@ -1,6 +1,6 @@
-"""A round track with trinkets on it, whose start is also its finish. Lengths are shell turns.
+"""The race's dice, and a round track with trinkets on it, whose start is also its finish.
 
-The four dice.
+Lengths are shell turns.
 """
 
 import itertools
@@ -20,6 +20,8 @@ LINE = 0.3
 """How far a snail on the grid must roll before its nose breaks the beam."""
 SNAIL = 0.65
 """How far it then rolls in the beam."""
+
+_TUMBLING_S = 0.8
 
 
 class Token(Struct):
@@ -42,7 +44,7 @@ class Track:
     def lay_out(
         self, positions: Mapping[str, float], trinkets: Sequence[Trinket], random: Random
     ) -> None:
-        """A snail whose shell's angle would put it just over the line starts a turn behind."""
+        """Place snails and trinkets. A snail that is just over the line starts a turn back."""
         self.racing, self.podium = list(positions), []
         for colour, at in positions.items():
             self._shells[colour].take_as(at - (LINE < at < 1))
@@ -59,7 +61,7 @@ class Track:
         yield from self._shells[colour].roll(turns, per_second, self._shade)
 
     def touch(self, token: Token, card: set[Trinket]) -> None:
-        """It goes on the card or, if that has one already, back behind the snail."""
+        """Put a trinket on the card or, if that has one already, back behind the snail."""
         if token.trinket in card:
             token.at = (token.at - 1) % LAP
         else:
@@ -115,9 +117,6 @@ def crosses(at: float, before: float, after: float) -> bool:
 
 def lacking(cards: Iterable[Collection[Trinket]]) -> list[Trinket]:
     return [each for card in cards for each in TRINKETS if each not in card]
-
-
-_TUMBLING_S = 0.8
 
 
 class Dice:

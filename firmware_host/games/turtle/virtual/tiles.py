@@ -1,9 +1,8 @@
-"""The animal tiles, and what a simulated player remembers of them.
+"""The animal tiles and boards of virtual play, and what a robot remembers of the tiles.
 
-Twelve animals and four boards of our own, for virtual play.
-
-The boxed game's boards are unknown to us, apart from its panda, elephant, orangutan and tiger.
-Beside a real table, the boards come from the table file's `[turtle]` section.
+The twelve animals and four boards are our own. The boxed game's boards are unknown to us, apart
+from its panda, elephant, orangutan and tiger. Beside a real table, the boards come from the table
+file's `[turtle]` section.
 """
 
 from collections.abc import Collection, Sequence
@@ -15,6 +14,31 @@ from firmware_host.games.turtle.section import Board
 from firmware_host.sim.world import World
 
 _FORGETS = 0.04
+
+BOARDS: tuple[Board, ...] = (
+    (
+        ("panda", "frog", "tiger", "owl"),
+        ("elephant", "snake", "parrot", "rabbit"),
+        ("orangutan", "fish", "crocodile", "butterfly"),
+    ),
+    (
+        ("tiger", "butterfly", "elephant", "fish"),
+        ("owl", "crocodile", "panda", "snake"),
+        ("frog", "rabbit", "orangutan", "parrot"),
+    ),
+    (
+        ("parrot", "orangutan", "snake", "frog"),
+        ("fish", "panda", "rabbit", "crocodile"),
+        ("butterfly", "elephant", "owl", "tiger"),
+    ),
+    (
+        ("crocodile", "owl", "fish", "elephant"),
+        ("rabbit", "tiger", "butterfly", "orangutan"),
+        ("snake", "parrot", "frog", "panda"),
+    ),
+)
+
+ANIMALS = tuple(animal for row in BOARDS[0] for animal in row)
 
 
 class Tiles:
@@ -58,7 +82,7 @@ class Memory:
 
 
 def boards_for(setup: Setup, world: World) -> list[Sequence[Sequence[str]]]:
-    """A player whose board the table file lacks gets a copy of another."""
+    """Each player's board. One whose board the table file lacks gets a copy of another."""
     boards = TurtleSplash.section_of(world.daemon.table).boards
     return [player.board or boards[n % len(boards)] for n, player in enumerate(setup.players)]
 
@@ -66,29 +90,3 @@ def boards_for(setup: Setup, world: World) -> list[Sequence[Sequence[str]]]:
 def wanted(board: Sequence[Sequence[str]], balls: Sequence[int]) -> list[str | None]:
     """Each row's next animal, or None at its end."""
     return [(*row, None)[space] for row, space in zip(board, balls, strict=True)]
-
-
-BOARDS: tuple[Board, ...] = (
-    (
-        ("panda", "frog", "tiger", "owl"),
-        ("elephant", "snake", "parrot", "rabbit"),
-        ("orangutan", "fish", "crocodile", "butterfly"),
-    ),
-    (
-        ("tiger", "butterfly", "elephant", "fish"),
-        ("owl", "crocodile", "panda", "snake"),
-        ("frog", "rabbit", "orangutan", "parrot"),
-    ),
-    (
-        ("parrot", "orangutan", "snake", "frog"),
-        ("fish", "panda", "rabbit", "crocodile"),
-        ("butterfly", "elephant", "owl", "tiger"),
-    ),
-    (
-        ("crocodile", "owl", "fish", "elephant"),
-        ("rabbit", "tiger", "butterfly", "orangutan"),
-        ("snake", "parrot", "frog", "panda"),
-    ),
-)
-
-ANIMALS = tuple(animal for row in BOARDS[0] for animal in row)
