@@ -42,8 +42,6 @@ _TOP_MM = 26.0
 
 Point = tuple[float, float, float]
 
-Point = tuple[float, float, float]
-
 
 class Flap(NamedTuple):
     """A panel of the net, hinged on the one before it."""

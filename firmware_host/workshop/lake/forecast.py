@@ -56,8 +56,6 @@ _CAUGHT_AT = np.array([0, *(cmath.rect(0.85, n * math.tau / 7) for n in range(7)
 """A few places in a hollow of radius 1."""
 _BLIND_HOLLOW = 0.02
 """The accuracy that a layout is fined if a turtle can lie in the hollow and block no beam."""
-_BATCH = 12
-"""Candidates weighed at once: few enough that their arrays stay in the processor's cache."""
 
 
 class Lines(NamedTuple):
@@ -144,19 +142,13 @@ class Forecast:
 
     def merits(self, placed: Lines, tries: Lines) -> Array:
         """The share of right calls, if each of the `tries` were added to the `placed` beams."""
-        evidence = self._prior.with_all(self._evidence(placed))
-        places = list(zip(*self._place(placed), strict=True))
-        shares = []
-        for first in range(0, len(tries.offsets), _BATCH):
-            batch = Lines(*(each[first : first + _BATCH] for each in tries))
-            together = evidence.with_each(self._evidence(batch))
-            shares.append(self._right(together, [*places, self._place(batch)]).mean(axis=-1))
+        evidence = self._prior.with_all(self._evidence(placed)).with_each(self._evidence(tries))
+        places = [*zip(*self._place(placed), strict=True), self._place(tries)]
+        right = self._right(evidence, places).mean(axis=-1)
         rattled = self._rattled(tries) + self._rattled(placed).sum()
         seen = self._blocks(self._hollow, placed, spare=0.5).any(axis=0)
         blind = ~(seen | self._blocks(self._hollow, tries, spare=0.5))
-        return np.asarray(
-            np.concatenate(shares) - _RATTLED * rattled - _BLIND_HOLLOW * blind.mean(axis=1) ** 0.25
-        )
+        return np.asarray(right - _RATTLED * rattled - _BLIND_HOLLOW * blind.mean(axis=1) ** 0.25)
 
     def _prior_evidence(self, heading: Array) -> _Evidence:
         length, knocked = self._length, self._knocked
@@ -228,10 +220,10 @@ class Forecast:
         x = self._rest.real + ahead * self._way.real - aside * self._way.imag
         y = self._rest.imag + ahead * self._way.imag + aside * self._way.real
         same_zone = agrees & (self._zones.at(x, y) == self._truth)
-        right: Array = (_count(same_zone) + 0.2) / (_count(agrees) + 0.2)
-        right *= 1 - _LIKE_CAUGHT * self._escaped * np.sqrt(
-            _count(evidence.like_caught) / len(_CAUGHT_AT)
-        )
+        good, every = (each.sum(axis=1, dtype="f4") + 0.2 for each in (same_zone, agrees))
+        right: Array = good / every
+        like_caught = evidence.like_caught.mean(axis=1, dtype="f4")
+        right *= 1 - _LIKE_CAUGHT * self._escaped * np.sqrt(like_caught)
         sure = np.square(np.square(right))
         if not self._lake.river:  # Then it takes an edge to see a flick, and several to be sure.
             met = np.where(self._knocked, 2, evidence.beams_met)
@@ -282,7 +274,3 @@ def _runs(lake: Lake, count: int, chance: Random) -> list[_Run]:
         if slide.knocks or shore_gap(lake, slide.rest) < _OBVIOUS_MM:
             runs.append(_Run.last_of(slide, lake))
     return runs
-
-
-def _count(truths: Array) -> Array:
-    return np.asarray(truths.view("u1").sum(axis=1, dtype="u1"), "f4")
