@@ -26,11 +26,11 @@ from typing import NamedTuple, Self
 from firmware_host.moves import Zone
 from firmware_host.table.lake import Lake, Point
 
-HARD_MM_S = (1000, 2000)
-"""A hard flick's speed as it leaves the river."""
 STEP_MM = 3.0
 """The most that a turtle moves between two moments of its path."""
 
+_HARD_MM_S = (1000, 2000)
+"""A hard flick's speed as it leaves the river."""
 _GRAVITY = 9810
 _STEP_S = 0.005
 _THROWING_MM_S = 1050
@@ -89,9 +89,8 @@ class Slide(NamedTuple):
         now, then = self.path[index : index + 2]
         step, first = abs(then.at - now.at), abs(now.velocity)
         last = 2 * step / (then.t - now.t) - first  # It slows evenly between two moments.
-        return now.t + 2 * share * step / (
-            first + math.sqrt(first**2 * (1 - share) + last**2 * share)
-        )
+        speed = math.sqrt(first**2 * (1 - share) + last**2 * share)
+        return now.t + 2 * share * step / (first + speed)
 
 
 def follow(path: Sequence[Point], slowing: float) -> Slide:
@@ -128,7 +127,7 @@ def flick(lake: Lake, surface: Surface, chance: Random, hard: bool) -> Slide:
     turtle = lake.turtle_diameter_mm
     slowing = surface.slowing * chance.lognormvariate(0, 0.1)
     if hard:
-        speed = chance.uniform(*HARD_MM_S)
+        speed = chance.uniform(*_HARD_MM_S)
     else:
         distance = chance.uniform(0, lake.radius_mm - lake.mouth_mm + 2 * turtle)
         speed = math.sqrt(2 * slowing * distance) + 2 / 3 * surface.drag * distance

@@ -128,7 +128,8 @@ def test_a_turtle_put_down_from_above_gets_no_call(cardboard):
         table.advance(2)
         table.world.lake.clear()
         table.advance(1)
-    assert zones(table) == []
+    table.flick("centre")
+    assert zones(table) == ["centre"]
 
 
 def test_a_flick_that_breaks_only_one_beam_counts_once_the_table_is_in_play(cardboard):

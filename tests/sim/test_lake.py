@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
+from firmware_host.sensing.lake.geometry import distance_to_beam
 from firmware_host.sim.lake import Lake
 from firmware_host.sim.physics import ashore
 from firmware_host.table import lake as section
@@ -87,3 +88,15 @@ def test_places_well_inside_the_zones_of_a_shaped_lake():
 def test_with_no_river_beam_a_miss_crosses_the_lake_so_that_it_is_seen():
     bench = Bench(-60, 60)
     assert len(bench.speeds(bench.lake.flick(bench.lake.well_inside("miss")))) == 2
+
+
+@pytest.mark.parametrize("rest", [(0, 0), (80, 10), (-70, -60), (60, -95), (135, 0), (-210, 0)])
+def test_a_flick_rests_where_it_is_asked_to_and_blocks_just_the_beams_there(play, rest):
+    table = play()
+    table.flick(rest, fetch=False)
+    beams = table.table.lake.beams
+    blocked = sum(1 << n for n, beam in enumerate(beams) if distance_to_beam(beam, rest) < 15)
+    assert (table.world.lake.turtle, table.daemon.snapshot().sensors.lake.blocked) == (
+        rest,
+        blocked,
+    )

@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from firmware_host.workshop.lake.forecast import Forecast
 from firmware_host.workshop.lake.search import Chord, Chords
 from firmware_host.workshop.lake.survey import layout_warnings
 from firmware_host.workshop.lake.trial import Score, trial
-from tests.support import further
+from tests.support import ZONED, further
 
 OBLONG = ((-90, -60), (90, -60), (90, 60), (-90, 60))
 
@@ -47,6 +49,15 @@ def test_the_forecast_wants_a_beam_at_the_mouth_and_more_so_with_no_river_beam(c
         return at_the_mouth - further_in
 
     assert gain(Lake()) > gain(Lake(river="GPIO4")) > 0
+
+
+def test_a_lake_is_drawn_without_numpy(tmp_path):
+    code = (
+        "import sys; sys.modules['numpy'] = None; from firmware_host.cli.main import main; main()"
+    )
+    command = [sys.executable, "-c", code, "lake", "draw", "--table", ZONED, "--out", tmp_path]
+    subprocess.run(command, check=True, capture_output=True)
+    assert (tmp_path / "template.pdf").exists()
 
 
 def test_a_seed_repeats_and_another_differs(monkeypatch):
