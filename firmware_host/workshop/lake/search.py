@@ -46,6 +46,8 @@ class _Round(NamedTuple):
     """The loss of accuracy that a step takes in its stride."""
     fine: float
     """The accuracy that one clash costs."""
+    repairs: int = 0
+    """The most steps that follow the sweeps, each of which lifts a beam that still clashes."""
 
 
 # A fixed amount of work, not of time, so that a seed repeats.
@@ -57,9 +59,10 @@ _FEW_ROUNDS = (
 )
 # Many beams judge well almost anywhere, and the work is in making room for them all.
 _MANY_ROUNDS = (
-    _Round(1, 14, 300, 20, 2, 8e-4, 1e-3),
-    _Round(1, 12, 400, 16, 1, 4e-4, 2.5e-3),
-    _Round(1, 6, 800, 12, 1, 2e-4, 1e-2),
+    _Round(1, 12, 300, 20, 2, 8e-4, 1e-3),
+    _Round(1, 10, 400, 16, 1, 4e-4, 2.5e-3),
+    _Round(1, 0, 100, 8, 1, 3e-3, 1.2e-2, repairs=3000),
+    _Round(1, 6, 800, 12, 1, 2e-4, 10),
     _Round(1, 2, 1500, 6, 1, 1e-5, 10),
 )
 
@@ -167,22 +170,28 @@ class _Layout:
         self, forecast: Forecast, how: _Round, chance: np.random.Generator, tick: Callable[[], None]
     ) -> None:
         for index in list(range(len(self._beams))) * how.sweeps:
-            if lifted := self._beams[index]:
-                self._clashes -= self._chords.clashes(lifted)
-                self._beams[index] = None
-            clashes = self._clashes.min(axis=0)
-            offsets, angles = _candidates(clashes, lifted, how, chance)
-            others = [each.offset for each in self.placed], [each.angle for each in self.placed]
-            merits = forecast.merits(
-                self._chords.lines(*others), self._chords.lines(offsets, angles)
-            )
-            luck = how.heat * chance.gumbel(size=len(merits))
-            best = np.argmax(merits - how.fine * clashes[offsets, angles] + luck)
-            offset, angle = int(offsets[best]), int(angles[best])
-            flipped = int(np.argmin(self._clashes[:, offset, angle] + chance.random(2)))
-            self._beams[index] = chord = Chord(flipped, offset, angle)
-            self._clashes += self._chords.clashes(chord)
+            self._move(index, forecast, how, chance)
             tick()
+        for _ in range(how.repairs):
+            if clashing := [n for n, chord in enumerate(self.placed) if self._clashes[chord] > 1]:
+                self._move(int(chance.choice(clashing)), forecast, how, chance)
+
+    def _move(
+        self, index: int, forecast: Forecast, how: _Round, chance: np.random.Generator
+    ) -> None:
+        if lifted := self._beams[index]:
+            self._clashes -= self._chords.clashes(lifted)
+            self._beams[index] = None
+        clashes, lines = self._clashes.min(axis=0), self._chords.lines
+        offsets, angles = _candidates(clashes, lifted, how, chance)
+        others = lines([each.offset for each in self.placed], [each.angle for each in self.placed])
+        merits = forecast.merits(others, lines(offsets, angles))
+        luck = how.heat * chance.gumbel(size=len(merits))
+        best = np.argmax(merits - how.fine * clashes[offsets, angles] + luck)
+        offset, angle = int(offsets[best]), int(angles[best])
+        flipped = int(np.argmin(self._clashes[:, offset, angle] + chance.random(2)))
+        self._beams[index] = chord = Chord(flipped, offset, angle)
+        self._clashes += self._chords.clashes(chord)
         self.merit = merits[best] - how.fine * self.clashing
 
     @property
