@@ -1,7 +1,10 @@
 // How a game looks if it has no view of its own. docs/game-pages.md describes each part.
 
-import { disc, draw, words } from "./art/drawing.js";
-import { ball, flag, icon, paint, pips, place } from "./art.js";
+import { paint } from "./art/colours.js";
+import { disc, draw, place, words } from "./art/drawing.js";
+import { icon } from "./art/icons.js";
+import { ball } from "./art/lake.js";
+import { flag, pips } from "./art/race.js";
 import { range, s } from "./dom.js";
 import { t } from "./phrases.js";
 

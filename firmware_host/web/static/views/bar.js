@@ -1,6 +1,7 @@
 // The top of the page: the table's name, the way to each sheet, and the sound.
 
-import { icon, picture } from "../art.js";
+import { picture } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
 import { classes, h } from "../dom.js";
 import { t } from "../phrases.js";
 import { hasOwnPieces } from "../virtual/mode.js";

@@ -1,6 +1,8 @@
 // The builder's view: faults, and every input as it changes.
 
-import { icon, picture, snail } from "../art.js";
+import { picture } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
+import { snail } from "../art/race.js";
 import { classes, h } from "../dom.js";
 import { lakeChart } from "./lake.js";
 import { learning } from "./learnt.js";

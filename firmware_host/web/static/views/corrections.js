@@ -1,6 +1,7 @@
 // An adult's corrections. Each is a step, so undo takes it back.
 
-import { icon, picture } from "../art.js";
+import { picture } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
 import { h } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { nameOf, t } from "../phrases.js";

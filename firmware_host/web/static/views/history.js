@@ -1,6 +1,7 @@
 // Past games and their results, the latest first.
 
-import { medal, picture } from "../art.js";
+import { picture } from "../art/drawing.js";
+import { medal } from "../art/race.js";
 import { h } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { language, nameOf, t, titleOf } from "../phrases.js";

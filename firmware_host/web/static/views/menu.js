@@ -1,6 +1,7 @@
 // The key that opens the panel's menu when it is held, and closes it at a tap.
 
-import { icon, picture } from "../art.js";
+import { picture } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
 import { h } from "../dom.js";
 import { t } from "../phrases.js";
 

@@ -1,6 +1,8 @@
 // What is laid over the page: a gentle "no", or the news that the table is out of reach.
 
-import { icon, picture, snail } from "../art.js";
+import { picture } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
+import { snail } from "../art/race.js";
 import { h } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { t } from "../phrases.js";

@@ -1,6 +1,7 @@
 // Every button of the real panel, with this game's pictures.
 
-import { icon, picture } from "../art.js";
+import { picture } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
 import { classes, h } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { plainButtons } from "../plain.js";

@@ -1,6 +1,8 @@
 // A card for each player.
 
-import { icon, paint, picture } from "../art.js";
+import { paint } from "../art/colours.js";
+import { picture } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
 import { classes, h, s } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { nameOf, t } from "../phrases.js";

@@ -1,6 +1,9 @@
 // Choosing a new game. It starts from the last one's choices, so "again" is one tap.
 
-import { emblem, flag, icon, paint, picture } from "../art.js";
+import { emblem, paint } from "../art/colours.js";
+import { picture } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
+import { flag } from "../art/race.js";
 import { h, range } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { nameOf, t, titleOf } from "../phrases.js";

@@ -1,6 +1,9 @@
 // The large picture of whose turn it is and what to do, or of who has won.
 
-import { icon, paint, picture, place, podium } from "../art.js";
+import { paint } from "../art/colours.js";
+import { picture, place } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
+import { podium } from "../art/race.js";
 import { h, range, s } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { nameOf, t } from "../phrases.js";

@@ -1,6 +1,7 @@
 // Starting the game that the form describes: asking first, and waiting for the table's answer.
 
-import { icon, picture } from "../art.js";
+import { picture } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
 import { h } from "../dom.js";
 import { lookOf } from "../looks.js";
 import { t } from "../phrases.js";

@@ -1,7 +1,8 @@
 // The last days of play as pictures: a cup for each game, a child for each visit, and their sums.
 
-import { INK } from "../art/drawing.js";
-import { icon, picture, place, turtle } from "../art.js";
+import { INK, picture, place } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
+import { turtle } from "../art/lake.js";
 import { h, range, s } from "../dom.js";
 import { language, listing, t } from "../phrases.js";
 

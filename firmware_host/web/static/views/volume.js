@@ -1,7 +1,7 @@
 // How loud the table's own speaker or buzzer is.
 
-import { draw, shape } from "../art/drawing.js";
-import { icon, picture } from "../art.js";
+import { draw, picture, shape } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
 import { h, range } from "../dom.js";
 import { t } from "../phrases.js";
 

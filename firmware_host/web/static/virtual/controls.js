@@ -1,7 +1,9 @@
 // What any game may have: the pieces' buttons, the way on to the next turn, and the seats.
 
-import { ball, icon, paint, place } from "../art.js";
-import { both, disc, draw, eye, line, shape } from "../art/drawing.js";
+import { paint } from "../art/colours.js";
+import { both, disc, draw, eye, line, place, shape } from "../art/drawing.js";
+import { icon } from "../art/icons.js";
+import { ball } from "../art/lake.js";
 import { pressable, range, s } from "../dom.js";
 import { nameOf, t } from "../phrases.js";
 

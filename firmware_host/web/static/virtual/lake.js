@@ -1,7 +1,8 @@
 // The virtual lake, with the turtle that is flicked into it, for any game that uses the lake.
 
-import { draw, line } from "../art/drawing.js";
-import { paint, place, turtle } from "../art.js";
+import { paint } from "../art/colours.js";
+import { draw, line, place } from "../art/drawing.js";
+import { turtle } from "../art/lake.js";
 import { range, render, s } from "../dom.js";
 import { t } from "../phrases.js";
 import { onScreen } from "../shore.js";

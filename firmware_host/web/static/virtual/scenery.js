@@ -1,7 +1,6 @@
 // The jungle and the garden, which are drawn once.
 
-import { place } from "../art.js";
-import { both, disc, draw, flat, line, oval, shape } from "../art/drawing.js";
+import { both, disc, draw, flat, line, oval, place, shape } from "../art/drawing.js";
 import { range, s } from "../dom.js";
 
 const around = (count, markup) =>

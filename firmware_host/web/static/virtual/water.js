@@ -1,7 +1,6 @@
 // The river, the lake and its barriers, in millimetres from the lake's centre.
 
-import { disc, draw, flat, line, oval, shape } from "../art/drawing.js";
-import { place } from "../art.js";
+import { disc, draw, flat, line, oval, place, shape } from "../art/drawing.js";
 import { range } from "../dom.js";
 import { alongShore, distance, onScreen, radius, shore } from "../shore.js";
 import { plants } from "./scenery.js";
