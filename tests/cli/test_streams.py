@@ -85,15 +85,18 @@ def test_so_it_does_in_a_terminal_that_has_been_stopped(tmp_path):
     os.close(theirs)
 
 
-@pytest.mark.parametrize("games", [1, 4])
-def test_fast_play_waits_for_a_slow_reader(pipe, games):
+@pytest.mark.parametrize(("games", "held_back"), [(1, False), (12, True)])
+def test_fast_play_waits_for_a_slow_reader(tmp_path, pipe, games, held_back):
+    """A short run waits only at its end. A long one stops playing once it is well ahead."""
     reader, writer = pipe
-    command = [*FAST, "--games", str(games)]
-    with started(command, stdout=writer, stderr=subprocess.PIPE) as sim:
+    command = [*FAST, "--games", str(games), "--state"]
+    with started([*command, tmp_path / "slow"], stdout=writer, stderr=subprocess.PIPE) as sim:
         writer.close()
-        expected = subprocess.check_output(command)
+        expected = subprocess.check_output([*command, tmp_path / "quick"])
         with suppress(subprocess.TimeoutExpired):
             sim.wait(2)  # Longer than a table that has been stopped would wait.
+        played = tableref("history", "--state", tmp_path / "slow", "--json").stdout
+        assert not held_back or 0 < played.count('"game_over"') < games
         assert (reader.read(), sim.wait(60), sim.stderr.read()) == (expected, 0, b"")
 
 

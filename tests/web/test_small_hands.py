@@ -53,8 +53,19 @@ def test_the_virtual_table_has_only_undo_and_the_panel_needs_a_hold(serve, visit
     hold(page, page.get_by_role("link", name="Panel"))
     page.locator("[data-button=one]").tap()
     wait_until(lambda: table.heard("turtle_landed") or table.heard("dice_counted"))
-    page.wait_for_timeout(3500 if game == "turtle" else 0)  # The table's own `pass` pulses by now.
-    expect(page.locator(".due")).to_have_count(0)
+
+
+def test_pass_beckons_once_the_virtual_tiles_are_flipped_and_not_with_its_lamp(serve, visit):
+    table = serve(game="turtle", virtual=1)
+    page = visit(f"{table.url}#buttons")
+    press(table, "one")
+    once_lit = """() => document.querySelector("[data-segment=pass] .lit")
+        && { due: document.querySelectorAll(".due").length }"""
+    assert page.wait_for_function(once_lit).json_value() == {"due": 0}
+    page.get_by_role("link", name="Play").press("Enter")
+    Child(page).play_until("pass")
+    page.get_by_role("link", name="Panel").press("Enter")
+    expect(page.locator(".due")).to_have_attribute("data-button", "pass")
 
 
 def test_the_active_snail_is_on_top_and_a_swim_ring_is_on_the_table(serve, visit):
@@ -96,10 +107,17 @@ def test_a_control_that_appears_under_the_taps_answers_only_if_they_go_on(serve,
 @pytest.mark.parametrize("virtual", [0, 1])
 def test_a_double_tap_on_start_starts_one_game_and_makes_no_move(serve, visit, virtual):
     table = serve(game="snails", virtual=virtual)
-    page = visit(f"{table.url}#new", PHONE, **FINGERS)
+    page = visit(table.url, PHONE, **FINGERS)
+    move = middle(Child(page).piece("roll") if virtual else page.locator("[data-button=one]"))
+    page.goto(f"{table.url}#new")
+    # Start fills the screen, so that the taps that follow it land on a move.
+    page.add_style_tag(content="body .setup .start { position: fixed; inset: 0; width: 100% }")
+    expect(button(page, "Start")).to_be_visible()
     table.events.clear()
-    keep_tapping(page, middle(button(page, "Start")), 4)
+    keep_tapping(page, move, 4)
     expect(page.locator("#play")).to_be_visible()
+    if virtual:  # Dice that are still rolling have made no event yet.
+        assert table.json("/api/state")["virtual"]["stage"] == "roll"
     assert [each["event"] for each in table.events] == ["game_started", "turn_started"]
 
 
