@@ -74,12 +74,12 @@ language_option = click.option(
 
 
 def in_language(table: Table, language: str | None) -> Table:
-    """The option's language overrides the table file's."""
+    """The table with the option's language, if one was given, in place of its file's."""
     return replace(table, language=language) if language else table
 
 
 class _GameOption(click.Option):
-    """Its help lists the installed games, which are loaded only when it is shown."""
+    """`--game`, whose help lists the installed games. They are loaded only when it is shown."""
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
         games = [f"{name} ({players_in_words(game)})" for name, game in all_games().items()]

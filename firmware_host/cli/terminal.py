@@ -79,7 +79,7 @@ class _Screen(Output):
 
 
 def has_keyboard() -> bool:
-    """A job in the background has none: reading its terminal would stop it."""
+    """Whether keys can be read. A job in the background would be stopped if it tried."""
     try:
         return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
     except (OSError, ValueError):
@@ -87,7 +87,7 @@ def has_keyboard() -> bool:
 
 
 async def read_keys(on_key: Callable[[str], None]) -> None:
-    """Until `q`, or the end of input."""
+    """Pass on each key that is typed, until `q` or the end of input."""
     loop, stdin = asyncio.get_running_loop(), sys.stdin.fileno()
     typed: asyncio.Queue[str] = asyncio.Queue()
     with _unbuffered(stdin):

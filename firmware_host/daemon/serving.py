@@ -15,7 +15,7 @@ Service = Callable[[Daemon], AbstractAsyncContextManager[object]]
 
 
 def stop_signals() -> list[signal.Signals]:
-    """Ctrl-C, `kill` and a closed terminal. `nohup` asks for the last to be ignored."""
+    """The signals that stop a table: Ctrl-C, `kill` and, unless under `nohup`, a hang-up."""
     hang_up = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
     return [signal.SIGINT, signal.SIGTERM, *hang_up]
 

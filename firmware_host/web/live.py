@@ -75,7 +75,7 @@ class Hub(Output):
         self._viewers: set[Viewer] = set()
         self._edges: Counter[str] = Counter()
         self._parts: dict[str, dict[str, Raw]] = {}
-        """The live view, in each language that somebody has asked for since it changed."""
+        """The live view in each language asked for since the last wake, which viewers share."""
         if tabletop:
             tabletop.world.on_change.append(self.on_wake)
 

@@ -36,7 +36,6 @@ def fixed_view(table: Table, games: Mapping[str, GameType]) -> View:
 def live_view(daemon: Daemon, language: str) -> View:
     """What changes in play."""
     now, brightness = daemon.snapshot().shown, daemon.painter.brightness
-    colours = {pixel: "#" + bytes(on_screen(pixel, brightness)).hex() for pixel in {*daemon.frame}}
     choices = last_choices(daemon.table, daemon.games(), now.setup)
     return {
         "game": {
@@ -58,7 +57,7 @@ def live_view(daemon: Daemon, language: str) -> View:
             "reminder": worded(reminder(now.setup, now.state).words, language),
         },
         "volume": now.volume,
-        "leds": [colours[pixel] for pixel in daemon.frame],
+        "leds": ["#" + bytes(on_screen(pixel, brightness)).hex() for pixel in daemon.frame],
         "faults": [
             {"kind": fault.kind, "subject": fault.subject, "message": fault.message}
             for fault in now.faults
