@@ -40,7 +40,7 @@ def test_a_quiet_table_sends_a_heartbeat_and_is_left_alone_once_unwatched(serve)
     before = list(daemon._outputs)
     with table.socket() as socket:
         assert "{}" in (socket.recv(PATIENCE_S) for _ in range(4))
-    wait_until(lambda: daemon._outputs == before)
+    wait_until(lambda: list(daemon._outputs) == before)
 
 
 def test_nonsense_gets_an_error_and_play_goes_on(serve):
