@@ -27,13 +27,13 @@ from firmware_host.games.catalogue import (
 )
 from firmware_host.games.table_actions import Entrant, entrants
 from firmware_host.journal.journal import Journal
-from firmware_host.journal.rows import VOLUME, LastRun
+from firmware_host.journal.rows import VOLUME, LastRun, VolumeChoice
 from firmware_host.plugins import DEFAULT_GAME
 from firmware_host.referee.checkpoint import Checkpoint, SavedGame, steps_until, why_unfit
 from firmware_host.referee.guard import FAILED, UNUSABLE, fault_of
 from firmware_host.referee.setup import left_out, next_to_join, same_again, why_not_playable
 from firmware_host.table import Table
-from firmware_host.table.schema import Level, Volume
+from firmware_host.table.schema import Level
 
 _log = logging.getLogger(__name__)
 
@@ -261,12 +261,6 @@ def _name_broken_games(daemon: Daemon) -> None:
         daemon.raise_fault(fault_of(broken, UNUSABLE))
 
 
-class _VolumeChoice(msgspec.Struct):
-    volume: Volume
-    instead_of: Volume
-    """The table file's at the time. A change to the file is the later word."""
-
-
 class _KeptVolume(Output):
     """Keeps the volume that people chose in the journal."""
 
@@ -274,15 +268,13 @@ class _KeptVolume(Output):
         self._journal, self._usual = journal, usual
 
     def read(self) -> int | None:
-        with suppress(msgspec.ValidationError):
-            choice = msgspec.convert(self._journal.last_run.volume, _VolumeChoice)
-            return choice.volume if choice.instead_of == self._usual else None
-        return None
+        choice = self._journal.last_run.volume
+        return choice.volume if choice and choice.instead_of == self._usual else None
 
     def on_events(self, news: Sequence[Announcement]) -> None:
         for each in news:
             if isinstance(each.event, VolumeSet):
-                self._journal.note(VOLUME, _VolumeChoice(each.event.volume, self._usual))
+                self._journal.note(VOLUME, VolumeChoice(each.event.volume, self._usual))
 
 
 class _DamageNotice(Output):

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import msgspec
 
@@ -16,8 +16,10 @@ from firmware_host.errors import UserError
 from firmware_host.events import Announcement
 from firmware_host.journal import rows, store
 from firmware_host.journal.folder import claim
-from firmware_host.journal.writer import Writer
+from firmware_host.journal.writer import Notes, Writer
 from firmware_host.referee.checkpoint import Change
+
+T = TypeVar("T")
 
 Done = Callable[[str | None], None]
 """Told, on the journal's thread, that a commit is safe, or why it failed."""
@@ -45,7 +47,7 @@ class Journal:
         self._writer = Writer(path, keep_events, self._damaged)
         self._unsaved: deque[tuple[float, Change]] = deque(maxlen=_MOST_UNSAVED)
         self._dropped = False
-        self._notes: dict[rows.Table[object], object] = {}
+        self._notes: Notes = {}
         self._jobs: queue.Queue[_Job] = queue.Queue()
         self._claim = claim(path.parent)
         try:
@@ -69,10 +71,10 @@ class Journal:
     def commit(self, changes: Sequence[Change], done: Done) -> None:
         self._jobs.put((changes, done))
 
-    def note(self, table: rows.Table[object], value: object) -> None:
+    def note(self, table: rows.Table[T], value: T) -> None:
         """Keep the volume or the pieces for the next run's `last_run`. Returns at once."""
         # As JSON, since the caller may go on changing it. Only the latest is written.
-        self._notes = self._notes | {table: msgspec.Raw(msgspec.json.encode(value))}
+        self._notes = {**self._notes, table: msgspec.Raw(msgspec.json.encode(value))}
         self._jobs.put("note")
 
     def suspect(self, loss: str) -> None:

@@ -87,12 +87,10 @@ def current(db: sqlite3.Connection) -> dict[str, bytes]:
     return found
 
 
-def side_file(journal: Path, table: str) -> Any:
-    """The `volume` or the `pieces`, from its own file. None if that is missing or garbled."""
+def side_file(journal: Path, table: str) -> bytes:
+    """The JSON of the `volume` or the `pieces`, from its own file. Raises OSError."""
     name = {"volume": "volume.json", "pieces": f"{journal.name}.pieces"}[table]
-    with suppress(OSError, *GARBLED):
-        return json.loads(journal.with_name(name).read_bytes())
-    return None
+    return journal.with_name(name).read_bytes()
 
 
 def last_number(journal: Path, if_in_log: bool) -> int:

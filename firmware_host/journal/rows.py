@@ -19,6 +19,7 @@ from firmware_host.events import Record
 from firmware_host.games import Setup
 from firmware_host.referee.checkpoint import MOST_STEPS, SavedGame, Step, is_damaged, steps_until
 from firmware_host.sensing.lake.slide.learnt import Learnt
+from firmware_host.table.schema import Volume
 
 T = TypeVar("T")
 
@@ -57,6 +58,14 @@ class PastGame(Struct, frozen=True):
     places: tuple[int, ...] | None
 
 
+class VolumeChoice(Struct, frozen=True):
+    """The volume that people chose."""
+
+    volume: Volume
+    instead_of: Volume
+    """The table file's at the time. A change to the file is the later word."""
+
+
 class LastRun(Struct, frozen=True):
     """What the last run left in the journal, for this one to carry on from."""
 
@@ -64,9 +73,9 @@ class LastRun(Struct, frozen=True):
     saved: SavedGame | None = None
     steps: tuple[Step, ...] = ()
     learnt: Learnt | None = None
-    volume: Any = None
-    pieces: Any = None
-    """Like `volume`, plain JSON that the journal keeps for others and does not look into."""
+    volume: VolumeChoice | None = None
+    pieces: object = None
+    """The simulator's virtual pieces, as plain JSON that the journal does not look into."""
 
 
 class Row(NamedTuple, Generic[T]):
@@ -152,7 +161,7 @@ STEPS = Table("steps", Step)
 # Each of these has one row at most, which has the number of the commit that wrote it.
 SAVED = Table("saved", SavedGame)
 LEARNT = Table("learnt", Learnt)
-VOLUME = Table("volume", object)
+VOLUME = Table("volume", VolumeChoice)
 PIECES = Table("pieces", object)
 TABLES: tuple[Table[Any], ...] = EVENTS, GAMES, STEPS, SAVED, LEARNT, VOLUME, PIECES
 

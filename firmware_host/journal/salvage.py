@@ -140,9 +140,8 @@ class _Salvage:
         LEARNT.put_alone(self._db, self._commits, learnt)
         if not (is_latest or self._playing):
             self._lost.append("whatever the lake had learnt")
-        for table in (VOLUME, PIECES):
-            value = self._only(table)[0] or migrations.side_file(self._path, table.name)
-            table.put_alone(self._db, self._commits, value)
+        self._copy_note(VOLUME)
+        self._copy_note(PIECES)
         put_head(self._db, Head(self._commits, seq, in_log=True))
 
         if self._is_old and not (self._lost or any(it.is_garbled for it in self._sources)):
@@ -201,6 +200,13 @@ class _Salvage:
             has_head = bool(self._sources[0].head)
             return None, not self._span(table)[1] and (has_head or self._is_blank())
         return best.value, best.seq >= self._span(table)[1]
+
+    def _copy_note(self, table: Table[T]) -> None:
+        """The volume and the pieces are soon set again, so their loss is not named."""
+        value, _ = self._only(table)
+        with suppress(OSError, *_GARBLED):
+            value = value or table.parse(migrations.side_file(self._path, table.name))
+        table.put_alone(self._db, self._commits, value)
 
     def _is_blank(self) -> bool:
         """Format 1 had no head until its first commit."""

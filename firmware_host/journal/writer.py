@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -27,8 +28,8 @@ from firmware_host.systemd import notify
 
 Changes = Sequence[tuple[float, Change]]
 """Each with its wall time."""
-Notes = Mapping[Table[object], object]
-"""The latest value for each table that the journal keeps for others."""
+Notes = Mapping[Table[Any], object]
+"""The latest volume and pieces, by their tables."""
 
 _log = logging.getLogger(__name__)
 

@@ -1,6 +1,7 @@
 """Journals damaged at random, each judged against what its table had really announced.
 
-Run it with `-s` to see the figures.
+It harms one of the files, chosen at random, and then every file at once. Run it with `-s` to see
+the figures.
 """
 
 import json
@@ -212,6 +213,7 @@ def judge(table_file, folder, sample, tally):
     tally["named, with loss" if lost else "named, no loss" if faults else "harmless"] += 1
     tally.update(f"lost: {word}" for word in lost)
     tally["game resumed"] += bool(table.events("game_resumed"))
+    tally["announced events lost"] += sum(each not in events for each in sample.truths[0].events)
     tally["events committed"] += len(truth.events)
     tally["events kept"] += sum(each["seq"] <= last_run.seq for each in events)
 
@@ -239,5 +241,4 @@ def test_no_damage_crashes_anything_or_loses_anything_in_silence(tmp_path, count
         assert tally["named, with loss"] > count / 4, "the damage is too mild to show anything"
     else:
         assert tally["named, no loss"] > count / 4, "the damage is too mild to show anything"
-        assert tally["events kept"] == tally["events committed"]
-        assert not tally["numbers used again"]
+        assert tally["announced events lost"] == tally["numbers used again"] == 0

@@ -7,7 +7,7 @@ import pytest
 
 from firmware_host.errors import UserError
 from firmware_host.journal import journal, store
-from tests.journal.damage import WIN, edit, unreadable
+from tests.journal.damage import FORMATS, WIN, edit, unreadable
 from tests.support import checkpoint, eventually, missing, tableref
 
 
@@ -258,6 +258,18 @@ def test_on_a_full_disk_play_goes_on_and_is_saved_when_there_is_room(
     assert boot().state == table.state
     assert table.state.balls[0] == (1, 0, 0)
     assert [each["seq"] for each in journalled(table)] == list(range(1, len(journalled(table)) + 1))
+
+
+def test_on_a_full_disk_an_old_journal_resumes_and_is_migrated_later(small_disk, boot):
+    shutil.copy(FORMATS / "1-turtle.sqlite", small_disk / "sim.sqlite")
+    fill(small_disk)
+    table = boot()
+    table.advance(1)
+    assert (table.state.player, table.pick("fault", "kind")) == (2, ["disk"])
+    (small_disk / "filler").unlink()
+    table.press("pass")
+    assert [each["seq"] for each in journalled(table)] == list(range(1, 9 + len(table.events())))
+    assert (small_disk / "sim.sqlite.old-1").exists()
 
 
 def test_on_a_read_only_disk_the_game_resumes_and_goes_on(small_disk, boot):
