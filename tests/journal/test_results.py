@@ -17,7 +17,7 @@ from firmware_host.journal import journal
 from firmware_host.journal.results import latest_days, results
 from firmware_host.web.past import ANSWERS, Query
 from tests.journal.damage import WIN, repeat_games
-from tests.support import tableref, unplug_strip
+from tests.support import tableref
 
 FINISH = ("top", "middle", "bottom", "flag")
 
@@ -108,7 +108,7 @@ def test_every_view_agrees(play, tmp_path, monkeypatch, kiosk):
     wall = [datetime(2026, 3, 2, 12).timestamp()]
     monkeypatch.setattr(journal, "time", SimpleNamespace(time=lambda: wall[0]))
     options = {"state": tmp_path, "kiosk": {"enabled": kiosk}}
-    unplug_strip(table := play(None, None, None, **options))
+    table = play(None, None, None, **options)
     for deed in DEEDS.split():
         match deed:
             case "referee" | "lights":
@@ -118,7 +118,7 @@ def test_every_view_agrees(play, tmp_path, monkeypatch, kiosk):
                 wall[0] += 1800 if deed == "pause" else 86400
             case "restart":
                 table.close()
-                unplug_strip(table := play(None, None, None, **options))
+                table = play(None, None, None, **options)
             case _:
                 table.press(*{"win": WIN, "finish": FINISH}.get(deed, [deed]))
 
