@@ -13,7 +13,7 @@ GAME_WORDS = re.compile(r"turtle|snail|vroom|splash!|trinket|swim.?ring|\btiles?
 # Any game may use the lake and the shell counter. What slides on the one is called a turtle, and
 # what carries the other a snail, so the page's pictures of these sensors may say so.
 SENSOR_PICTURES = """
-    art.js art/lake.js art/race.js shore.js views/builder.js views/lake.js views/learnt.js
+    art/lake.js art/race.js kit.js shore.js views/builder.js views/lake.js views/learnt.js
     views/slide.js views/notices.js views/totals.js views/zones.js virtual/aiming.js
     virtual/lake.js
 """

@@ -1,7 +1,10 @@
 // All that a game's `view.js` may import, as "/kit.js". docs/game-pages.md describes it.
 
+export { emblem, paint } from "./art/colours.js";
 export * from "./art/drawing.js";
-export * from "./art.js";
+export { icon } from "./art/icons.js";
+export { ball, landing, turtle } from "./art/lake.js";
+export { die, flag, medal, pips, podium, snail, turnShell } from "./art/race.js";
 export { classes, h, pressable, range, render, s } from "./dom.js";
 export { listing, nameOf, phrasesOf } from "./phrases.js";
 
