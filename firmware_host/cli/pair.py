@@ -11,8 +11,7 @@ from firmware_host.journal.folder import journal_path
 from firmware_host.setup.install import installed_table
 from firmware_host.table.loading import load_table
 from firmware_host.web.addresses import addresses, why_unpairable
-from firmware_host.web.tokens import Role, Tokens
-from firmware_host.web.tokens import tokens_in as tokens_in
+from firmware_host.web.tokens import Role, Tokens, tokens_in
 
 _HEADINGS: dict[Role, str] = {"play": "To play:", "watch": "To watch only:"}
 

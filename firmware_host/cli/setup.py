@@ -11,7 +11,7 @@ from firmware_host.cli.check import report_on
 from firmware_host.cli.conversation import Conversation, choose, pick, show_changes
 from firmware_host.cli.install import conclude, perform, root_option
 from firmware_host.cli.options import game_options, language_option, table_file_option
-from firmware_host.cli.pair import show_code, tokens_in
+from firmware_host.cli.pair import show_code
 from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
 from firmware_host.games import all_games
@@ -24,6 +24,7 @@ from firmware_host.table import Table
 from firmware_host.table.schema import Level
 from firmware_host.table.services import Web
 from firmware_host.web.addresses import addresses
+from firmware_host.web.tokens import tokens_in
 from firmware_host.workshop.lake.zone_plan import places
 
 _TOPICS = {

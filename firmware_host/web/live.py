@@ -25,10 +25,9 @@ from firmware_host.lights.palette import Frame
 from firmware_host.moves import Action, Pressed
 from firmware_host.referee.kiosk import why_refused
 from firmware_host.web.access import Allowance
-from firmware_host.web.sensor_view import inputs_view
 from firmware_host.web.server import Refused
 from firmware_host.web.tokens import Role
-from firmware_host.web.view import View, live_view, phrase_view, speech_view
+from firmware_host.web.view import View, inputs_view, live_view, phrase_view, speech_view
 
 if TYPE_CHECKING:
     from firmware_host.sim.tabletop import Tabletop

@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from firmware_host.errors import UserError
+from firmware_host.sim.tabletop import Tabletop
 from firmware_host.table import TableFile, load_table
 from firmware_host.web.view import live_view
-from firmware_host.web.virtual import VirtualTable
 from tests.plugins.samples import GATE, WITH_GATE
 from tests.support import TABLE, tableref, without_wall
 
@@ -137,7 +137,7 @@ def test_a_move_that_fails_changes_nothing(install, sim_table, tmp_path, answer,
 def test_any_other_part_may_fail_and_the_game_goes_on(install, sim_table, tmp_path, body):
     install(body=body)
     table = sim_table("toy", table=TABLE, record=tmp_path / "game.vcd")
-    with closing(VirtualTable(table.world, lambda: None)) as virtual:
+    with closing(Tabletop(table.world)) as virtual:
         table.press("one", "one", "undo", "pass")
         assert live_view(table.daemon, "en")["game"]["state"].goals == (1, 0)
         assert virtual.view()["pieces"] is None

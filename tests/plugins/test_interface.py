@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from firmware_host.errors import UserError
+from firmware_host.sim.tabletop import Tabletop
 from firmware_host.table import load_table
 from firmware_host.web.view import live_view
-from firmware_host.web.virtual import VirtualTable
 from tests.plugins.samples import GATE, WITH_GATE
 from tests.support import ROOT, TABLE, tableref
 
@@ -151,12 +151,12 @@ def test_a_game_with_no_view_has_scores_and_places(bullseye, sim_table):
 
 def test_a_game_that_uses_the_lake_gets_the_virtual_turtle(bullseye, sim_table):
     table = sim_table("bullseye", table=ROOT / "wiring/cardboard.toml")
-    with closing(VirtualTable(table.world, lambda: None)) as virtual:
-        virtual.act({"do": "flick", "angle": 0, "power": 0.5})
+    with closing(Tabletop(table.world)) as virtual:
+        virtual.do(virtual.parse({"do": "flick", "angle": 0, "power": 0.5}))
         table.advance(6)
         assert (table.state.player, virtual.view()["stage"]) == (2, "flick")
         for seat in (1, 2):
-            virtual.act({"do": "simulate", "seat": seat, "on": True})
+            virtual.do(virtual.parse({"do": "simulate", "seat": seat, "on": True}))
         table.clock.advance(900, unless=lambda: table.state.over)
         table.advance(3)
         assert (virtual.view()["stage"], max(table.state.hits)) == ("over", 3)
@@ -166,7 +166,7 @@ def test_a_game_that_uses_the_lake_gets_the_virtual_turtle(bullseye, sim_table):
 def test_a_game_that_ignores_the_lake_has_no_turtle_and_no_blind_lake(install, sim_table):
     install()
     table = sim_table("toy", table=TABLE)
-    with closing(VirtualTable(table.world, lambda: None)) as virtual:
+    with closing(Tabletop(table.world)) as virtual:
         assert virtual.view()["pieces"] is None
     table.press(*["pass"] * 10, gap=6)
     assert table.events("fault") == []

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 from firmware_host.table import load_table
 from firmware_host.table.services import Web
 from firmware_host.web import live
-from firmware_host.web.sensor_view import inputs_view
 from firmware_host.web.tokens import read_tokens
+from firmware_host.web.view import inputs_view
 from tests.support import ROOT, ZONED
 
 pytestmark = pytest.mark.trial

@@ -40,7 +40,7 @@ def test_each_undo_takes_back_one_gesture_even_after_a_restart(tmp_path, game, b
     with Table(game, 2, level, **options) as t:
         for _ in range(24):
             seen.append(t.standing)
-            t.virtual.act(next_gesture(t, random))
+            t.send(next_gesture(t, random))
             t.advance(6)
         last = t.standing
     with Table(game, 2, level, seed=1, **options) as t:
@@ -141,7 +141,7 @@ def test_a_snail_can_back_up_to_a_count_of_none(table):
 def test_undoing_a_new_game_brings_back_the_old_pieces(table, game, other):
     t, random = table(game), Random(0)
     for _ in range(7):
-        t.virtual.act(next_gesture(t, random))
+        t.send(next_gesture(t, random))
         t.advance(6)
     before = t.standing
     t.tap("new_game", game=other, level="referee", players=[{}] * 3)
@@ -196,7 +196,7 @@ def test_two_taps_on_play_again_start_one_game(table):
     t = table("turtle")
     for row in (1, 2, 3):
         t.tap("set_ball", player=1, row=row, space=4)
-    t.virtual.act({"do": "again"})
+    t.send({"do": "again"})
     t.do("again")
     assert len(t.events("game_started")) == 2
 
@@ -216,7 +216,7 @@ def mash(t, random):
         )
     for _ in range(random.choice([1, 2])):
         with suppress(msgspec.ValidationError):  # It is the other game's, or there is none to make.
-            t.virtual.act(gesture)
+            t.send(gesture)
         t.advance(random.choice([0, 0.1, 0.4, 2]))
     return None
 

@@ -340,7 +340,7 @@ def test_a_waiting_table_sets_no_timer(table, game):
 def test_nonsense_is_refused(table, message):
     for game in ("turtle", "snails"):
         with pytest.raises(msgspec.ValidationError):
-            table(game).virtual.act(message)
+            table(game).send(message)
 
 
 def meddle(t, random):
@@ -368,7 +368,7 @@ def meddle(t, random):
         tap(t.daemon, **random.choice(taps))
     else:
         with suppress(msgspec.ValidationError):  # It was the other game's.
-            t.virtual.act(random.choice(gestures))
+            t.send(random.choice(gestures))
     t.advance(random.choice([0, 0.05, 0.3, 1.5]))
 
 

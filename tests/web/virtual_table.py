@@ -11,9 +11,9 @@ from firmware_host.games.snails.virtual.track import Track
 from firmware_host.games.turtle.virtual.tiles import Tiles
 from firmware_host.inputs import Tap
 from firmware_host.sensing.lake.zones import zone_at
+from firmware_host.sim.tabletop import Tabletop
 from firmware_host.table.lake import Lake
 from firmware_host.testing.table import SimTable
-from firmware_host.web.virtual import VirtualTable
 from tests.support import ROOT, TABLE, listen
 
 BUILDS = {
@@ -28,11 +28,15 @@ class Table(SimTable):
         self.pushes = 0
         self.taps = []
         listen(self.daemon, on_input=lambda i: isinstance(i, Tap) and self.taps.append(i.action))
-        self.virtual = VirtualTable(self.world, self._count_push)
+        self.virtual = Tabletop(self.world)
+        self.world.on_change.append(self._count_push)
 
     def close(self):
         self.virtual.close()
         super().close()
+
+    def send(self, gesture):
+        self.virtual.do(self.virtual.parse(gesture))
 
     def undo(self, wait=3.0):
         self.virtual.undo()
@@ -61,7 +65,7 @@ class Table(SimTable):
         return self.view["stage"]
 
     def do(self, gesture, wait=4.0, **fields):
-        self.virtual.act({"do": gesture, **fields})
+        self.send({"do": gesture, **fields})
         self.advance(wait)
 
     def flip(self, animal, wait=1.5):
