@@ -35,7 +35,7 @@ def built_in() -> dict[str, Any]:
 
 
 def installed() -> Installed:
-    """Load every game. The first call is slow, so a table starts without it if it can."""
+    """Load every game, once."""
     return _load(tuple(sys.path))
 
 

@@ -103,7 +103,7 @@ def checkpoint(table):
 
 def unplug_strip(table):
     """Stop a simulated table from painting frames."""
-    table.daemon.detach(table._strip)
+    table.daemon._displays = ()
 
 
 def free_port():

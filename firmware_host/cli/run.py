@@ -1,7 +1,6 @@
 """`tableref run`"""
 
 import asyncio
-import logging
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -17,15 +16,12 @@ from firmware_host.daemon.serving import serve
 from firmware_host.daemon.standby import Job, Strip, Work, run_unattended
 from firmware_host.daemon.start import RunOptions, open_daemon
 from firmware_host.errors import UserError
-from firmware_host.games import find_game
 from firmware_host.inputs.pin_backends import open_inputs
 from firmware_host.journal.folder import journal_path
 from firmware_host.systemd import under_systemd
 from firmware_host.table.loading import default_table_path, load_table
 from firmware_host.table.schema import Lights, Table
 from firmware_host.table.services import Web
-
-_log = logging.getLogger(__name__)
 
 
 @click.command("run")
@@ -53,7 +49,7 @@ def command(
     def play(table: Table, work: Work | None = None) -> None:
         table = in_language(table, language)
         if table.kiosk.enabled and not table.web.enabled and port is None:
-            _warn_if_nobody_can_win(table, options)
+            options.warn_if_nobody_can_win(table)
         asyncio.run(_run(table, table_path, options, port, Printer(as_json, table.spoken), work))
 
     def standby_page(errors: list[UserError], web: Web, spoken: str | None) -> Job | None:
@@ -76,16 +72,6 @@ def _standby_strip(lights: Lights) -> Strip:
 
     # Its own faults go unreported, since the first fault is the one to show.
     return leds.StripWriter(lights, lambda fault: None, leds.open_strip)
-
-
-def _warn_if_nobody_can_win(table: Table, options: RunOptions) -> None:
-    """Warn of a kiosk's preset that cannot be finished. Only `[kiosk]`'s level stops the start."""
-    from firmware_host.table.kiosk import why_nobody_wins
-
-    preset = options.preset(table)
-    game = find_game(preset.game)
-    if preset.level == "referee" and (why := why_nobody_wins(table, game, len(preset.players))):
-        _log.warning('In %s %s. Set level = "lights" under [kiosk].', game.title, why)
 
 
 async def _run(

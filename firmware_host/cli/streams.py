@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from typing import TextIO
 
-from firmware_host.daemon.background_writer import Outlet
+from firmware_host.daemon.background_writer import BackgroundWriter
 from firmware_host.errors import UserError
 
 _log = logging.getLogger(__name__)
@@ -22,8 +22,8 @@ _POLL_S = 0.005
 class Reader:
     """Whoever reads standard output, for a writer that can afford to go at their pace."""
 
-    def __init__(self, outlet: Outlet | None) -> None:
-        self._waiting = outlet.waiting if outlet else b""
+    def __init__(self, writer: BackgroundWriter | None) -> None:
+        self._waiting = writer.waiting if writer else b""
 
     def is_behind(self) -> bool:
         return len(self._waiting) > _BEHIND_BYTES
@@ -47,7 +47,7 @@ def never_blocking() -> Iterator[Reader]:
     with ExitStack() as stack:
         log = events = None
         if err is not None:
-            log = _outlet(err, "the output" if shared else "standard error")
+            log = _writer(err, "the output" if shared else "standard error")
             stream = log.as_text(sys.stderr, on_error=lambda error: None)
             stack.enter_context(redirect_stderr(stream))
             for handler in logging.getLogger().handlers:
@@ -58,7 +58,7 @@ def never_blocking() -> Iterator[Reader]:
             if log and shared:
                 events = log  # One queue keeps the events and the log in order.
             else:
-                events = _outlet(out, "standard output")
+                events = _writer(out, "standard output")
                 stack.callback(events.close)
             stream = events.as_text(sys.stdout, _hang_up if on_terminal else _refuse)
             stack.enter_context(redirect_stdout(stream))
@@ -74,7 +74,7 @@ def _descriptor(stream: TextIO | None) -> int | None:
         return None  # It is in memory, so it never blocks.
 
 
-def _outlet(descriptor: int, name: str) -> Outlet:
+def _writer(descriptor: int, name: str) -> BackgroundWriter:
     def on_full() -> None:
         _log.warning("Nothing is reading %s, so lines are being dropped. Play goes on.", name)
 
@@ -82,7 +82,7 @@ def _outlet(descriptor: int, name: str) -> Outlet:
         cure = "`tableref history` has every event that was saved."
         _log.warning("%d lines were dropped, as %s was not read in time. %s", lines, name, cure)
 
-    return Outlet(descriptor, on_full, on_dropped)
+    return BackgroundWriter(descriptor, on_full, on_dropped)
 
 
 def _hang_up(error: OSError) -> None:

@@ -12,7 +12,7 @@ MOST_WAITING_BYTES = 2**20
 _LAST_WORDS_S = 1.0
 
 
-class Outlet:
+class BackgroundWriter:
     """Keeps what its reader has yet to take, up to a limit, and then drops whole writes.
 
     `on_full` is called as the dropping starts. It goes on until the reader has taken half of what
@@ -31,7 +31,7 @@ class Outlet:
         self._dropped = 0
         self._closed = False
         self._changed = threading.Condition()
-        threading.Thread(target=self._work, name="outlet", daemon=True).start()
+        threading.Thread(target=self._work, name="writer", daemon=True).start()
 
     def write(self, data: bytes) -> None:
         """Take whole lines, from any thread. This never waits for the reader."""
@@ -91,22 +91,22 @@ class Outlet:
 
 
 class _Raw(io.RawIOBase):
-    name = "outlet"
+    name = "writer"
 
-    def __init__(self, outlet: Outlet, on_error: Callable[[OSError], None]) -> None:
-        self._outlet, self._on_error = outlet, on_error
+    def __init__(self, writer: BackgroundWriter, on_error: Callable[[OSError], None]) -> None:
+        self._writer, self._on_error = writer, on_error
 
     def write(self, data: Any) -> int:
-        if data and self._outlet.error:
-            self._on_error(self._outlet.error)
-        self._outlet.write(bytes(data))
+        if data and self._writer.error:
+            self._on_error(self._writer.error)
+        self._writer.write(bytes(data))
         return len(data)
 
     def writable(self) -> bool:
         return True
 
     def fileno(self) -> int:
-        return self._outlet.descriptor
+        return self._writer.descriptor
 
     def isatty(self) -> bool:
         return os.isatty(self.fileno())

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
-from firmware_host.daemon.background_writer import Outlet
+from firmware_host.daemon.background_writer import BackgroundWriter
 from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.daemon import Daemon
 from firmware_host.daemon.output import Output
@@ -26,7 +26,7 @@ class Recorder(Output):
         self._daemon = daemon
         self._path = path
         self._stopped = False
-        self._outlet: Outlet | None = None
+        self._writer: BackgroundWriter | None = None
         try:
             if _holds_something_else(path):
                 cause = "is there already, and is not one of tableref's recordings"
@@ -46,18 +46,18 @@ class Recorder(Output):
 
     def close(self) -> None:
         self._try(lambda: self._tape.run_to(self._daemon.complete))
-        if self._outlet:
-            self._outlet.close()
+        if self._writer:
+            self._writer.close()
         self._try(self._file.flush)
         with suppress(OSError):
             self._file.close()
 
     def _without_waiting(self) -> TextIO:
-        """The file, behind an outlet if it has a reader and real time will not wait for that."""
+        """The file, written in the background if it has a reader that real time cannot wait for."""
         if self._path.is_file() or isinstance(self._daemon.clock, VirtualClock):
             return self._file
-        self._outlet = Outlet(self._file.fileno(), self._on_full, self._on_dropped)
-        return self._outlet.as_text(self._file, lambda error: self._stop(error.strerror))
+        self._writer = BackgroundWriter(self._file.fileno(), self._on_full, self._on_dropped)
+        return self._writer.as_text(self._file, lambda error: self._stop(error.strerror))
 
     def _on_full(self) -> None:
         self._stop("nothing is reading it")

@@ -31,8 +31,10 @@ from firmware_host.journal.rows import VOLUME, LastRun, VolumeChoice
 from firmware_host.plugins import DEFAULT_GAME
 from firmware_host.referee.checkpoint import Checkpoint, SavedGame, steps_until, why_unfit
 from firmware_host.referee.guard import FAILED, UNUSABLE, fault_of
+from firmware_host.referee.kiosk import handed_on, may_resume
 from firmware_host.referee.setup import left_out, next_to_join, same_again, why_not_playable
 from firmware_host.table import Table
+from firmware_host.table.kiosk import why_nobody_wins
 from firmware_host.table.schema import Level
 
 _log = logging.getLogger(__name__)
@@ -132,6 +134,13 @@ class RunOptions:
             and self.players in (None, len(names), names)
         )
 
+    def warn_if_nobody_can_win(self, table: Table) -> None:
+        """Warn of a kiosk's preset that cannot be finished. Only `[kiosk]`'s level stops a run."""
+        preset = self.preset(table)
+        game = find_game(preset.game)
+        if preset.level == "referee" and (why := why_nobody_wins(table, game, len(preset.players))):
+            _log.warning('In %s %s. Set level = "lights" under [kiosk].', game.title, why)
+
     def _agrees_with(self, setup: Setup) -> bool:
         """The same command again asks for nothing new, whatever people have started since."""
         return setup.flags == self.flags or self.allows(setup)
@@ -152,11 +161,7 @@ class RunOptions:
         return find_game(DEFAULT_GAME)
 
     def _suits_kiosk(self, table: Table, game: GameType, setup: Setup) -> bool:
-        if not table.kiosk.enabled:
-            return True
-        from firmware_host.referee.kiosk import may_resume
-
-        return may_resume(table, game, setup, self.preset(table))
+        return not table.kiosk.enabled or may_resume(table, game, setup, self.preset(table))
 
     def _entrants(self, table: Table, game: GameType) -> tuple[Entrant, ...]:
         """The table file's players are fitted to the game. Those that were asked for are not."""
@@ -201,8 +206,6 @@ def open_daemon(
         saved = last.saved if set_aside else saved
         steps = steps_until(saved, last.steps, unfit) if saved else ()
         if saved and table.kiosk.enabled:
-            from firmware_host.referee.kiosk import handed_on
-
             saved, steps = handed_on(find_game(saved.setup.game, options.games), saved, steps)
         start = Checkpoint(
             preset,

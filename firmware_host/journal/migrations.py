@@ -30,6 +30,21 @@ _LATEST_WALL = 2e11
 """Unix seconds, as far as a date can be printed."""
 
 
+def migrate_label(table: dict[str, Any], start: dict[str, Any]) -> None:
+    """Change an old recording's table and checkpoint, as JSON, to replay as they were played."""
+    kiosk, timings = table.get("kiosk"), table.get("timings")
+    if "flags" in start or not (isinstance(kiosk, dict) and isinstance(timings, dict)):
+        return
+    start["old_rules"] = ["kiosk_waits_for_pass"]
+    if "lock_menu" not in kiosk:
+        start["old_rules"] += ["menu_offers_all", "kiosk_zeroes_shells"]
+    elif not kiosk.get("enabled"):
+        start["old_rules"] += ["menu_offers_all"]
+    timings.setdefault("long_press_s", 0)  # There were no long presses at first.
+    if start.get("boards") and table.get("turtle") == {"boards": []}:
+        table["turtle"] = {"boards": start["boards"]}  # Virtual play kept its own beside the table.
+
+
 def is_format_1(db: sqlite3.Connection) -> bool:
     return bool(db.execute("SELECT 1 FROM sqlite_master WHERE sql = ?", (_CURRENT,)).fetchone())
 
@@ -71,9 +86,7 @@ def current(db: sqlite3.Connection) -> dict[str, bytes]:
     rest, indexed, index = text[:-1].partition(b',"journal_index":')
     game, _, learnt = rest.partition(b',"learnt":')
     parts = {"saved": game + b"}", "learnt": learnt, "head": index}
-    parts = {
-        name: it for name, it in parts.items() if not re.match(rb'\Z|null\Z|{"setup":null', it)
-    }
+    parts = {name: it for name, it in parts.items() if not _NOTHING.match(it)}
     found = {}
     for name, part in parts.items():
         with suppress(ValueError):

@@ -21,6 +21,7 @@ from firmware_host.inputs import (
     ShellReport,
     Tap,
 )
+from firmware_host.journal.migrations import migrate_label
 from firmware_host.moves import Action, Landed
 from firmware_host.recording.tape import FORMAT, MARK, Label
 from firmware_host.recording.vcd import Declared, Trace
@@ -80,21 +81,6 @@ def read_label(trace: Trace, name: object) -> Label | None:
         return Label(FORMAT, msgspec.convert(table, kind), msgspec.convert(start, Checkpoint))
     except (msgspec.DecodeError, RecursionError) as error:
         raise _damaged(name, "its first $comment", error) from None
-
-
-def migrate_label(table: dict[str, Any], start: dict[str, Any]) -> None:
-    """Change an old recording's table and checkpoint, as JSON, to replay as they were played."""
-    kiosk, timings = table.get("kiosk"), table.get("timings")
-    if "flags" in start or not (isinstance(kiosk, dict) and isinstance(timings, dict)):
-        return
-    start["old_rules"] = ["kiosk_waits_for_pass"]
-    if "lock_menu" not in kiosk:
-        start["old_rules"] += ["menu_offers_all", "kiosk_zeroes_shells"]
-    elif not kiosk.get("enabled"):
-        start["old_rules"] += ["menu_offers_all"]
-    timings.setdefault("long_press_s", 0)  # There were no long presses at first.
-    if start.get("boards") and table.get("turtle") == {"boards": []}:
-        table["turtle"] = {"boards": start["boards"]}  # Virtual play kept its own beside the table.
 
 
 def with_recorded_sections(table: Table, recorded: Table) -> Table:

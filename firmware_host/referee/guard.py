@@ -11,6 +11,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout, suppress
 from copy import deepcopy
 from functools import partial
+from importlib.metadata import entry_points
 from pkgutil import resolve_name
 from typing import Any, Literal, TypeVar
 
@@ -74,8 +75,6 @@ def fault_of(broken: BrokenGame, kind: str = FAILED) -> Fault:
 
 def load_installed() -> tuple[dict[str, GameType], dict[str, str]]:
     """Every game that can be used, and why each other entry point cannot, for `plugins`."""
-    from importlib.metadata import entry_points
-
     games, broken = dict(built_in()), {}
     for point in sorted(entry_points(group="tableref.games"), key=lambda point: point.name):
         try:
@@ -159,7 +158,7 @@ class GuardedGame:
             self.setup: Setup = self._game.setup
             msgspec.json.decode(msgspec.json.encode(self.setup), type=Setup)  # As the journal will.
 
-    def uses_lake(self, state: object = None) -> bool:
+    def uses_lake(self) -> bool:
         return "lake" in self.kind.shared_sensors
 
     def parse(self, message: object) -> Action:

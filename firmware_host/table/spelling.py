@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 _SEPARATORS = re.compile(r"[\s_-]")
 
@@ -25,8 +26,6 @@ def find_key(keys: Iterable[str], wanted: str) -> str | None:
 
 
 def nearest(written: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    from difflib import get_close_matches  # Only a faulty file pays for it.
-
     by_letters = {fold(word): word for word in known}
     close = get_close_matches(fold(written)[:100], by_letters, 1, cutoff)
     return by_letters[close[0]] if close else None

@@ -1,10 +1,8 @@
 """The measures of what grows, and must not: recordings, games played, and the journal."""
 
 import asyncio
-import sqlite3
 import sys
 from asyncio.subprocess import DEVNULL, PIPE
-from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
@@ -15,6 +13,7 @@ from tests.bench.live import time_starts
 from tests.bench.ours import scratch, start_tableref
 from tests.bench.probe import megabytes
 from tests.bench.process import ENVIRONMENT
+from tests.journal.damage import repeat_games
 from tests.support import ROOT
 
 
@@ -96,19 +95,3 @@ async def journal(quick):
     return [
         compare("Start with 10,000 games in the journal", *seconds, "{:.3f} s", other_is="none")
     ]
-
-
-def repeat_games(path, times):
-    """As if the journal's games had all been played so many times over."""
-    with closing(sqlite3.connect(path)) as db, db:
-        (last,) = db.execute("SELECT max(seq) FROM events").fetchone()
-        shifts = [(last * copy, last) for copy in range(1, times)]
-        db.executemany(
-            "INSERT INTO events SELECT seq + ?1, wall, move, json_set(record, '$.seq', seq + ?1)"
-            " FROM events WHERE seq <= ?2",
-            shifts,
-        )
-        db.executemany(
-            "INSERT INTO games SELECT seq + ?1, wall, setup, places FROM games WHERE seq <= ?2",
-            shifts,
-        )

@@ -1,10 +1,10 @@
-"""An outlet on a real pipe, whose reader is slow, has stopped or has gone."""
+"""An writer on a real pipe, whose reader is slow, has stopped or has gone."""
 
 import os
 
 import pytest
 
-from firmware_host.daemon.background_writer import MOST_WAITING_BYTES, Outlet
+from firmware_host.daemon.background_writer import MOST_WAITING_BYTES, BackgroundWriter
 from tests.support import eventually
 
 
@@ -13,12 +13,14 @@ class Pipe:
         reading, self.writing = os.pipe()
         self.reader = os.fdopen(reading, "rb")
         self.news = []
-        self.outlet = Outlet(self.writing, lambda: self.news.append("full"), self.news.append)
+        self.writer = BackgroundWriter(
+            self.writing, lambda: self.news.append("full"), self.news.append
+        )
 
     def send(self, count):
         lines = [b"%099d\n" % number for number in range(count)]
         for line in lines:
-            self.outlet.write(line)
+            self.writer.write(line)
         return lines
 
 
@@ -27,7 +29,7 @@ def pipe():
     pipe = Pipe()
     yield pipe
     pipe.reader.close()
-    pipe.outlet.close()
+    pipe.writer.close()
     os.close(pipe.writing)
 
 
@@ -35,7 +37,7 @@ def pipe():
 def test_a_reader_that_comes_late_gets_everything(pipe, blocking):
     os.set_blocking(pipe.writing, blocking)
     lines = pipe.send(5000)
-    assert pipe.outlet.waiting
+    assert pipe.writer.waiting
     assert [pipe.reader.readline() for _ in lines] == lines
     assert pipe.news == []
 
@@ -47,7 +49,7 @@ def test_past_the_limit_whole_lines_are_dropped_and_counted(pipe):
     while len(pipe.news) < 2 and len(taken) < MOST_WAITING_BYTES // 100:
         taken.append(pipe.reader.readline())
     eventually(lambda: len(pipe.news) == 2)
-    pipe.outlet.write(b"end\n")
+    pipe.writer.write(b"end\n")
     taken += iter(pipe.reader.readline, b"end\n")
     assert taken == lines[: len(taken)]
     assert len(taken) * 100 < 2 * MOST_WAITING_BYTES
@@ -57,6 +59,6 @@ def test_past_the_limit_whole_lines_are_dropped_and_counted(pipe):
 def test_a_reader_that_has_gone_is_an_error_and_no_backlog(pipe):
     pipe.reader.close()
     pipe.send(5000)
-    assert isinstance(eventually(lambda: pipe.outlet.error), BrokenPipeError)
-    eventually(lambda: not pipe.outlet.waiting)
+    assert isinstance(eventually(lambda: pipe.writer.error), BrokenPipeError)
+    eventually(lambda: not pipe.writer.waiting)
     assert pipe.news == []

@@ -45,7 +45,7 @@ def test_nothing_else_asks_for_a_game_by_name():
     homes = sources(*(f"games/{name}" for name in all_games()))
     assert mentions(asking, [path for path in sources("") if path not in homes]) == {
         "plugins.py",  # The list of built-in games.
-        "recording/replay.py",  # Recording format 1.
+        "journal/migrations.py",  # Recording format 1.
         "web/view.py",  # The API's `table.boards`.
         "workshop/parts/kit.py",  # The printed holders of those.
         "workshop/lake/zone_plan.py",  # Its label in a drawing.
