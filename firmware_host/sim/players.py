@@ -1,7 +1,7 @@
 """Simulated players, and `--autoplay`, in which they play whole games."""
 
-from abc import ABC, abstractmethod
 from contextlib import closing
+from functools import cached_property
 from typing import Any
 
 from firmware_host.errors import UserError
@@ -17,8 +17,12 @@ _THINKING_S = 0.7
 _CHEERING_S = 4.0
 
 
-class Players(ABC):
-    """All the seats of one game. They take over the pieces as the daemon has them."""
+class Players:
+    """All the seats of one game. They take over the pieces as the daemon has them.
+
+    Unless a subclass has its own `turn`, they are the virtual table's robots, and do whatever the
+    game's pieces suggest.
+    """
 
     def __init__(self, world: World) -> None:
         now = world.daemon.snapshot()
@@ -33,24 +37,8 @@ class Players(ABC):
         """The daemon's state, which the lights and the page show."""
         return self.world.daemon.snapshot().state
 
-    @abstractmethod
     def turn(self) -> Script:
         """Play a turn, or the next part of one, and set `over` after the last."""
-
-
-class Robots(Players):
-    """The virtual table's robot in every seat: it does whatever the game's pieces suggest."""
-
-    def __init__(self, world: World) -> None:
-        super().__init__(world)
-        game = world.daemon.snapshot().game
-        kind: type[Pieces] = load_class(game.kind, "virtual_pieces")
-        self._pieces = kind(world, world.perform, lambda: None)
-        world.clear_for(game)
-        self._pieces.lay_out()
-
-    def turn(self) -> Script:
-        """Make the turn's next gesture."""
         pieces, turn = self._pieces, self.shown.turn
         pieces.tidy()
         self.over = pieces.stage == "over"
@@ -61,6 +49,16 @@ class Robots(Players):
                     if self.shown.turn != turn:  # Anybody may pass on the page.
                         break
         yield _THINKING_S
+
+    @cached_property
+    def _pieces(self) -> Pieces:
+        game = self.world.daemon.snapshot().game
+        if not (kind := load_class(game.kind, "virtual_pieces")):
+            raise TypeError("they need a `turn`, since the game has no `virtual_pieces`")
+        pieces: Pieces = kind(self.world, self.world.perform, lambda: None)
+        self.world.clear_for(game)
+        pieces.lay_out()
+        return pieces
 
 
 def autoplay(world: World, games: int) -> Script:

@@ -1,5 +1,5 @@
 """The name that the game's `simulated_players` gives for the robots."""
 
-from firmware_host.sim.players import Robots
+from firmware_host.sim.players import Players
 
-TurtlePlayers = Robots
+TurtlePlayers = Players
