@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from firmware_host.daemon.output import Output
+from firmware_host.sensing.lake.zones import nearest_on
 
 ROOT = Path(__file__).parent.parent
 TABLE = ROOT / "tests" / "table.toml"
@@ -109,3 +110,8 @@ def unplug_strip(table):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as spare:
         return spare.getsockname()[1]
+
+
+def distance_to_beam(beam, at):
+    place = complex(*at)
+    return abs(place - nearest_on(complex(*beam.from_mm), complex(*beam.to_mm), place))

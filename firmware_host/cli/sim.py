@@ -20,8 +20,8 @@ from firmware_host.daemon.start import RunOptions
 from firmware_host.errors import UserError
 from firmware_host.games import find_game
 from firmware_host.journal.folder import journal_path
-from firmware_host.sim.autoplay import autoplay, players_of
 from firmware_host.sim.keyboard import HELP, Keyboard
+from firmware_host.sim.players import autoplay, players_of
 from firmware_host.sim.world import World, open_world
 from firmware_host.table import Table, load_table
 

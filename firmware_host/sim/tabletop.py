@@ -20,7 +20,7 @@ from firmware_host.sim.lake_pieces import LakePieces
 from firmware_host.sim.pieces import Pieces
 from firmware_host.sim.players import play_again
 from firmware_host.sim.script import Performance, Script
-from firmware_host.sim.undo import Keeper, Layout
+from firmware_host.sim.undo import Layout, SavedPieces
 from firmware_host.sim.world import World
 
 _ALWAYS = Pass | Again | Barriers | Simulate
@@ -41,7 +41,7 @@ class Tabletop(Output):
         self.world = world
         self.pieces: Pieces | None = None
         """None in a game that has none."""
-        self._keeper = Keeper(world)
+        self._saved = SavedPieces(world)
         self._game: GuardedGame | None = None
         self._gesture_type: Any = _ALWAYS
         self._tidied: GameState | None = None
@@ -62,7 +62,7 @@ class Tabletop(Output):
                 stage = pieces.stage if self._takes_gestures else "wait"
                 own = {"stage": stage, "places": pieces.places, "pieces": pieces.view()}
                 view = msgspec.json.decode(msgspec.json.encode(own))
-        return view | {"simulated": sorted(self._keeper.robots)}
+        return view | {"simulated": sorted(self._saved.robots)}
 
     def parse(self, message: object) -> Gesture:
         """The gesture in a page's message. Raises msgspec.ValidationError if it holds none."""
@@ -90,13 +90,12 @@ class Tabletop(Output):
     def close(self) -> None:
         self.world.daemon.detach(self)
         self._halt()
-        self._keeper.close()
 
     def on_events(self, news: Sequence[Announcement]) -> None:
         self._asked_again = False
         with self._guarded():
             if pieces := self.pieces:
-                self._keeper.history.follow(self._now, _layout_of(pieces), pieces.busy)
+                self._saved.history.follow(self._now, _layout_of(pieces), pieces.busy)
                 self._save()
         for event in (each.event for each in news):
             if isinstance(event, TurnStarted | MoveUndone) and not self._undoing:
@@ -125,13 +124,13 @@ class Tabletop(Output):
         return not (self._undoing or self._undos_wanted or self._held_up)
 
     def _do(self, gesture: Gesture) -> None:
-        keeper = self._keeper
+        saved = self._saved
         match gesture:
             case Barriers(on):
                 self.world.lake.river.barriers = on
                 self._save()
             case Simulate(seat, on):
-                keeper.robots = keeper.robots | {seat} if on else keeper.robots - {seat}
+                saved.robots = saved.robots | {seat} if on else saved.robots - {seat}
                 self._stop_thinking()
                 self._save()
             case _ if not self.pieces or not self._takes_gestures:
@@ -140,11 +139,11 @@ class Tabletop(Output):
                 if self.pieces.stage == "over" and not self._asked_again:
                     self._asked_again = True
                     play_again(self.world)
-            case _ if self._now.state.player not in keeper.robots:
+            case _ if self._now.state.player not in saved.robots:
                 self._make(gesture, self.pieces)
 
     def _make(self, gesture: Gesture, pieces: Pieces) -> None:
-        history = self._keeper.history
+        history = self._saved.history
         if history.last and history.last.gesture and pieces.continues(gesture):
             pieces.do(gesture)
         else:
@@ -156,13 +155,13 @@ class Tabletop(Output):
             self._change_game(now)
         waking, self._waking = (None, self._waking) if now.idle else (self._waking, None)
         if self.world.automatic or not self.pieces:
-            self._keeper.history.entries.clear()
+            self._saved.history.entries.clear()
         if not (pieces := self.pieces) or self._held_up:
             self._halt()
             self._undos_wanted = 0
         elif not (pieces.busy or self._undoing or self._start_undoing(pieces, now)):
             self._tidy(pieces, now)
-            robots_turn = now.state.player in self._keeper.robots and not now.idle
+            robots_turn = now.state.player in self._saved.robots and not now.idle
             if robots_turn and pieces.stage != "over" and not self._thinking:
                 self._thinking = self._perform(self._think(pieces), self._thought)
         if waking:
@@ -171,7 +170,7 @@ class Tabletop(Output):
     def _tidy(self, pieces: Pieces, now: Snapshot) -> None:
         if self.world.set_for is not now.game:
             self.world.clear_for(now.game)
-            self._keeper.set_out(pieces)
+            self._saved.set_out(pieces)
         if now.state is not self._tidied:
             self._tidied = now.state
             pieces.tidy()
@@ -181,15 +180,15 @@ class Tabletop(Output):
         """Follow an `undo` that the daemon has had, or else make one that is wanted."""
         if self.world.set_for is not now.game:
             self._tidy(pieces, now)
-        history = self._keeper.history
+        history = self._saved.history
         if entry := history.undone(now):
-            script = self._keeper.take_back(entry, pieces)
+            script = self._saved.take_back(entry, pieces)
         elif not self._undos_wanted:
             return False
         else:
             self._undos_wanted -= 1
             if (entry := history.last) and entry.gesture:
-                script = self._keeper.take_back(entry, pieces)
+                script = self._saved.take_back(entry, pieces)
             else:
                 script = pieces.tap(Pressed("undo"))
         self._stop_thinking()
@@ -199,10 +198,10 @@ class Tabletop(Output):
     def _change_game(self, now: Snapshot) -> None:
         self._halt()
         self._game, self.pieces, self._gesture_type = now.game, None, _ALWAYS
-        self._keeper.history.seq = now.seq
-        self._keeper.robots &= set(now.setup.seats)
+        self._saved.history.seq = now.seq
+        self._saved.robots &= set(now.setup.seats)
         if now.idle:  # Nothing of the last visitors' is handed on.
-            self._keeper.robots, self.world.lake.river.barriers = frozenset(), True
+            self._saved.robots, self.world.lake.river.barriers = frozenset(), True
         kind = load_class(now.game.kind, "virtual_pieces")
         uses_lake = "lake" in now.game.kind.shared_sensors
         if not kind and uses_lake and self.world.daemon.table.lake.sensor_pins:
@@ -216,7 +215,7 @@ class Tabletop(Output):
 
     def _save(self) -> None:
         if self.pieces and self.world.set_for is self._game and not self.world.automatic:
-            self._keeper.save(_layout_of(self.pieces))
+            self._saved.save(_layout_of(self.pieces))
 
     def _perform(self, script: Script, then: Callable[[], None]) -> Performance:
         def guarded() -> Script:
@@ -253,7 +252,7 @@ class Tabletop(Output):
     def _rested(self) -> None:
         with self._guarded():
             if self.pieces:
-                self._keeper.history.end_gesture(_layout_of(self.pieces))
+                self._saved.history.end_gesture(_layout_of(self.pieces))
         self._look_again()
 
     def _undone(self) -> None:

@@ -108,9 +108,6 @@ class SavedPieces:
             barriers = self._world.lake.river.barriers
             journal.note(PIECES, _Stored(layout, self.history, barriers, self.robots))
 
-    def close(self) -> None:
-        """There is nothing to close: the journal writes what is left."""
-
     def set_out(self, pieces: Pieces) -> None:
         """Lay the pieces out afresh and then, if their game was played before, as they were."""
         now = self._world.daemon.snapshot().shown
@@ -152,6 +149,3 @@ class SavedPieces:
             if entry := self.history.undone(now):
                 self.history.rewind(entry, now)
             self.history.follow(now, stored.layout, in_gesture=False)
-
-
-Keeper = SavedPieces

@@ -6,9 +6,9 @@ import time
 from random import Random
 from statistics import median
 
+from firmware_host.sim.lake_sensors import AsBuilt
+from firmware_host.sim.physics import Surface, flick
 from firmware_host.table.pins import number_of, on_header
-from firmware_host.workshop.lake.flicks import Surface, flick
-from firmware_host.workshop.lake.trial import AsBuilt
 from tests.bench.figures import Row, figure
 from tests.bench.ours import browsing, start_tableref
 from tests.bench.probe import ANSWER, CALL, edge_order

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from firmware_host.lights.limits import current_ma
-from firmware_host.sim.autoplay import autoplay
+from firmware_host.sim.players import autoplay
 from firmware_host.table.schema import Segment
 
 

@@ -10,13 +10,12 @@ import pytest
 
 from firmware_host.daemon.start import RunOptions, open_daemon
 from firmware_host.inputs.nodes.connections import connect_nodes
-from firmware_host.sensing.lake.geometry import distance_to_beam
 from firmware_host.table.loading import parse_table
 from firmware_host.table.pins import number_of
 from tests.nodes.bench import Pico, UsbCable, WifiCable
 from tests.nodes.prompt import PicoAtPrompt
 from tests.nodes.tables import KEY, Heard
-from tests.support import ROOT, TABLE, eventually, listen, tableref
+from tests.support import ROOT, TABLE, distance_to_beam, eventually, listen, tableref
 
 pytestmark = pytest.mark.trial
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.sim.autoplay import autoplay
+from firmware_host.sim.players import autoplay
 from firmware_host.table.schema import Snail
 from firmware_host.table.services import Mqtt
 from tests.support import TABLE, TABLEREF, require, tableref

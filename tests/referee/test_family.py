@@ -3,7 +3,7 @@
 import pytest
 
 from firmware_host.referee.setup import same_again
-from firmware_host.sim.autoplay import play_again
+from firmware_host.sim.players import play_again
 from tests.referee.test_kiosk_limits import replayed
 
 PLAYERS = [{"name": "Ada", "colour": "yellow", "board": 3}, {"name": "Bo", "colour": "green"}]

@@ -4,11 +4,10 @@ import random
 
 import pytest
 
-from firmware_host.sensing.lake.geometry import distance_to_beam
 from firmware_host.sensing.lake.zones import zone_at
 from firmware_host.table import load_table
 from tests.sensing.test_lake import LAKE, anywhere, pattern
-from tests.support import CARDBOARD, TABLE, further
+from tests.support import CARDBOARD, TABLE, distance_to_beam, further
 
 MIDDLE = "lake:GP2"
 

@@ -4,10 +4,10 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.sensing.lake.geometry import LakeMap, distance_to_beam
+from firmware_host.sensing.lake.geometry import LakeMap
 from firmware_host.sensing.lake.zones import zone_at
 from firmware_host.table import load_table
-from tests.support import TABLE
+from tests.support import TABLE, distance_to_beam
 
 LAKE = load_table(TABLE).lake
 

@@ -6,12 +6,11 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.sensing.lake.geometry import distance_to_beam
 from firmware_host.sensing.lake.slide.learnt import recall
 from firmware_host.sim.lake_sensors import AsBuilt
 from firmware_host.sim.physics import Surface, flick
 from firmware_host.web.view import inputs_view
-from tests.support import CARDBOARD, tableref
+from tests.support import CARDBOARD, distance_to_beam, tableref
 
 NEAR_THE_CENTRE = (50, 0)
 

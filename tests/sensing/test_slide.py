@@ -6,9 +6,9 @@ from statistics import median
 
 import pytest
 
-from firmware_host.sensing.lake.geometry import distance_to_beam
 from firmware_host.sensing.lake.zones import centre_margin, direction, shore_margin, zone_at
 from tests.sensing.test_lake import anywhere
+from tests.support import distance_to_beam
 
 SQUARE = {"centre_at_mm": (20, 0), "outline_mm": ((-90, -60), (90, -60), (90, 60), (-90, 60))}
 

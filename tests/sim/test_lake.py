@@ -6,12 +6,11 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.sensing.lake.geometry import distance_to_beam
 from firmware_host.sim.lake import Lake
 from firmware_host.sim.physics import ashore
 from firmware_host.table import lake as section
 from firmware_host.table import load_table
-from tests.support import TABLE
+from tests.support import TABLE, distance_to_beam
 
 # A bay is cut out of the top right corner.
 BAYED = ((-120, -70), (100, -70), (100, 20), (40, 20), (40, 70), (-120, 70))

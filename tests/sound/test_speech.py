@@ -7,7 +7,7 @@ import pytest
 from firmware_host.language import split_sentences
 from firmware_host.outputs.sound.speaker import SpeechQueue
 from firmware_host.referee.phrases import vocabulary
-from firmware_host.sim.autoplay import autoplay
+from firmware_host.sim.players import autoplay
 from tests.referee.test_anything import mischief
 from tests.sound.support import overhear, words
 from tests.support import listen

@@ -47,7 +47,7 @@ class VroomVroom(Game[RaceState]):
     phrasebook = phrases.BOOK
     page_folder = "page"
     virtual_pieces = f"{__name__}.virtual.pieces:RacePieces"
-    simulated_players = f"{__name__}.virtual.players:RacePlayers"
+    simulated_players = "firmware_host.sim.players:Players"
 
     def start(self) -> Outcome[RaceState]:
         return rules.start(self.setup)

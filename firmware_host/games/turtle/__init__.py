@@ -33,7 +33,7 @@ class TurtleSplash(Game[TurtleState]):
     phrasebook = phrases.BOOK
     page_folder = "page"
     virtual_pieces = f"{__name__}.virtual.pieces:TurtlePieces"
-    simulated_players = f"{__name__}.virtual.players:TurtlePlayers"
+    simulated_players = "firmware_host.sim.players:Players"
 
     def start(self) -> Outcome[TurtleState]:
         return rules.start(self.setup)

@@ -15,8 +15,7 @@ from msgspec import Struct
 
 from firmware_host.moves import ZONES, Zone
 from firmware_host.sensing.lake.grid import Grid
-from firmware_host.sensing.lake.zones import nearest_on
-from firmware_host.table.lake import Beam, Lake, Point
+from firmware_host.table.lake import Beam, Lake
 
 SURE = 0.95
 SLACK_MM = 2.5
@@ -38,11 +37,6 @@ class Verdict(Struct, frozen=True):
     @property
     def sure(self) -> bool:
         return self.chance >= SURE
-
-
-def distance_to_beam(beam: Beam, at: Point) -> float:
-    place = complex(*at)
-    return abs(place - nearest_on(complex(*beam.from_mm), complex(*beam.to_mm), place))
 
 
 def beams_in(pattern: int) -> Iterator[int]:
