@@ -1,6 +1,5 @@
 """`tableref backup`"""
 
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ import click
 
 from firmware_host.cli.options import state_option, table_file_option, together
 from firmware_host.cli.printing import say
+from firmware_host.daemon.serving import stopping_tidily
 from firmware_host.errors import UserError
 from firmware_host.journal import store
 from firmware_host.journal.backup import back_up
@@ -46,20 +46,6 @@ def command(file: Path, state: Path | None, table_path: Path | None, sim: bool) 
 
 def warn(message: str) -> None:
     say(message, label="warning: ", colour="yellow", err=True)
-
-
-@contextmanager
-def stopping_tidily() -> Iterator[None]:
-    """Take a shutdown or a closed terminal for Ctrl-C, so that half-made files are removed."""
-    endings = signal.SIGTERM, signal.SIGHUP
-    fatal = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]
-    for each in fatal:
-        signal.signal(each, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for each in fatal:
-            signal.signal(each, signal.SIG_DFL)
 
 
 @contextmanager

@@ -1,10 +1,8 @@
 """`tableref doctor`"""
 
 import json
-import signal
 import sys
 from collections.abc import Iterable
-from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -13,7 +11,7 @@ import msgspec
 from firmware_host.cli.conversation import Conversation, show_changes
 from firmware_host.cli.options import json_option
 from firmware_host.cli.printing import printable, say
-from firmware_host.daemon.serving import stop_signals
+from firmware_host.daemon.serving import stopping_tidily
 from firmware_host.setup import system
 from firmware_host.setup.bench import open_bench
 from firmware_host.setup.doctor import PARTS, GuidedTest, save
@@ -61,10 +59,8 @@ def command(table_path: Path | None, guided: bool, only: tuple[str, ...], as_jso
 
 
 def _guide(table: Table, path: Path | None, parts: tuple[str, ...]) -> int:
-    with ExitStack() as stack:
-        for number in stop_signals():  # Each acts as Ctrl-C, so that the lights are put out.
-            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
-        test = GuidedTest(table, stack.enter_context(open_bench(table)), Conversation())
+    with stopping_tidily(), open_bench(table) as bench:
+        test = GuidedTest(table, bench, Conversation())
         failures = _report(test.run(parts))
     text = read_table_text(path or default_table_path())
     _offer(text, test.corrected(text), path)

@@ -2,8 +2,8 @@
 
 import asyncio
 import signal
-from collections.abc import Callable, Coroutine, Iterable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, contextmanager
 from typing import Any
 
 from firmware_host.daemon.daemon import Daemon
@@ -18,6 +18,15 @@ def stop_signals() -> list[signal.Signals]:
     """The signals that stop a table: Ctrl-C, `kill` and, unless under `nohup`, a hang-up."""
     hang_up = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
     return [signal.SIGINT, signal.SIGTERM, *hang_up]
+
+
+@contextmanager
+def stopping_tidily() -> Iterator[None]:
+    """Take each signal to stop for Ctrl-C, so that a command with no loop can clear up."""
+    with ExitStack() as stack:
+        for number in stop_signals():
+            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        yield
 
 
 async def serve(

@@ -1,4 +1,4 @@
-// Decides what is said next, and what is cut short. The speaker's outputs/sound/speaker.py has the same rules.
+// Decides what is said next, and what is cut short. speaker.py has the same rules.
 
 /** @typedef {{words: string, kind?: string}} Phrase */
 /** @typedef {{say: (words: string, onEnd?: () => void) => void, hush: () => void}} Voice */
