@@ -121,6 +121,7 @@ class _Connection(web.RequestHandler):
         )
         self._clients = clients
         self._room = _HEAD_BYTES
+        self._answered = False
         self._stall_timer: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -154,11 +155,19 @@ class _Connection(web.RequestHandler):
                 self._client.write(_HEAD_TOO_LARGE)
                 self._client.write_eof()
 
+    def eof_received(self) -> bool:  # type: ignore[override]
+        """Stay open for a client that has closed its side, as `nc -N` does, and awaits its answer.
+
+        aiohttp closes the connection when that has been sent.
+        """
+        return bool(self._request_count) and not (self._upgraded or self._answered)
+
     async def finish_response(
         self, request: web.BaseRequest, resp: web.StreamResponse, start_time: float | None
     ) -> tuple[web.StreamResponse, bool]:
         """Send the answer and close our side, which aiohttp would leave until a body had come."""
         finished = await super().finish_response(request, resp, start_time)
+        self._answered = True
         with suppress(OSError):
             self._client.write_eof()
         return finished

@@ -107,6 +107,15 @@ def begun(client):
     return response
 
 
+@pytest.mark.parametrize("path", ["/", "/api/state", "/api/games"])
+def test_a_client_that_closes_its_side_after_asking_gets_its_answer(server, path):
+    status, _, body = ask(server, f"GET {path}")
+    with dial(server, f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()) as client:
+        client.shutdown(socket.SHUT_WR)
+        answer = begun(client)
+        assert (answer.status, answer.read()) == (status, body)
+
+
 @pytest.mark.parametrize("path", ["/", "/icon.svg", "/api/state", "/nothing"])
 def test_head_gets_the_headers_of_get_and_no_body(server, path):
     status, headers, body = ask(server, f"GET {path}")
