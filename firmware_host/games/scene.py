@@ -1,9 +1,12 @@
 """How a game says what the lights should show, knowing nothing of pixels or time."""
 
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from firmware_host.language import in_full
 
 
 class Lamp(Struct, frozen=True, cache_hash=True):
@@ -38,6 +41,10 @@ class Scene(Struct, frozen=True):
     """Other lamps for plain LEDs, by segment, since those have no colours and show dim as off."""
     number: int | None = None
     """A choice that plain LEDs show in place of the lamps, by as many of them blinking."""
+
+    def worded(self) -> Self:
+        """The same scene, with words in place of a caption that holds only its key."""
+        return replace(self, caption=in_full(self.caption))
 
 
 @lru_cache(maxsize=256)

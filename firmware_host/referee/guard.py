@@ -215,7 +215,10 @@ class GuardedGame:
 
     def show(self, state: Any) -> Scene:
         if state is not self._shown[0]:
-            scene = self._ask("show", (state,), None if self._built_in else contract.check_scene)
+            if self._built_in:
+                scene = self._ask("show_unworded", (state,), None)
+            else:
+                scene = self._ask("show", (state,), contract.check_scene)
             self._shown = state, scene or self._whose_turn(state.player)
         return self._shown[1]
 

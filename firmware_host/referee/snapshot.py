@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from firmware_host.events import Fault
 from firmware_host.games import Scene, Setup
-from firmware_host.language import in_full
 from firmware_host.referee.guard import GuardedGame
 from firmware_host.sensing.senses import Readings
 
@@ -51,7 +50,7 @@ class Snapshot(Struct, frozen=True):
     @property
     def scene(self) -> Scene:
         """What the lights show, with its caption in words."""
-        return replace(self.lights, caption=in_full(self.lights.caption))
+        return self.lights.worded()
 
     @property
     def setup(self) -> Setup:

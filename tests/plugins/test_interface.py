@@ -4,10 +4,13 @@ import json
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
 from firmware_host.errors import UserError
+from firmware_host.games import find_game
 from firmware_host.sim.tabletop import Tabletop
 from firmware_host.table import load_table
+from firmware_host.table.game_sections import heading
 from firmware_host.web.view import live_view
 from tests.plugins.samples import GATE, WITH_GATE
 from tests.support import ROOT, TABLE, tableref
@@ -28,6 +31,18 @@ def bullseye(install):
 
 def caption(table):
     return table.daemon.snapshot().scene.caption
+
+
+@pytest.mark.parametrize("game", ["turtle", "snails"])
+def test_it_may_build_on_the_caption_of_a_built_in_game(sim_table, game):
+    class House(find_game(game)):
+        name, title, section_name = "house", "House rules", heading(find_game(game))
+
+        def show(self, state):
+            scene = super().show(state)
+            return replace(scene, caption=f"Turn {state.turn}: {scene.caption}")
+
+    assert caption(sim_table("house", games=[House])) == f"Turn 1: {caption(sim_table(game))}"
 
 
 def test_its_sensor_may_be_on_a_node_and_only_it_hears_that(gate, sim_table, table_file):

@@ -56,6 +56,10 @@ class VroomVroom(Game[RaceState]):
         return rules.play(self.setup, state, move)
 
     def show(self, state: RaceState) -> Scene:
+        return self.show_unworded(state).worded()
+
+    def show_unworded(self, state: RaceState) -> Scene:
+        """`show` without the words of its caption, which the lights need not wait for."""
         return lights.show(self.setup, state)
 
     def phrase_for(self, state: RaceState, event: Event) -> Phrase | None:

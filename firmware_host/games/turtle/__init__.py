@@ -42,6 +42,10 @@ class TurtleSplash(Game[TurtleState]):
         return rules.play(self.setup, state, move)
 
     def show(self, state: TurtleState) -> Scene:
+        return self.show_unworded(state).worded()
+
+    def show_unworded(self, state: TurtleState) -> Scene:
+        """`show` without the words of its caption, which the lights need not wait for."""
         return lights.show(self.setup, state)
 
     def phrase_for(self, state: TurtleState, event: Event) -> Phrase | None:
