@@ -5,10 +5,13 @@ The mirror needs no log of its own, since the main file is whole whenever the mi
 """
 
 import itertools
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from firmware_host.errors import UserError
 from firmware_host.journal import migrations
@@ -78,9 +81,9 @@ def naming_damage() -> Iterator[None]:
         raise Damaged("its tables are garbled") from error
 
 
-def blank() -> sqlite3.Connection:
-    """An empty journal of no name, which spills from memory into a temporary file."""
-    db = _connect("")
+def blank(in_memory: bool = False) -> sqlite3.Connection:
+    """An empty journal of no name. Unless `in_memory`, a large one spills into a temporary file."""
+    db = _connect(":memory:" if in_memory else "")
     db.executescript(";".join((*_SCHEMA, f"PRAGMA user_version = {FORMAT}")))
     with db:
         put_head(db, Head())
@@ -140,6 +143,7 @@ def open_to_write(path: Path) -> sqlite3.Connection:
     """Open the main file or the mirror. One that is absent is begun."""
     if size(path) is None:
         path.parent.mkdir(parents=True, exist_ok=True)
+        beside(path, MIRROR).unlink(missing_ok=True)  # It is that of a journal that was deleted.
         with closing(blank()) as empty:
             copy(empty, path)  # So an empty file is never one that was just begun.
     # SQLite would open a read-only file, and leave a read-only log that outlasts the cure.
@@ -166,9 +170,19 @@ def empty_log(db: sqlite3.Connection) -> bool:
     return False
 
 
-def copy(source: sqlite3.Connection, to: Path) -> None:
-    """Write a database to a file, which appears only once it is whole."""
-    with _draft(source, to) as draft:
+def note_log(mirror: sqlite3.Connection, in_log: bool) -> None:
+    """Note in the mirror whether the main file alone lacks some of its commits."""
+    if (head := read_head(mirror)).in_log != in_log:
+        with mirror:
+            put_head(mirror, replace(head, in_log=in_log))
+
+
+def copy(source: sqlite3.Connection, to: Path, like: Path | None = None) -> None:
+    """Write a database to a file, which appears only once it is whole.
+
+    It gets the owner and the permissions of the file `like`.
+    """
+    with _draft(source, to, like or to) as draft:
         draft.replace(to)
 
 
@@ -179,16 +193,18 @@ def replace_journal(path: Path, rebuilt: sqlite3.Connection, aside: Path) -> Non
     lack commits, and is rebuilt again with the new mirror's help.
     """
     mirror = beside(path, MIRROR)
-    with _draft(rebuilt, path) as new_main, _draft(rebuilt, mirror) as new_mirror:
+    with _draft(rebuilt, path, path) as new_main, _draft(rebuilt, mirror, path) as new_mirror:
         keep_as(mirror, beside(aside, MIRROR))
         new_mirror.replace(mirror)
         sync(path.parent)
-        for ending in ("-wal", "-shm"):  # Left behind, the log would be replayed into the new file.
-            with suppress(FileNotFoundError):
-                beside(path, ending).rename(beside(aside, ending))
+        with suppress(FileNotFoundError):  # Left there, it would be replayed into the new file.
+            beside(path, "-wal").rename(beside(aside, "-wal"))
+        beside(path, "-shm").unlink(missing_ok=True)
         keep_as(path, aside)
         new_main.replace(path)
     sync(path.parent)
+    with suppress(*UNREADABLE), closing(open_to_write(mirror)) as db:  # A commit does it too.
+        note_log(db, False)
 
 
 def unused_name(path: Path, word: str) -> Path:
@@ -198,11 +214,15 @@ def unused_name(path: Path, word: str) -> Path:
 
 
 @contextmanager
-def _draft(source: sqlite3.Connection, path: Path) -> Iterator[Path]:
+def _draft(source: sqlite3.Connection, path: Path, like: Path) -> Iterator[Path]:
     """Write a database to a synced file beside `path`, for the caller to rename."""
     draft = beside(path, ".draft")
     draft.unlink(missing_ok=True)
     try:
+        draft.touch(0o644)
+        with suppress(FileNotFoundError, PermissionError):  # Some disks have no permissions.
+            shutil.copymode(like, draft)
+            shutil.chown(draft, like.stat().st_uid, like.stat().st_gid)
         with closing(sqlite3.connect(draft)) as db:
             db.execute("PRAGMA journal_mode = OFF")
             source.backup(db)

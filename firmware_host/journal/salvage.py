@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, suppress
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
-from sqlite3 import Connection
+from sqlite3 import Connection, OperationalError
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -52,8 +52,15 @@ class Salvaged(NamedTuple):
 
 def salvage(path: Path, playing: bool = False) -> Salvaged:
     """Leaves the old files as they are. A table that is `playing` still has its own game."""
+    try:
+        return _salvage_into(file.blank(), path, playing)
+    except OperationalError:  # The disk may be too full for a temporary file.
+        return _salvage_into(file.blank(in_memory=True), path, playing)
+
+
+def _salvage_into(db: Connection, path: Path, playing: bool) -> Salvaged:
     with ExitStack() as sources, ExitStack() as on_failure:
-        db = on_failure.enter_context(closing(file.blank()))
+        on_failure.callback(db.close)
         main = _Source(path, sources)
         mirror = _Source(file.beside(path, file.MIRROR), sources)
         # A mirror beside format 1 is another journal's, unless a migration was cut short.
@@ -204,8 +211,9 @@ class _Salvage:
     def _copy_note(self, table: Table[T]) -> None:
         """The volume and the pieces are soon set again, so their loss is not named."""
         value, _ = self._only(table)
-        with suppress(OSError, *_GARBLED):
-            value = value or table.parse(migrations.side_file(self._path, table.name))
+        if not value and (self._is_old or not self._sources[0].head):
+            with suppress(OSError, *_GARBLED):
+                value = table.parse(migrations.side_file(self._path, table.name))
         table.put_alone(self._db, self._commits, value)
 
     def _is_blank(self) -> bool:

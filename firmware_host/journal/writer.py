@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -34,6 +35,8 @@ Notes = Mapping[Table[Any], object]
 _log = logging.getLogger(__name__)
 
 _LONGEST_SALVAGE_US = 3600 * 10**6
+_FULL_BYTES = 2**20
+"""A commit that fails with less than this free has run out of room."""
 _COMMITS_BETWEEN_TRIES = 200
 """A mirror that fails is made again, but not so often that it would wear the card out."""
 
@@ -77,6 +80,10 @@ class Writer:
             if self._just_salvaged:
                 raise  # Doing it again would only fill the disk.
             self._salvage(playing=True)
+            self._write(changes, notes)
+        except (OSError, sqlite3.Error):
+            if self._salvaged or not self._mirror.make_room():
+                raise
             self._write(changes, notes)
 
     def settle(self, commit: Callable[[Connection], object] = lambda db: None) -> None:
@@ -177,7 +184,7 @@ class Writer:
         if last_run.seq > self._seq:
             self._put_salvaged_in_place()
             with file.open_to_read(self._path) as db:  # Its saved game is about to be replaced.
-                file.copy(db, copy := file.unused_name(self._path, "earlier"))
+                file.copy(db, copy := file.unused_name(self._path, "earlier"), self._path)
             _log.warning("The journal can be read again. It is also kept as it was, as %s.", copy)
             self.shift += last_run.seq - self._seq
             self._learnt_before, seen = last_run.learnt, self._look()
@@ -235,22 +242,30 @@ class _Mirror:
                 else:
                     if shutil.disk_usage(self._main).free < 2 * self._main.stat().st_size:
                         raise OSError("the disk is nearly full")
-                    file.copy(main, self._path)
-                    with suppress(PermissionError):  # Some disks have no permissions.
-                        shutil.copymode(self._main, self._path)
+                    file.copy(main, self._path, like=self._main)
                     self._db = file.open_to_write(self._path)
-                if (head := rows.read_head(self._db)).in_log != in_log:
-                    with self._db:
-                        rows.put_head(self._db, replace(head, in_log=in_log))
+                file.note_log(self._db, in_log)
         except file.UNREADABLE as error:
-            _log.warning("%s: the journal has no second copy for now (%s).", self._path, error)
-            self._commits_to_wait = _COMMITS_BETWEEN_TRIES
-            self._remove()
+            self._give_up(error)
+
+    def make_room(self) -> bool:
+        """Give up its space on a full disk, if the main file is sound. Returns whether it did."""
+        if not file.size(self._path) or shutil.disk_usage(self._path).free >= _FULL_BYTES:
+            return False
+        self.close()
+        store.Reader(self._main).check()
+        self._give_up("the disk is full")
+        return True
 
     def close(self) -> None:
         if self._db:
             self._db.close()
             self._db = None
+
+    def _give_up(self, why: object) -> None:
+        _log.warning("%s: the journal has no second copy for now (%s).", self._path, why)
+        self._commits_to_wait = _COMMITS_BETWEEN_TRIES
+        self._remove()
 
     def _remove(self) -> None:
         self.close()

@@ -7,7 +7,7 @@ import pytest
 
 from firmware_host.errors import UserError
 from firmware_host.journal import journal, store
-from tests.journal.damage import FORMATS, WIN, edit, unreadable
+from tests.journal.damage import FORMATS, WIN, edit, mirror_of, unreadable
 from tests.support import checkpoint, eventually, missing, tableref
 
 
@@ -245,6 +245,11 @@ def test_on_a_full_disk_play_goes_on_and_is_saved_when_there_is_room(
     table.press("two")
     if full_at_boot:
         table.close()
+        mirror_of(table.daemon.journal.path).unlink()
+    else:
+        fill(small_disk)
+        table.press("middle", "undo")  # The mirror gives up its room for these.
+        assert (table.events("fault"), journalled(table)) == ([], table.events())
     fill(small_disk)
     table = boot() if full_at_boot else table
     table.press("top", "pass", "one")

@@ -21,9 +21,11 @@ from firmware_host.journal.backup import back_up
 from firmware_host.journal.restore import restore
 from firmware_host.journal.results import results
 from firmware_host.journal.salvage import salvage
+from firmware_host.journal.writer import Writer
 from firmware_host.outputs.mqtt.backlog import load_bookmark
 from firmware_host.referee.checkpoint import MOST_STEPS
-from tests.journal.damage import FORMATS, edit, overwrite, swap
+from firmware_host.table.schema import Sound
+from tests.journal.damage import FORMATS, edit, mirror_of, overwrite, swap
 from tests.support import checkpoint, tableref, without_wall
 from tests.web.virtual_table import Table
 
@@ -162,6 +164,54 @@ def test_an_old_journal_that_is_put_back_owes_nothing_to_the_mirror(boot, unpack
         table.press("pass", "pass")
     shutil.copy(store.beside(path, ".old-1"), path)
     assert_whole(boot(path.parent), events)
+
+
+def test_so_does_one_that_is_put_back_after_a_start_that_saved_nothing(boot, unpack):
+    path, events = unpack("aa19757")
+    with closing(Writer(path, None, pytest.fail)) as writer:
+        writer.start()
+    assert not file.mirror_head(path).in_log
+    shutil.copy(store.beside(path, ".old-1"), path)
+    assert_whole(boot(path.parent), events)
+
+
+def test_the_new_files_are_as_private_as_the_old_one(boot, unpack):
+    path, _ = unpack("aa19757", "killed")
+    path.chmod(0o600)
+    boot(path.parent).close()
+    assert {it.stat().st_mode & 0o777 for it in (path, mirror_of(path))} == {0o600}
+    assert not list(path.parent.glob("*-shm"))
+
+
+def test_an_old_game_resumes_although_no_temporary_file_can_grow(boot, unpack, monkeypatch):
+    def cramped(in_memory=False, blank=file.blank):
+        db = blank(in_memory)
+        if not in_memory:
+            db.execute("PRAGMA max_page_count = 1")
+        return db
+
+    path, events = unpack("aa19757")
+    monkeypatch.setattr(file, "blank", cramped)
+    assert_whole(boot(path.parent), events)
+
+
+def test_the_old_volume_is_taken_in_only_once(boot, unpack):
+    path, _ = unpack("aa19757")
+    boot(path.parent).close()
+    path.unlink()
+    boot(path.parent).close()
+    overwrite(path, 0, bytes(99))
+    assert checkpoint(boot(path.parent, sound={"enabled": True})).volume == Sound().volume
+
+
+def test_a_deleted_journal_stays_deleted_though_its_mirror_was_ahead(boot, unpack):
+    path, _ = unpack("aa19757")
+    boot(path.parent).close()
+    with closing(file.open_to_write(mirror_of(path))) as db:
+        file.note_log(db, True)
+    path.unlink()
+    table = boot(path.parent)
+    assert (journalled(table), table.events("fault")) == (table.events(), [])
 
 
 @pytest.mark.parametrize(
