@@ -248,16 +248,14 @@ def _connect(uri: str) -> sqlite3.Connection:
 def _check_format(db: sqlite3.Connection, path: Path) -> None:
     """Raise UserError for a newer format, and Damaged for a number that is more likely garbled.
 
-    A number one bit away from ours is taken for damage while the tables are still ours, so a later
-    format with such a number must change a table.
+    A number one bit away from ours is taken for damage, so no later format may have such a number.
     """
     if migrations.is_format_1(db):
         raise Outdated("it has format 1")
     (version,) = db.execute("PRAGMA user_version").fetchone()
     found = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_master")}
     ours = {sql.encode() for sql in _SCHEMA}
-    flipped = (version ^ FORMAT).bit_count() == 1 and found == ours
-    if FORMAT < version <= _MOST_FORMATS and not flipped:
+    if FORMAT < version <= _MOST_FORMATS and (version ^ FORMAT).bit_count() > 1:
         cause = f"this journal has format {version}, and this tableref reads up to {FORMAT}"
         raise UserError(path, cause, "Upgrade tableref, or give another --state folder.")
     if version != FORMAT or not ours <= found:
