@@ -115,3 +115,8 @@ def free_port():
 def distance_to_beam(beam, at):
     place = complex(*at)
     return abs(place - nearest_on(complex(*beam.from_mm), complex(*beam.to_mm), place))
+
+
+def current_ma(frame):
+    """What a WS2812B draws: 1 mA when dark, and 20 mA more for each colour at its brightest."""
+    return len(frame) + sum(map(sum, frame)) * 20 / 255

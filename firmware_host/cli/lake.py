@@ -1,6 +1,5 @@
 """`tableref lake plan` and `tableref lake draw`."""
 
-import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from firmware_host.cli.options import out_option, table_option
+from firmware_host.cli.options import Millimetres, out_option, table_option
 from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
 from firmware_host.setup.builds import places_of
@@ -36,13 +35,8 @@ _paper_option = click.option(
 
 
 def _size(flag: str, key: str, about: str) -> Callable[[Any], Any]:
-    def checked(_context: click.Context, _option: click.Parameter, size: float | None) -> Any:
-        if size is not None and (math.isnan(size) or not 1 <= size <= 1000):
-            raise UserError(flag, f"{size:g} is not from 1 to 1000", "Give it in millimetres.")
-        return size
-
     about = f"{about}  [default: {getattr(Lake(), key)}]"
-    return click.option(flag, key, type=float, callback=checked, metavar="MM", help=about)
+    return click.option(flag, key, type=Millimetres(), help=about)
 
 
 @click.group("lake")

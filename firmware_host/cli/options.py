@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,25 @@ from firmware_host.table import Table
 
 Players = int | tuple[str, ...]
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+class Millimetres(click.ParamType):  # type: ignore[type-arg]
+    """A size within limits. It may be typed with its unit, or with a decimal comma."""
+
+    name = "MM"
+
+    def __init__(self, least: float = 1, most: float = 1000) -> None:
+        self._least, self._most = least, most
+
+    def convert(
+        self, value: object, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        with suppress(ValueError):
+            size = float(str(value).lower().removesuffix("mm").replace(",", "."))
+            if self._least <= size <= self._most:
+                return size
+        limits = f"{self._least:g} to {self._most:g}"
+        raise click.BadParameter(f"{value!r} is not a size from {limits} millimetres.", ctx, param)
 
 
 def table_file_option(help_text: str) -> Decorator:

@@ -1,6 +1,5 @@
 """`tableref parts`."""
 
-import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +8,7 @@ from typing import Any
 
 import click
 
-from firmware_host.cli.options import out_option, table_option
+from firmware_host.cli.options import Millimetres, out_option, table_option
 from firmware_host.cli.printing import say
 from firmware_host.table.loading import load_table
 from firmware_host.workshop.parts import kit, openscad
@@ -21,26 +20,17 @@ _USUAL = Measures()
 _MOST_RENDERS = 4  # Each may take several hundred megabytes.
 
 
-class _Millimetres(click.FloatRange):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        size = super().convert(value, param, ctx)
-        if math.isnan(size):  # It is outside no range, so click lets it through.
-            self.fail(f"{value} is not a size.", param, ctx)
-        return size
-
-
 def _size(flag: str, least: float, most: float, about: str) -> Callable[[Any], Any]:
     name = f"{flag.replace('-', '_')}_mm"
     usual = getattr(_USUAL, name)
     return click.option(
         f"--{flag}",
         name,
-        type=_Millimetres(least, most),
+        type=Millimetres(least, most),
         nargs=len(usual) if isinstance(usual, tuple) else 1,
         default=usual,
         show_default=True,
-        metavar="MM",
-        help=about,
+        help=f"{about} From {least:g} to {most:g}.",
     )
 
 

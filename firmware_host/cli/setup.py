@@ -10,7 +10,7 @@ import click
 from firmware_host.cli.check import report_on
 from firmware_host.cli.conversation import Conversation, choose, pick, show_changes
 from firmware_host.cli.install import conclude, perform, root_option
-from firmware_host.cli.options import game_options, language_option, table_file_option
+from firmware_host.cli.options import Millimetres, game_options, language_option, table_file_option
 from firmware_host.cli.pair import show_code
 from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
@@ -40,21 +40,6 @@ _TOPICS = {
 _SIZES = {"lake": "the whole blue lake", "centre": "its dark centre", "turtle": "the turtle"}
 _LEVELS = {"lights": "show results and pass turns", "referee": "also keep the score"}
 _FIRST_TOPICS = ("language", "sizes", "pins", "network")
-
-
-class Millimetres(click.ParamType):  # type: ignore[type-arg]
-    name = "MM"
-
-    def convert(
-        self, value: object, param: click.Parameter | None, ctx: click.Context | None
-    ) -> float:
-        try:
-            size = float(str(value).lower().removesuffix("mm").replace(",", "."))
-        except ValueError:
-            size = 0
-        if not 1 <= size <= 1000:
-            self.fail(f"{value!r} is not a size from 1 to 1000 millimetres.", param, ctx)
-        return size
 
 
 def _one_of(choices: dict[str, str]) -> click.Choice[str]:

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterable
-from itertools import chain, compress, count
+from itertools import compress, count
 from operator import ne
 
 from firmware_host.lights.palette import Frame
@@ -16,10 +16,6 @@ _CHANGES_A_SECOND = 6
 _SECOND = 1.001
 _BOUNCE_S = 0.01
 """A frame is not taken back this soon, or a bouncing encoder would use up a second's changes."""
-
-
-def current_ma(frame: Frame) -> float:
-    return len(frame) * MA_PER_PIXEL_IDLE + sum(chain.from_iterable(frame)) * MA_PER_CHANNEL / 255
 
 
 def safe_brightness(pixels: int, brightness: float, budget_ma: float) -> float:

@@ -206,12 +206,11 @@ def judge(table_file, folder, sample, tally):
         if span := re.search(r"events? (?:between )?(\d+)(?: (?:to|and) (\d+))?", named):
             assert all(int(span[1]) <= seq <= int(span[2] or span[1]) for seq in missing), message
         assert f"{NAME}.damaged-1" in message
-        # Damage that shows only in writing is found after SQLite has moved the log into the file.
-        moved = before.get(f"{NAME}-wal") and not (folder / f"{NAME}.damaged-1-wal").exists()
-        assert not (moved and lost)
-        for ending in FILES:
-            if before.get(NAME + ending) and not moved:
+        # Damage that shows only in writing is found after a sound log or a bad mirror has gone.
+        for ending in FILES if lost else ():
+            if before.get(NAME + ending):
                 assert (folder / f"{NAME}.damaged-1{ending}").read_bytes() == before[NAME + ending]
+        assert (folder / f"{NAME}.damaged-1").exists()
         tally.update(f"lost, and said only to be in doubt: {word}" for word in unnamed)
     tally["named, with loss" if lost else "named, no loss" if faults else "harmless"] += 1
     tally.update(f"lost: {word}" for word in lost)

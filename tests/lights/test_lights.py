@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from firmware_host.lights.limits import current_ma
 from firmware_host.sim.players import autoplay
 from firmware_host.table.schema import Segment
+from tests.support import current_ma
 
 
 def places(table, segment):

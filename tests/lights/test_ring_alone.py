@@ -8,14 +8,13 @@ from msgspec.structs import replace
 from firmware_host.games.scene import Lamp, Scene, dots
 from firmware_host.games.turtle.lights import show
 from firmware_host.games.turtle.state import Landing
-from firmware_host.lights.limits import current_ma
 from firmware_host.lights.painter import Painter
 from firmware_host.lights.palette import DARK
 from firmware_host.sim.players import autoplay
 from firmware_host.table import load_table
 from firmware_host.table.schema import Segment
 from tests.lights.test_lights import most_changes_in_a_second
-from tests.support import ROOT
+from tests.support import ROOT, current_ma
 
 TABLE = load_table(ROOT / "wiring" / "cardboard.toml")
 
