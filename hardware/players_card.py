@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from firmware_host.lights.palette import DARK, on_screen
 from firmware_host.moves import ZONES
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.table.schema import Lights, Segment, Table
 from firmware_host.testing.table import SimTable
 from firmware_host.workshop.parts import pictures

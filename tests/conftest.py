@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from firmware_host.games.catalogue import BrokenGame
 from firmware_host.plugins import built_in
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.plugins.samples import COUNTER
 from tests.support import CARDBOARD, TABLE
 

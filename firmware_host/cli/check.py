@@ -16,11 +16,11 @@ from firmware_host.games import GameType, find_game
 from firmware_host.games.catalogue import BrokenGame, broken_games
 from firmware_host.games.controls import problems_in_play
 from firmware_host.lights.palette import COLOURS
-from firmware_host.table import Table, TableFile, read_table_text
 from firmware_host.table.lake import Lake
+from firmware_host.table.loading import TableFile, read_table_text
 from firmware_host.table.pins import is_key
 from firmware_host.table.problems import Caution, choose_from
-from firmware_host.table.schema import Kiosk, Lights, Snail
+from firmware_host.table.schema import Kiosk, Lights, Snail, Table
 from firmware_host.table.section import without_secrets
 from firmware_host.table.text import shorten
 from firmware_host.workshop.lake.survey import SURVEY_FLICKS, survey

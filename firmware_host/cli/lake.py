@@ -12,9 +12,10 @@ from firmware_host.cli.options import Millimetres, out_option, table_option
 from firmware_host.cli.printing import say
 from firmware_host.errors import UserError
 from firmware_host.setup.builds import places_of
-from firmware_host.table import Table, load_table
 from firmware_host.table.editing import save_lake, with_lake
 from firmware_host.table.lake import Lake
+from firmware_host.table.loading import load_table
+from firmware_host.table.schema import Table
 from firmware_host.workshop.lake import survey, zone_plan
 from firmware_host.workshop.lake.chart import chart
 from firmware_host.workshop.lake.planner import choose_pins

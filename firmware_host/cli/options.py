@@ -13,7 +13,7 @@ from firmware_host.cli.printing import printable
 from firmware_host.errors import UserError
 from firmware_host.games.catalogue import all_games, players_in_words
 from firmware_host.language import LANGUAGES, language_of
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 Players = int | tuple[str, ...]
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]

@@ -19,7 +19,7 @@ from firmware_host.referee.checkpoint import Checkpoint
 from firmware_host.referee.phrases import vocabulary
 from firmware_host.referee.referee import Referee
 from firmware_host.setup.install import installed_table
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.table.schema import Level
 
 

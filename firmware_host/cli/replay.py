@@ -31,9 +31,9 @@ from firmware_host.recording.replay import (
     with_recorded_sections,
 )
 from firmware_host.recording.vcd import Trace, read_vcd
-from firmware_host.table import Table, load_table
+from firmware_host.table.loading import load_table
 from firmware_host.table.pins import parse_pin
-from firmware_host.table.schema import Level
+from firmware_host.table.schema import Level, Table
 
 _log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from firmware_host.cli.printing import say
 from firmware_host.daemon.intake import read_own_sources
 from firmware_host.daemon.serving import Service
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 if TYPE_CHECKING:
     from firmware_host.inputs.pins import GpioInputs

@@ -20,8 +20,7 @@ from firmware_host.setup import builds, install
 from firmware_host.setup.boot_config import block_for, config_path
 from firmware_host.setup.builds import BUILDS, ENCODERS, LIGHTS, SENSORS
 from firmware_host.setup.draft import Answers, Draft, service_stopped, with_sizes
-from firmware_host.table import Table
-from firmware_host.table.schema import Level
+from firmware_host.table.schema import Level, Table
 from firmware_host.table.services import Web
 from firmware_host.web.addresses import addresses
 from firmware_host.web.tokens import tokens_in

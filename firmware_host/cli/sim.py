@@ -23,7 +23,8 @@ from firmware_host.journal.folder import journal_path
 from firmware_host.sim.keyboard import HELP, Keyboard
 from firmware_host.sim.players import autoplay, players_of
 from firmware_host.sim.world import World, open_world
-from firmware_host.table import Table, load_table
+from firmware_host.table.loading import load_table
+from firmware_host.table.schema import Table
 
 _STRIDE_S = 10.0
 """Virtual seconds between turns of the real loop, which sees to signals, the page and MQTT."""

@@ -6,7 +6,7 @@ import click
 
 from firmware_host.cli.options import out_option, table_option
 from firmware_host.cli.printing import say
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.workshop.output import need, write_files
 from firmware_host.workshop.wiring.drawings import drawings
 

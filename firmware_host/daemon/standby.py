@@ -22,9 +22,8 @@ from firmware_host.lights.painter import Painter
 from firmware_host.lights.palette import Frame
 from firmware_host.replace import replace_file
 from firmware_host.systemd import notify, notify_fault, watchdog_s
-from firmware_host.table import Table, load_table, parse_table, read_table_text
-from firmware_host.table.loading import salvage_web
-from firmware_host.table.schema import Lights
+from firmware_host.table.loading import load_table, parse_table, read_table_text, salvage_web
+from firmware_host.table.schema import Lights, Table
 from firmware_host.table.services import Web
 
 _log = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from msgspec.structs import force_setattr
 
 from firmware_host.events import Fault
 from firmware_host.moves import Action
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 _LONGEST_READING = 1000
 """In bytes of JSON. The last minutes of input are kept in memory."""

@@ -26,8 +26,8 @@ from msgspec import Struct
 
 from firmware_host.errors import UserError
 from firmware_host.journal import migrations
-from firmware_host.table import Table
 from firmware_host.table.loading import MAX_BYTES
+from firmware_host.table.schema import Table
 from firmware_host.table.text import open_to_read, shorten
 
 FORMAT = 1

@@ -20,7 +20,8 @@ from firmware_host.journal.archive import (
 )
 from firmware_host.journal.results import results
 from firmware_host.replace import backup_path, scratch_in, sync
-from firmware_host.table import Table, load_table
+from firmware_host.table.loading import load_table
+from firmware_host.table.schema import Table
 from firmware_host.table.text import open_to_read
 
 Warn = Callable[[str], None]

@@ -29,7 +29,8 @@ from firmware_host.journal.archive import (
 )
 from firmware_host.journal.folder import claim
 from firmware_host.replace import Swap, backup_path
-from firmware_host.table import Table, load_table
+from firmware_host.table.loading import load_table
+from firmware_host.table.schema import Table
 from firmware_host.table.text import shorten
 
 

@@ -27,9 +27,9 @@ from firmware_host.recording.tape import FORMAT, MARK, Label
 from firmware_host.recording.vcd import Declared, Trace
 from firmware_host.referee.checkpoint import Change, Checkpoint
 from firmware_host.referee.referee import Referee
-from firmware_host.table import Table
 from firmware_host.table.game_sections import default_section, heading, table_type, with_section
 from firmware_host.table.pins import node_of, parse_pin
+from firmware_host.table.schema import Table
 from firmware_host.table.section import fields_of
 
 _LOOK_AHEAD = 250_000

@@ -20,8 +20,7 @@ from msgspec.structs import replace
 from firmware_host.inputs import Edge, Input, NodeReport
 from firmware_host.referee.checkpoint import Checkpoint
 from firmware_host.referee.referee import Referee
-from firmware_host.table import Table
-from firmware_host.table.schema import Node, Sound
+from firmware_host.table.schema import Node, Sound, Table
 from firmware_host.table.services import Web
 
 FORMAT = 1

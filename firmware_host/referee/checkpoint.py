@@ -17,8 +17,7 @@ from firmware_host.moves import Move
 from firmware_host.plugins import built_in
 from firmware_host.referee.guard import why_not_resumable
 from firmware_host.sensing.lake.slide.learnt import Learnt
-from firmware_host.table import Table
-from firmware_host.table.schema import Volume
+from firmware_host.table.schema import Table, Volume
 
 MOST_STEPS = 1000
 """How far back `undo` reaches. A game at `lights` level never ends, so there must be a limit."""

@@ -8,7 +8,7 @@ from firmware_host.language import PHRASES
 from firmware_host.moves import ShellMoved
 from firmware_host.referee.menu import Menu
 from firmware_host.sensing.sensor import NEVER
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 _MENU_S = 30.0
 _NO_S = 0.8

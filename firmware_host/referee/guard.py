@@ -30,9 +30,9 @@ from firmware_host.moves import LAKE_MOVES, SHELL_MOVES, ZONES, Action, Move, Zo
 from firmware_host.plugins import PLUGIN_ERRORS, built_in, describe
 from firmware_host.referee import contract
 from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
-from firmware_host.table import Table
 from firmware_host.table.game_sections import heading
 from firmware_host.table.pins import node_of
+from firmware_host.table.schema import Table
 
 T = TypeVar("T")
 OnFault = Callable[[Fault], None]

@@ -31,7 +31,7 @@ from firmware_host.referee.checkpoint import (
     Step,
 )
 from firmware_host.referee.guard import GuardedGame, stored_state
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 _NOTHING_TO_UNDO = refusal(PHRASES, "nothing_to_undo")
 

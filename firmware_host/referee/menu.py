@@ -17,8 +17,7 @@ from firmware_host.games.table_actions import Entrant, NewGame, PowerOff, SetVol
 from firmware_host.language import PHRASES, colour_of, sentences
 from firmware_host.moves import NUMBER_BUTTONS, Action, Flicked, Move, Pressed, ShellMoved
 from firmware_host.referee.setup import last_choices, next_to_join
-from firmware_host.table import Table
-from firmware_host.table.schema import LOUDEST, Level
+from firmware_host.table.schema import LOUDEST, Level, Table
 
 _Page = Literal["what", "level", "players", "first", "sure", "volume", "start"]
 _NEW_GAME_PAGES: tuple[_Page, ...] = ("level", "players", "first")

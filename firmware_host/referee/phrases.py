@@ -26,7 +26,7 @@ from firmware_host.language import PHRASES, number_of, sentences, split_sentence
 from firmware_host.moves import NUMBER_BUTTONS
 from firmware_host.referee import menu
 from firmware_host.referee.guard import GuardedGame
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 _MAKE_STALE = (MoveUndone, StateCorrected, GameAbandoned)
 

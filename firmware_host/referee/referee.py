@@ -64,7 +64,7 @@ from firmware_host.sensing.panel.long_presses import PickEnded, PickStepped, Swi
 from firmware_host.sensing.senses import Senses
 from firmware_host.sensing.sensor import Signal
 from firmware_host.sensing.shells.shell import ShellRested
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 _WAKES = Action | Flicked | Landed | ShellMoved | ChordHeld | PickStepped | OwnMove
 _FOR_THE_TABLE = (*TABLE_ACTIONS, PowerOff, ChordHeld, ShellRested)

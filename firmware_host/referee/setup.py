@@ -12,8 +12,8 @@ from firmware_host.plugins import built_in
 from firmware_host.referee.guard import (
     completed_setup,
 )
-from firmware_host.table import Table
 from firmware_host.table.game_sections import heading
+from firmware_host.table.schema import Table
 
 
 def set_up(table: Table, game: GameType, ask: NewGame, seed: int) -> Setup | Refusal:

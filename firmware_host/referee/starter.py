@@ -24,8 +24,7 @@ from firmware_host.referee.kiosk import panel_can_play
 from firmware_host.referee.match import Match
 from firmware_host.referee.setup import left_out, same_again, set_up
 from firmware_host.sensing.senses import Senses
-from firmware_host.table import Table
-from firmware_host.table.schema import Level
+from firmware_host.table.schema import Level, Table
 
 
 class Starter:

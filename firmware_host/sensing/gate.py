@@ -6,8 +6,8 @@ from firmware_host.events import Fault
 from firmware_host.moves import FinishCrossed, Move, ShellMoved
 from firmware_host.sensing.health import BeamHealth
 from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
-from firmware_host.table import Table
 from firmware_host.table.pins import Pin
+from firmware_host.table.schema import Table
 
 BRIEF_S = 0.045
 """Hands are slower, and a turtle that passes the river beam so quickly should reach the lake."""

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from firmware_host.events import Fault
 from firmware_host.sensing.health import is_known
 from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
-from firmware_host.table import Table
 from firmware_host.table.pins import Pin
+from firmware_host.table.schema import Table
 
 _FAULT = "beam_noisy"
 _CURE = "Shade it from the sun and from lamps, and check for a loose wire."

@@ -19,8 +19,8 @@ from firmware_host.sensing.panel.long_presses import panel_of
 from firmware_host.sensing.sensor import NEVER, NodeFeed, Sensor, Signal, Signals
 from firmware_host.sensing.shells.encoder import ENCODER_SILENT, Channels
 from firmware_host.sensing.shells.shell import Encoder, Restarts, Shell
-from firmware_host.table import Table
 from firmware_host.table.pins import node_of
+from firmware_host.table.schema import Table
 
 _NODE_AWAY = "node_away"
 _deadline: Callable[[Sensor | Panel | Shell], float] = attrgetter("deadline")

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from firmware_host.bundled import bundled
 from firmware_host.sim.lake_sensors import zone_beams
-from firmware_host.table import Table, load_table, read_table_text
 from firmware_host.table.lake import Beam, Lake, Zones
+from firmware_host.table.loading import load_table, read_table_text
 from firmware_host.table.pins import I2C_PINS, Pin
-from firmware_host.table.schema import Lights, Segment, Snail
+from firmware_host.table.schema import Lights, Segment, Snail, Table
 
 BUILDS = {
     "drawer": "two buttons, four beams, one shell and plain LEDs, on a breadboard",

@@ -27,8 +27,8 @@ from firmware_host.setup.finder import (
 from firmware_host.setup.install import save_with_backup
 from firmware_host.setup.system import Finding
 from firmware_host.setup.wires import Part, Wires, rewired, wires_of
-from firmware_host.table import parse_table
 from firmware_host.table.editing import rewritten
+from firmware_host.table.loading import parse_table
 from firmware_host.table.pins import Pin, is_key
 from firmware_host.table.schema import Lights, Table
 

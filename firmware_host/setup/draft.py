@@ -23,10 +23,10 @@ from firmware_host.setup.finder import Builder, Search
 from firmware_host.setup.install import Step
 from firmware_host.setup.merge import with_build, with_file
 from firmware_host.setup.wires import GROUPS, Part, Wire, Wires, part_named, rewired, wires_of
-from firmware_host.table import Table, TableFile, load_table, parse_table, read_table_text
 from firmware_host.table.editing import rewritten
+from firmware_host.table.loading import TableFile, load_table, parse_table, read_table_text
 from firmware_host.table.pins import node_of, parse_pin
-from firmware_host.table.schema import Level
+from firmware_host.table.schema import Level, Table
 
 
 @dataclass

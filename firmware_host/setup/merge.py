@@ -14,9 +14,9 @@ from msgspec.structs import replace
 
 from firmware_host.errors import UserError
 from firmware_host.setup.builds import BUILDS, build_text, placed_beams, places_of
-from firmware_host.table import Table, parse_table
 from firmware_host.table.editing import rewritten
-from firmware_host.table.loading import parse_toml
+from firmware_host.table.loading import parse_table, parse_toml
+from firmware_host.table.schema import Table
 from firmware_host.table.spelling import find_key, fold
 
 _HARDWARE = (

@@ -14,8 +14,8 @@ from firmware_host.sim.physics import centre_gap, follow, shore_gap, true_zone
 from firmware_host.sim.river import River
 from firmware_host.sim.script import Script
 from firmware_host.sim.wiring import Wiring
-from firmware_host.table import Table
 from firmware_host.table.lake import Point
+from firmware_host.table.schema import Table
 
 FRICTION_MM_S2 = 1700
 """A slippery table's, so that there is time to watch."""

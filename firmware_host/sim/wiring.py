@@ -15,9 +15,8 @@ from firmware_host.inputs.pins import MockPins
 from firmware_host.moves import Action, Button, Pressed
 from firmware_host.sim.node import NodeCable
 from firmware_host.sim.script import Script
-from firmware_host.table import Table
 from firmware_host.table.pins import node_of, number_of, on_header
-from firmware_host.table.schema import Snail
+from firmware_host.table.schema import Snail, Table
 
 _GRAY = ((0, 0), (1, 0), (1, 1), (0, 1))
 _STEPS_A_TURN = 96

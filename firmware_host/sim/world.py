@@ -13,9 +13,8 @@ from firmware_host.referee.guard import GuardedGame, load_class, reported
 from firmware_host.sim.lake import Lake
 from firmware_host.sim.script import Performance, Script
 from firmware_host.sim.wiring import Panel, Shell, Wiring
-from firmware_host.table import Table
 from firmware_host.table.game_sections import with_section
-from firmware_host.table.schema import Snail
+from firmware_host.table.schema import Snail, Table
 
 T = TypeVar("T")
 

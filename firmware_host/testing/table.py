@@ -19,9 +19,9 @@ from firmware_host.moves import Button, Zone
 from firmware_host.referee.contract import check_definition
 from firmware_host.sim.script import Script
 from firmware_host.sim.world import open_world
-from firmware_host.table import Table, load_table
 from firmware_host.table.lake import Point
-from firmware_host.table.schema import Level
+from firmware_host.table.loading import load_table
+from firmware_host.table.schema import Level, Table
 
 
 class _Log(Output):

@@ -7,7 +7,7 @@ from statistics import median, quantiles
 from firmware_host.sensing.lake.beam_judge import LakeJudge
 from firmware_host.sim.lake_sensors import AsBuilt
 from firmware_host.sim.physics import Surface, flick
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.bench.figures import figure
 from tests.support import ROOT
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import tomlkit
 
 from firmware_host.sim.node import VirtualNode
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.bench.process import BUILD, PATIENCE_S, launch
 from tests.support import ROOT, free_port
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 from tests.support import ROOT, TABLE, ZONED, tableref
 
 PANEL = '[panel]\npass = "GPIO17"\n'

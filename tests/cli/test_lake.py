@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from firmware_host.table import load_table, parse_table
+from firmware_host.table.loading import load_table, parse_table
 from tests.support import ROOT, TABLE, TABLEREF, ZONED, tableref
 
 

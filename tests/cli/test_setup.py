@@ -18,7 +18,7 @@ from firmware_host.setup import builds, draft
 from firmware_host.setup.bench import free_pins
 from firmware_host.setup.boot_config import BOARDS, read_settings
 from firmware_host.setup.finder import Prompt
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.web.tokens import read_tokens
 from firmware_host.workshop.lake.survey import Survey
 from tests import fake_pi

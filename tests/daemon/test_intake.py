@@ -4,7 +4,7 @@ from firmware_host.daemon.clock import VirtualClock
 from firmware_host.daemon.daemon import KERNEL_LAG_S, Daemon
 from firmware_host.daemon.start import RunOptions
 from firmware_host.referee.checkpoint import Checkpoint
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.support import TABLE, listen
 
 A, B, PASS = "GPIO20", "GPIO21", "GPIO17"

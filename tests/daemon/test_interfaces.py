@@ -9,7 +9,7 @@ from firmware_host.daemon.start import RunOptions, open_daemon
 from firmware_host.inputs import Tap
 from firmware_host.lights.palette import DARK
 from firmware_host.moves import Pressed
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 from tests.support import eventually
 
 TABLE = parse_table("""

@@ -32,7 +32,7 @@ from firmware_host.referee.checkpoint import Checkpoint, why_unfit
 from firmware_host.referee.guard import GuardedGame
 from firmware_host.referee.match import Match
 from firmware_host.referee.setup import set_up
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.support import TABLE
 
 UNDO = Pressed("undo")

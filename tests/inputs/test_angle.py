@@ -6,7 +6,7 @@ import pytest
 
 from firmware_host.inputs import angle
 from firmware_host.setup.bench import Probe
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 from tests.support import eventually
 
 TABLE = parse_table('panel.pass = 17\nrace.snails = [{ colour = "red", sda = 2, scl = 3 }]')

@@ -12,7 +12,7 @@ import pytest
 from firmware_host.inputs import keys
 from firmware_host.inputs.keys import KeyDevice
 from firmware_host.setup.bench import Probe
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 
 SPACE, U, A = 57, 22, 30
 TABLE = parse_table('[panel]\npass = "KEY_SPACE"\nundo = "KEY_U"')

@@ -22,7 +22,7 @@ from click.testing import CliRunner
 from firmware_host.cli import history
 from firmware_host.errors import UserError
 from firmware_host.journal import file, writer
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.testing.table import SimTable
 from tests.journal.damage import WIN
 from tests.support import TABLE, checkpoint, further, without_wall

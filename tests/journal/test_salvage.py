@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from firmware_host.daemon.start import RunOptions
 from firmware_host.journal import file, rows, store, writer
 from firmware_host.journal.salvage import salvage
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.journal.damage import (
     PAGE,
     WIN,

@@ -7,7 +7,7 @@ import pytest
 from firmware_host.cli.narrator import Narrator, Printer
 from firmware_host.errors import UserError
 from firmware_host.language import PHRASES, worded
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 from tests.support import TABLE, listen, tableref
 
 PANEL = '[panel]\npass = "GPIO17"\n'

@@ -4,7 +4,7 @@ import pytest
 
 from firmware_host.games.scene import Scene
 from firmware_host.lights.painter import Painter
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 from tests.lights.test_lights import most_changes_in_a_second
 from tests.support import ROOT, TABLE
 

@@ -11,7 +11,7 @@ from firmware_host.games.turtle.state import Landing
 from firmware_host.lights.painter import Painter
 from firmware_host.lights.palette import DARK
 from firmware_host.sim.players import autoplay
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.table.schema import Segment
 from tests.lights.test_lights import most_changes_in_a_second
 from tests.support import ROOT, current_ma

@@ -13,7 +13,7 @@ import pytest
 from firmware_host.errors import UserError
 from firmware_host.outputs import hooks
 from firmware_host.outputs.hooks import run_program
-from firmware_host.table import TableFile, parse_table
+from firmware_host.table.loading import TableFile, parse_table
 from firmware_host.table.services import Hook
 from tests.support import ROOT, TABLEREF, eventually, tableref
 

@@ -12,7 +12,7 @@ from firmware_host.journal import store
 from firmware_host.moves import Pressed
 from firmware_host.outputs.mqtt import publish
 from firmware_host.sim.world import open_world
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.table.services import Mqtt
 from tests.journal.damage import unreadable
 from tests.outputs.mosquitto import Listener, Mosquitto

@@ -16,7 +16,7 @@ from firmware_host.moves import Pressed
 from firmware_host.outputs.mqtt import broker as retries
 from firmware_host.outputs.mqtt import home_assistant, publish
 from firmware_host.sim.world import open_world
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.table.services import Mqtt
 from tests.outputs.mosquitto import PASSWORD, SILENCE, doorman
 from tests.support import ROOT, TABLE, eventually, require

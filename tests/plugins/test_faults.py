@@ -7,7 +7,7 @@ import pytest
 
 from firmware_host.errors import UserError
 from firmware_host.sim.tabletop import Tabletop
-from firmware_host.table import TableFile, load_table
+from firmware_host.table.loading import TableFile, load_table
 from firmware_host.web.view import live_view
 from tests.plugins.samples import GATE, WITH_GATE
 from tests.support import TABLE, tableref, without_wall

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from firmware_host.errors import UserError
 from firmware_host.games import find_game
 from firmware_host.sim.tabletop import Tabletop
-from firmware_host.table import load_table
 from firmware_host.table.game_sections import heading
+from firmware_host.table.loading import load_table
 from firmware_host.web.view import live_view
 from tests.plugins.samples import GATE, WITH_GATE
 from tests.support import ROOT, TABLE, tableref

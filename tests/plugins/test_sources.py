@@ -12,7 +12,7 @@ from firmware_host.daemon.serving import serve
 from firmware_host.daemon.start import RunOptions, open_daemon
 from firmware_host.inputs import Edge, ShellReport
 from firmware_host.inputs.pins import MockPins
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 from tests.support import eventually, listen, tableref
 
 SCALE = """

@@ -5,7 +5,7 @@ from firmware_host.inputs import Edge
 from firmware_host.recording.tape import BlackBox
 from firmware_host.referee.checkpoint import Checkpoint
 from firmware_host.referee.referee import Referee
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.support import TABLE
 
 

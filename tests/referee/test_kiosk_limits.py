@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from firmware_host.cli import replay
 from firmware_host.errors import UserError
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.support import DRAWER, TABLE
 
 TWO_BUTTONS = {"file": DRAWER, "panel": {"pass": "GPIO17", "undo": "GPIO3"}}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from firmware_host.journal import store
 from firmware_host.referee import match
 from firmware_host.referee.checkpoint import is_damaged, steps_until
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.support import TABLE, checkpoint, tableref
 
 

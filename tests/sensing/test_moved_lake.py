@@ -2,7 +2,7 @@
 
 import pytest
 
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.workshop.lake.trial import Conditions, Score, trial
 from tests.sensing.test_health import faults
 from tests.sim.zone_figures import outcomes_on

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.sensing.test_health import faults
 from tests.support import CARDBOARD, TABLE
 

@@ -1,6 +1,6 @@
 """The guided test of the parts that a starter kit has."""
 
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 from tests.setup.workbench import Workbench
 from tests.support import DRAWER, ZONED
 

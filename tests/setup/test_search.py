@@ -12,8 +12,8 @@ from firmware_host.setup.bench import Bench, Probe
 from firmware_host.setup.builds import with_encoder
 from firmware_host.setup.finder import Search
 from firmware_host.setup.wires import part_named, rewired, wires_of
-from firmware_host.table import load_table, parse_table
 from firmware_host.table.editing import rewritten
+from firmware_host.table.loading import load_table, parse_table
 from tests.support import CARDBOARD, DRAWER, ZONED
 
 FREE = [f"GPIO{number}" for number in range(2, 28)]

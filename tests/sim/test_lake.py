@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from firmware_host.sim.lake import Lake
 from firmware_host.sim.physics import ashore
 from firmware_host.table import lake as section
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.support import TABLE, distance_to_beam
 
 # A bay is cut out of the top right corner.

@@ -7,8 +7,8 @@ from firmware_host.sensing.lake.zones import zone_at
 from firmware_host.sim.keyboard import Keyboard
 from firmware_host.sim.lake_sensors import sensors_of, zone_beams
 from firmware_host.sim.tabletop import Tabletop
-from firmware_host.table import load_table
 from firmware_host.table.lake import Lake, Zones
+from firmware_host.table.loading import load_table
 from firmware_host.workshop.lake.survey import layout_warnings
 from firmware_host.workshop.lake.trial import Score
 from tests.sim.test_autoplay import play_out

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from firmware_host.moves import Landed
 from firmware_host.sim.lake_sensors import AsBuilt
 from firmware_host.sim.physics import Surface, flick, true_zone
-from firmware_host.table import load_table
 from firmware_host.table.lake import Zones
+from firmware_host.table.loading import load_table
 from firmware_host.table.schema import Lights
 from firmware_host.testing.table import SimTable
 from firmware_host.workshop.lake.trial import FLICKS_PER_TABLE, Outcome, Score

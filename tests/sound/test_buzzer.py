@@ -5,7 +5,7 @@ from gpiozero.pins.mock import MockFactory, MockPin, MockPWMPin
 
 from firmware_host.errors import UserError
 from firmware_host.outputs.buzzer import TUNES, Buzzer
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 from firmware_host.workshop.wiring.circuits import sheets_of
 from firmware_host.workshop.wiring.shopping import parts_of
 

@@ -14,7 +14,7 @@ from firmware_host.outputs.sound.clips import Clips, decoded, espeak
 from firmware_host.outputs.sound.samples import at_volume
 from firmware_host.outputs.sound.speaker import drive_speaker
 from firmware_host.setup.system import say_hello
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.table.schema import Sound
 from tests.sound.support import write_tone
 from tests.support import TABLE, eventually, require, tap

@@ -4,7 +4,7 @@ import pytest
 
 from firmware_host.errors import UserError
 from firmware_host.lights.limits import safe_brightness
-from firmware_host.table import TableFile, parse_table
+from firmware_host.table.loading import TableFile, parse_table
 from tests.support import ROOT, TABLE
 
 PANEL = '[panel]\npass = "GPIO17"\n'

@@ -5,8 +5,8 @@ import tomllib
 
 import pytest
 
-from firmware_host.table import parse_table
 from firmware_host.table.convert import every_key
+from firmware_host.table.loading import parse_table
 from firmware_host.table.schema import Lights
 from tests.support import ROOT, missing
 

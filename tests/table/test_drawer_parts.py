@@ -3,7 +3,7 @@
 import pytest
 
 from firmware_host.errors import UserError
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 
 PASS = "panel.pass = 17\n"
 BEAM = "{ pin = 6, from_mm = [0, 120], to_mm = [0, -120] }"

@@ -6,10 +6,9 @@ import tomllib
 import pytest
 
 from firmware_host.errors import UserError
-from firmware_host.table import TableFile, load_table, parse_table
 from firmware_host.table.convert import every_key
 from firmware_host.table.lines import KeyLines
-from firmware_host.table.loading import MAX_BYTES
+from firmware_host.table.loading import MAX_BYTES, TableFile, load_table, parse_table
 from tests.support import TABLE, further
 
 PANEL = '[panel]\npass = "GPIO17"\n'

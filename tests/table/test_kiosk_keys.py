@@ -4,7 +4,7 @@ import pytest
 
 from firmware_host.daemon.start import RunOptions
 from firmware_host.errors import UserError
-from firmware_host.table import TableFile, parse_table
+from firmware_host.table.loading import TableFile, parse_table
 from tests.support import tableref
 
 PANEL = '[panel]\npass = "GPIO17"\nundo = "GPIO27"\n'

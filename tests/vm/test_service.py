@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 from tests.vm import image
 from tests.vm.drawer import Drawer
 from tests.vm.machine import PATIENCE_S, Machine

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
 from firmware_host.daemon.start import RunOptions
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.web import listening
 from tests.support import TABLE, TABLEREF, require
 from tests.web.served import PATIENCE_S, Served

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.table.services import Web
 from firmware_host.web import live
 from firmware_host.web.tokens import read_tokens

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from firmware_host.daemon.start import RunOptions
 from firmware_host.moves import Pressed
 from firmware_host.sim.world import open_world
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.table.services import Web
 from firmware_host.web import listening, serve_page
 from tests.support import TABLE, listen, tableref

@@ -12,7 +12,7 @@ from firmware_host.games.turtle.section import TurtleSection
 from firmware_host.games.turtle.virtual.tiles import ANIMALS, BOARDS, Tiles
 from firmware_host.moves import BUTTONS
 from firmware_host.sim.players import autoplay
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from firmware_host.table.schema import Kiosk
 from tests.support import TABLE, checkpoint, listen, tap, unplug_strip
 from tests.web.virtual_table import BUILDS

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from firmware_host.table import TableFile, load_table
+from firmware_host.table.loading import TableFile, load_table
 from firmware_host.table.pins import node_of
 from firmware_host.workshop.lake.holders import Footprint
 from firmware_host.workshop.lake.survey import layout_warnings, survey

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from firmware_host.table import parse_table
+from firmware_host.table.loading import parse_table
 from firmware_host.workshop.wiring.drawings import drawings
 from tests.support import ROOT, missing, require, sh, tableref
 

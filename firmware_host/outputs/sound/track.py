@@ -13,7 +13,7 @@ from firmware_host.language import split_sentences
 from firmware_host.outputs.sound.clips import Clips, give_up
 from firmware_host.outputs.sound.samples import RATE, WIDTH, at_volume
 from firmware_host.outputs.sound.speaker import SpeechQueue
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 _LONGEST_H = 24
 """A WAV file cannot hold much more."""

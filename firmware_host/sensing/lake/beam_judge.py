@@ -33,7 +33,7 @@ from firmware_host.sensing.lake.slide.learnt import Call, Learnt, recall
 from firmware_host.sensing.lake.slide.moved_lake import MovedLake
 from firmware_host.sensing.lake.slide.slide import Ending
 from firmware_host.sensing.sensor import NEVER, Signal, Signals
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 _PATIENCE_S = 8.0
 """How long a call from the resting pattern waits for a hand to leave the lake."""

@@ -17,7 +17,7 @@ from firmware_host.sensing.health import (
 from firmware_host.sensing.lake.geometry import LakeMap, beams_in
 from firmware_host.sensing.lake.zones import ZoneMap
 from firmware_host.sensing.sensor import NEVER
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 _STUCK_S = 60.0
 

@@ -12,7 +12,7 @@ from firmware_host.sensing.lake.flight import Sighting
 from firmware_host.sensing.lake.slide.learnt import Learnt
 from firmware_host.sensing.noise import Flicker
 from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 MARGIN_S = 0.07
 """A call waits this long after the turtle should have stopped, in case it has not."""

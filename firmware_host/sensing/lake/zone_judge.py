@@ -23,7 +23,7 @@ from firmware_host.sensing.lake.judge import MARGIN_S, Judge
 from firmware_host.sensing.lake.slide.learnt import recall
 from firmware_host.sensing.lake.zones import ZoneMap
 from firmware_host.sensing.sensor import NEVER, Signal, Signals
-from firmware_host.table import Table
+from firmware_host.table.schema import Table
 
 CROSSING_S = 0.25
 """A turtle that slides over a sensor has left it within this time, even on a slippery board."""

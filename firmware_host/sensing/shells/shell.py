@@ -7,8 +7,7 @@ from firmware_host.inputs import NodeReport
 from firmware_host.moves import LINED_UP, CountLost, Move, ShellMoved, ShellPushed
 from firmware_host.sensing.sensor import NEVER, Sensor, Signal, Signals
 from firmware_host.sensing.shells.encoder import Channels, Quadrature
-from firmware_host.table import Table
-from firmware_host.table.schema import Snail
+from firmware_host.table.schema import Snail, Table
 
 _WOBBLE = LINED_UP / 2
 """How much further than lined up a shell must roll back before its line-up is taken away.

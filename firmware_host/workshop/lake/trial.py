@@ -13,8 +13,8 @@ from firmware_host.sensing.lake.beam_judge import LakeJudge
 from firmware_host.sensing.noise import NoiseFilter
 from firmware_host.sim.lake_sensors import AsBuilt, Edge
 from firmware_host.sim.physics import Surface, flick, true_zone
-from firmware_host.table import Table
 from firmware_host.table.lake import Lake
+from firmware_host.table.schema import Table
 
 FLICKS_PER_TABLE = 50
 """About two games. Each table's judge starts from nothing, and its first flick counts too."""

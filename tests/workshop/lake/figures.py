@@ -5,8 +5,9 @@ The layout in wiring/cardboard.toml is the one that `lake plan --beams 6 --seed 
 
 from msgspec.structs import replace
 
-from firmware_host.table import Table, load_table
 from firmware_host.table.lake import Lake
+from firmware_host.table.loading import load_table
+from firmware_host.table.schema import Table
 from firmware_host.workshop.lake import survey
 from firmware_host.workshop.lake.planner import choose_pins, plan
 from firmware_host.workshop.lake.trial import Conditions, Score, trial

@@ -2,9 +2,11 @@ import pytest
 from msgspec.structs import replace
 
 from firmware_host.errors import UserError
-from firmware_host.table import Table, editing, load_table, parse_table
+from firmware_host.table import editing
 from firmware_host.table.lake import Beam
+from firmware_host.table.loading import load_table, parse_table
 from firmware_host.table.pins import node_of
+from firmware_host.table.schema import Table
 from firmware_host.workshop.lake.planner import choose_pins
 from tests.support import ROOT
 

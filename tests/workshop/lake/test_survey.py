@@ -2,8 +2,8 @@ import cmath
 
 import pytest
 
-from firmware_host.table import load_table
 from firmware_host.table.lake import Beam, Lake
+from firmware_host.table.loading import load_table
 from firmware_host.workshop.lake.survey import building_faults, layout_warnings, survey
 from firmware_host.workshop.lake.trial import Conditions, Score, trial
 from tests.support import ROOT, TABLE

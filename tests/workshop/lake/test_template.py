@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 
-from firmware_host.table import load_table
 from firmware_host.table.lake import Beam, Lake
+from firmware_host.table.loading import load_table
 from firmware_host.workshop.lake.holders import HOLDER_DEPTH_MM
 from firmware_host.workshop.lake.template import base_mm, template
 from tests.support import ROOT, require

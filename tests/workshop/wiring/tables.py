@@ -11,7 +11,7 @@ from firmware_host.setup.builds import (
     with_lights,
     with_sensors,
 )
-from firmware_host.table import load_table
+from firmware_host.table.loading import load_table
 from tests.support import ROOT
 
 SHIPPED = {path.stem: load_table(path) for path in sorted(ROOT.glob("wiring/*.toml"))}

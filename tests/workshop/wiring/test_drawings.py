@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from firmware_host.table import load_table, parse_table
+from firmware_host.table.loading import load_table, parse_table
 from firmware_host.table.pins import parse_pin
 from firmware_host.workshop.wiring.budget import fed_by_pi, gpio_loads, supply_of, total
 from firmware_host.workshop.wiring.circuits import sheets_of

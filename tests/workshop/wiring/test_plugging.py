@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from firmware_host.sim.physics import distance_to_segment
-from firmware_host.table import load_table, parse_table
+from firmware_host.table.loading import load_table, parse_table
 from firmware_host.workshop.wiring.breadboard import _PITCH, _at, finished_picture, step_picture
 from firmware_host.workshop.wiring.budget import fed_by_pi
 from firmware_host.workshop.wiring.controllers import controllers_of
