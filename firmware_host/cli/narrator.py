@@ -57,7 +57,7 @@ class Narrator:
     def _meet(self, record: Record) -> None:
         self._players = dict(enumerate(zip(record["names"], record["colours"], strict=True), 1))
         name, self._level = record["game"], record.get("level")
-        game = plugins.built_in().get(name) or plugins.installed().games.get(name)
+        game = plugins.installed().games.get(name)
         self._books = [book for book in (getattr(game, "phrasebook", None), PHRASES) if book]
         self._lines = getattr(game, "terminal_lines", {})
         self._forgiven = () if name in plugins.built_in() else _FAULTY_LINE

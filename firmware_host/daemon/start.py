@@ -39,8 +39,6 @@ from firmware_host.table.schema import Level, Table
 _log = logging.getLogger(__name__)
 
 _NOTICE_S = 120.0
-_LOOK_FOR_GAMES_S = 0.25
-"""Loading the installed games is slow, so it waits until the table is lit."""
 
 
 @dataclass(frozen=True)
@@ -234,8 +232,7 @@ def open_daemon(
             name = wanted.setup.game
             cause = f"The game {name}: it has changed, and cannot read its unfinished game"
             daemon.report_fault(FAILED, name, f"{cause} ({why_not}). A new game has begun.")
-        look = clock.call_at(clock.time() + _LOOK_FOR_GAMES_S, lambda: _name_broken_games(daemon))
-        stack.callback(look.cancel)
+        _name_broken_games(daemon)
         yield daemon
         daemon.close()
 

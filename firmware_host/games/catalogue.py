@@ -36,8 +36,7 @@ def find_game(name: str, extra: Collection[GameType] = ()) -> GameType:
 
     Raises UserError, which is a BrokenGame if the game is installed but cannot be loaded.
     """
-    at_hand: dict[str, GameType] = plugins.built_in() | {game.name: game for game in extra}
-    if game := at_hand.get(name.lower()) or all_games().get(name.lower()):
+    if game := all_games(extra).get(name.lower()):
         return game
     for broken in broken_games():
         if broken.name.lower() == name.lower():

@@ -40,7 +40,6 @@ class Publisher(Output):
         self._offline = Message(topics.availability, b"offline", retain=True)
         self._greetings: dict[Part, list[Message]] = {}
         if settings.discovery:
-            daemon.games()  # Loads the games of other packages, and so their events.
             name = daemon.table.name + " (simulated)" * simulated
             found = configs(topics, settings.discovery_prefix, name)
             self._greetings["discovery"] = [Message(at, encode(found[at]), True) for at in found]
