@@ -4,11 +4,12 @@ import math
 import threading
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Generator
-from contextlib import asynccontextmanager, closing
+from contextlib import ExitStack, asynccontextmanager, closing
 from operator import attrgetter
 
 from firmware_host.events import Fault
 from firmware_host.inputs import Edge, FaultReport, Inbox, Input, Reading
+from firmware_host.inputs.devices import DeviceThread
 from firmware_host.referee.guard import own_sources
 
 _MOST_EDGES = 4096
@@ -87,25 +88,24 @@ class Intake:
 @asynccontextmanager
 async def read_own_sources(inbox: Inbox) -> AsyncIterator[None]:
     """Read each source that a game brings on a thread of its own, since it may block."""
-    stopping = threading.Event()
 
     def report(fault: Fault) -> None:
         inbox.submit(FaultReport(inbox.now(), fault.kind, fault.subject, fault.message))
 
-    def read(source: Generator[Reading]) -> None:
-        with closing(source):
-            for reading in source:
-                inbox.submit(reading)
-                if stopping.wait(_BETWEEN_READINGS_S):
-                    return
-
-    threads = []
-    for source in own_sources(inbox.table, inbox.now, report):
-        threads.append(threading.Thread(target=read, args=[source], name="source", daemon=True))
-        threads[-1].start()
-    try:
+    with ExitStack() as stack:
+        for source in own_sources(inbox.table, inbox.now, report):
+            stack.callback(_SourceReader(source, inbox).close, _GOODBYE_S)
         yield
-    finally:
-        stopping.set()
-        for thread in threads:
-            thread.join(_GOODBYE_S)
+
+
+class _SourceReader(DeviceThread):
+    def __init__(self, source: Generator[Reading], inbox: Inbox) -> None:
+        self._source, self._inbox = source, inbox
+        super().__init__("source")
+
+    def work(self) -> None:
+        with closing(self._source):
+            for reading in self._source:
+                self._inbox.submit(reading)
+                if self.closing.wait(_BETWEEN_READINGS_S):
+                    return

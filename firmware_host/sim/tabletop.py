@@ -203,8 +203,7 @@ class Tabletop(Output):
         if now.idle:  # Nothing of the last visitors' is handed on.
             self._saved.robots, self.world.lake.river.barriers = frozenset(), True
         kind = load_class(now.game.kind, "virtual_pieces")
-        uses_lake = "lake" in now.game.kind.shared_sensors
-        if not kind and uses_lake and self.world.daemon.table.lake.sensor_pins:
+        if not kind and now.game.uses_lake() and self.world.daemon.table.lake.sensor_pins:
             kind = LakePieces
         if kind:
             gestures = functools.reduce(operator.or_, kind.gestures, _ALWAYS)
